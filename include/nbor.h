@@ -1,0 +1,469 @@
+/* nbor: exact neighbor lists for particle codes.
+ *
+ *     nbor_options options = {.struct_size = sizeof options, .cutoff = 2.5, .skin = 0.3};
+ *     nbor_system system = {.struct_size = sizeof system, .count = n, .positions = xyz,
+ *                           .cell = {{L, 0, 0}, {0, L, 0}, {0, 0, L}}, .periodic = {1, 1, 1}};
+ *     nbor_list list = {.struct_size = sizeof list};
+ *     nbor_context *context;
+ *     if (nbor_init(&options, &context) || nbor_build(context, &system) ||
+ *         nbor_get(context, NBOR_HOST, &list))
+ *         die(nbor_last_error());
+ *
+ * Entry (i, j, S) is listed exactly when d2 < r * r, in double, unfused, in this order:
+ *
+ *     d  = (x[j] - x[i]) + ((S0 * a + S1 * b) + S2 * c)      a, b, c: the rows of the cell
+ *     d2 = (dx * dx + dy * dy) + dz * dz
+ *     r  = pair cutoff + skin
+ *
+ * Set struct_size to the size of the struct and zero the rest: zero is every field's default.
+ * Structs only grow at their end. Lengths are in any one unit. Strides of input arrays are in
+ * bytes, and 0 means packed. Input arrays stay the caller's and are read only during a call.
+ * Contexts share nothing; use each from one thread at a time.
+ */
+#ifndef NBOR_H
+#define NBOR_H
+
+#include <stdint.h>
+
+#define NBOR_VERSION_MAJOR 0
+#define NBOR_VERSION_MINOR 1
+#define NBOR_VERSION_PATCH 0
+
+#define NBOR_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Constants. Their values never change. ---- */
+
+typedef int32_t nbor_status;
+enum {
+    NBOR_OK = 0,
+    NBOR_INVALID_ARGUMENT = 1,
+    NBOR_OUT_OF_MEMORY = 2,
+    NBOR_LIMIT_EXCEEDED = 3,
+    NBOR_NO_DEVICE = 4,    /* the backend is not built in, or has no usable GPU */
+    NBOR_DEVICE_ERROR = 5, /* a call to the GPU runtime failed */
+    NBOR_NO_LIST = 6,      /* nothing is built yet, or the last build failed */
+    NBOR_TOO_SMALL = 7,    /* nbor_export's arrays, or the storage that nbor_enqueue found */
+    NBOR_UNSUPPORTED = 8,  /* not available in this library or on this processor */
+    NBOR_INTERNAL_ERROR = 9
+};
+
+/* Backends. NBOR_AUTO builds where the positions are. NBOR_REFERENCE tests every pair. */
+enum { NBOR_AUTO = 0, NBOR_CPU = 1, NBOR_CUDA = 2, NBOR_HIP = 3, NBOR_REFERENCE = 4 };
+
+/* Search methods. NBOR_TREE is reserved and gives NBOR_UNSUPPORTED. */
+enum { NBOR_CELLS = 1, NBOR_TREE = 2 };
+
+/* Instruction sets of NBOR_CPU. */
+enum { NBOR_PORTABLE = 1, NBOR_SSE4 = 2, NBOR_AVX2 = 3, NBOR_AVX512 = 4, NBOR_NEON = 5 };
+
+/* Which of (i, j, S) and (j, i, -S) are listed. */
+enum {
+    NBOR_FULL = 0,         /* both */
+    NBOR_HALF = 1,         /* either; an owned-ghost pair on one rank, by tags (newton on) */
+    NBOR_HALF_BY_INDEX = 2 /* i < j, or for i = j the S whose first nonzero component is
+                              positive; an owned-ghost pair on both ranks (newton off) */
+};
+
+/* Layouts. In each, entry k of row i is in slot offsets[i] + k * stride. */
+enum {
+    NBOR_ROWS = 0,      /* contiguous rows in any order, with gaps; the fastest */
+    NBOR_CSR = 1,       /* rows in index order, no gaps, rows + 1 offsets */
+    NBOR_PADDED = 2,    /* row-major matrix */
+    NBOR_TRANSPOSED = 3 /* column-major matrix */
+};
+
+/* Outputs, as bits. See nbor_list. */
+enum {
+    NBOR_SHIFTS = 1,
+    NBOR_VECTORS = 2,
+    NBOR_DISTANCES = 4,
+    NBOR_ROW_INDICES = 8,
+    NBOR_IMAGES = 16
+};
+
+/* Pair cutoffs from radii R. A pair whose r is negative is not listed. */
+enum {
+    NBOR_RADIUS_SUM = 1, /* (Ri + Rj) + cutoff; R may be negative */
+    NBOR_RADIUS_MAX = 2, /* radius_scale * max(Ri, Rj) */
+    NBOR_RADIUS_OWN = 3  /* radius_scale * Ri; full lists only */
+};
+
+/* What happens to the nearest image of an excluded pair. */
+enum {
+    NBOR_DROP = 0,
+    NBOR_KEEP = 1,
+    NBOR_MARK = 2,       /* the entry is j | level << 30, as in LAMMPS; up to 2^29 particles */
+    NBOR_MOVE_TO_END = 3 /* it lies between counts[i] and total_counts[i], as in DL_POLY */
+};
+#define NBOR_ENTRY_INDEX(entry) ((entry)&0x3FFFFFFF)
+#define NBOR_ENTRY_LEVEL(entry) ((int32_t)((uint32_t)(entry) >> 30))
+
+enum { NBOR_F64 = 0, NBOR_F32 = 1 };
+enum { NBOR_HOST = 0, NBOR_DEVICE = 1 };
+
+/* Axes. Through ghosts: no images are made, but the row serves exclusions and nbor_check. */
+enum { NBOR_OPEN = 0, NBOR_PERIODIC = 1, NBOR_THROUGH_GHOSTS = 2 };
+
+/* Phases of a build, as indices into nbor_statistics.seconds. */
+enum {
+    NBOR_PHASE_CHECK = 0,
+    NBOR_PHASE_INGEST = 1,
+    NBOR_PHASE_INDEX = 2,
+    NBOR_PHASE_SEARCH = 3,
+    NBOR_PHASE_FINISH = 4
+};
+
+/* The value of nbor_options.gpu that selects the runtime's device number n. */
+#define NBOR_GPU(n) ((n) + 1)
+
+/* NBOR_IMAGES holds shifts of up to 15 cells: the index is
+ * (S0 + 15) + 31 * (S1 + 15) + 961 * (S2 + 15). Larger ones give NBOR_LIMIT_EXCEEDED. */
+enum { NBOR_IMAGE_MAX_SHIFT = 15, NBOR_IMAGE_COUNT = 29791 };
+
+/* ---- Structs ---- */
+
+typedef struct nbor_context nbor_context;
+
+typedef struct nbor_options {
+    uint64_t struct_size;
+
+    int32_t backend;
+    int32_t method;  /* 0 chooses */
+    int32_t threads; /* at most this many; 0: OpenMP's setting at the time of each call */
+    int32_t gpu;     /* NBOR_GPU(n); 0: the device that is current when one is first needed */
+    void *stream;    /* cudaStream_t or hipStream_t for all GPU work; NULL: the default stream */
+
+    double cutoff; /* the uniform pair cutoff, or the term added by NBOR_RADIUS_SUM; else unused */
+    double skin;
+
+    int32_t pairs;
+    int32_t layout;
+    int32_t outputs;
+    int32_t sorted;     /* nonzero: order each row by (j, S) */
+    int32_t inclusive;  /* nonzero: d2 <= r * r */
+    int32_t index_base; /* 0 or 1; applies to indices and types, never to offsets */
+    int32_t self_pairs; /* nonzero: list (i, i, 0) too */
+    int32_t ghost_rows; /* nonzero: ghosts get rows too; no exclusions apply in them */
+
+    int32_t radius_rule; /* 0: radii are not used */
+    int32_t type_count;
+    double radius_scale; /* 0: 1 */
+    /* Pair cutoffs by type: a symmetric type_count x type_count table on the host, copied by the
+     * call. An entry <= 0 switches that pair of types off. */
+    const double *type_cutoffs;
+
+    int32_t exclusion_actions[3]; /* for levels 1 to 3: the 1-2, 1-3 and 1-4 pairs */
+
+    /* Nonzero: nbor_get gives an inner list, filtered from the outer one with trim_skin in place
+     * of skin. nbor_update filters again when needed, and searches only when the outer list is
+     * stale. With trim_skin 0 the list holds exactly the pairs within the cutoff. */
+    int32_t trim;
+    double trim_skin;
+
+    int64_t max_bytes; /* in each memory space; 0: 80% of what is available there */
+    double headroom;   /* spare room when the list's storage grows, as a fraction; 0: 0.25 */
+
+    /* Tuning. It changes the speed and the order inside rows, never the pairs. 0 chooses. */
+    double cell_size;        /* a wish: cells divide the box, and extreme sizes are clamped */
+    int32_t group_size;      /* particles that share their candidates, 1 to 32 */
+    int32_t block_size;      /* GPU threads per block of the search: 64, 128 or 256 */
+    int32_t instruction_set; /* of NBOR_CPU */
+    int32_t sparse_cells;    /* nonzero: store only occupied cells, whatever the volume */
+    int32_t time_gpu_phases; /* nonzero: fill nbor_statistics.seconds on GPUs too */
+    int32_t reserved;
+} nbor_options;
+
+typedef struct nbor_system {
+    uint64_t struct_size;
+
+    int64_t count;       /* owned particles */
+    int64_t ghost_count; /* they follow the owned ones in every per-particle array */
+
+    /* Each particle's coordinates side by side; or only x, if positions_y is given. */
+    const void *positions;
+    const void *positions_y;
+    const void *positions_z;
+    int64_t position_stride;
+    int32_t precision;
+    int32_t memory;     /* where every array of this struct is */
+    int32_t dimensions; /* 1 to 3; 0: 3. Further axes of cell and periodic are ignored */
+
+    int32_t periodic[3];      /* NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS */
+    double cell[3][3];        /* rows a, b, c; the row of an open axis is never read */
+    const double *cell_array; /* if given, 9 values in `memory` that are used in place of cell */
+
+    const void *tags; /* global identities; NULL: index + index_base */
+    int64_t tag_stride;
+    const void *radii;
+    int64_t radius_stride;
+    int32_t tag_bytes;    /* of tags and exclusions, 4 or 8; 0: 8 */
+    int32_t radius_bytes; /* 4 for float, 8 for double; 0: as the positions */
+    const int32_t *types; /* index_base to index_base + type_count - 1 */
+    int64_t type_stride;
+    const int32_t *bodies; /* particles of one body are not neighbors; negative: none */
+    int64_t body_stride;
+
+    /* The tags that each owned particle excludes. Both particles of a pair must name each other.
+     * As CSR: count + 1 offsets into exclusions, and a level (1 to 3) beside each tag or NULL for
+     * level 1. As rows: row i starts i * exclusion_stride bytes into exclusions. It has one count
+     * (all level 1; DL_POLY) or three running totals, one per level (LAMMPS's nspecial). */
+    const void *exclusions;
+    const int64_t *exclusion_offsets;
+    const int32_t *exclusion_levels;
+    int64_t exclusion_stride;
+    const int32_t *exclusion_counts;
+    int64_t exclusion_count_stride;
+    int32_t exclusion_counts_per_row; /* 1 or 3; 0: 1 */
+
+    /* Nonzero: other ranks hold more particles, so nbor_check allows each particle only half the
+     * skin. Ghosts, or an axis through ghosts, imply it. */
+    int32_t subdomain;
+} nbor_system;
+
+/* A view of arrays that belong to the context, valid until its next build or update. Outputs that
+ * were not asked for are NULL. Slots outside the rows hold no meaning. */
+typedef struct nbor_list {
+    uint64_t struct_size;
+
+    int64_t rows;
+    int64_t entries;             /* in all rows, those moved to the end included */
+    const int32_t *counts;       /* per row */
+    const int32_t *total_counts; /* counts plus the entries moved to the end; else as counts */
+    const int64_t *offsets;      /* per row */
+    int64_t stride;
+    int64_t slots;       /* the length of the arrays below */
+    int64_t longest_row; /* the largest of total_counts */
+    int64_t row_width;   /* slots per row in the two matrix layouts, else 0 */
+
+    const int32_t *neighbors;   /* j */
+    const int32_t *shifts;      /* S, 3 per slot */
+    const void *vectors;        /* d, 3 per slot in any dimension */
+    const void *distances;      /* sqrt(d2) */
+    const int32_t *row_indices; /* i */
+    const uint16_t *images;     /* a row of image_vectors, counted from 0 */
+    const void *image_vectors;  /* S * cell: NBOR_IMAGE_COUNT rows of 3 */
+
+    int32_t precision; /* of vectors, distances and image_vectors: that of the positions */
+    int32_t memory;
+
+    /* For nbor_enqueue. status lies beside the list, where kernels can read it. A captured graph,
+     * and the pointers above, stay good until a call changes generation. */
+    const nbor_status *status;
+    int64_t generation;
+} nbor_list;
+
+/* The caller's own arrays for nbor_export. Those left NULL are skipped. */
+typedef struct nbor_export_target {
+    uint64_t struct_size;
+
+    int32_t memory;
+    int32_t layout;      /* any, whatever the list's own; NBOR_ROWS gives NBOR_CSR */
+    int32_t index_bytes; /* of neighbors, row_indices, shifts and counts, 4 or 8; 0: 4 */
+    /* NBOR_PADDED only: slots before each row's entries. In neighbors the last one gets the row's
+     * count and the others its total count. DL_POLY's list(-3:max, n) has 4. */
+    int32_t leading_words;
+    /* Slots from row to row (NBOR_PADDED, leading words included) or from column to column
+     * (NBOR_TRANSPOSED); 0: needed_pitch. */
+    int64_t pitch;
+    int64_t capacity; /* slots in each per-slot array */
+    /* Written to neighbors and row_indices in the unused slots of each matrix row; other outputs
+     * get 0 there. NBOR_TRANSPOSED is filled in every column that capacity holds. */
+    int64_t fill;
+
+    void *neighbors;
+    void *row_indices;
+    void *shifts;
+    void *vectors;
+    void *distances;
+    void *counts;       /* per row */
+    void *total_counts; /* per row */
+    int64_t *offsets;   /* the slot of each row's first entry; rows + 1 of them for NBOR_CSR */
+
+    /* Set by the call, also with NBOR_TOO_SMALL. */
+    int64_t needed_pitch;
+    int64_t needed_capacity;
+} nbor_export_target;
+
+/* Particles sorted into cells at least as wide as the largest r (or a whole axis), for codes that
+ * reorder their arrays or loop over cells. Arrays belong to the context, as a list's do. Indices
+ * of particles, places and cells include index_base; starts and offsets do not.
+ *
+ * For particle i in cell c, and j in neighbor_cells[k] with k among c's offsets, the pair's shift
+ * is S = neighbor_shifts[k] + wraps[i] - wraps[j]. Each (i, j, S) within r is met exactly once. */
+typedef struct nbor_cells {
+    uint64_t struct_size;
+
+    int64_t particles;          /* owned and ghosts */
+    int64_t owned;
+    const int32_t *order;       /* place in cell order -> particle */
+    const int32_t *places;      /* particle -> place in cell order */
+    const int32_t *owned_order; /* order without the ghosts */
+    const int32_t *wraps;       /* 3 per particle: x - wraps * cell lies in the grid */
+
+    int64_t grid[3];     /* cells along each of the axes */
+    double origin[3];    /* the grid's corner */
+    double axes[3][3];   /* orthonormal rows */
+    double cell_size[3]; /* along each of the axes */
+
+    int64_t occupied;                /* cells that hold particles; only these are stored */
+    const int64_t *coordinates;      /* 3 per cell, from 0: its position in the grid */
+    const int32_t *starts;           /* occupied + 1: each cell's range of order, owned first */
+    const int64_t *neighbor_offsets; /* occupied + 1 */
+    const int32_t *neighbor_cells;   /* the cell itself is among them */
+    const int32_t *neighbor_shifts;  /* 3 each */
+} nbor_cells;
+
+enum { NBOR_COPY = 0, NBOR_ADD_F64 = 1, NBOR_ADD_F32 = 2 };
+
+/* For k < count: destination[to[k]] = source[from[k]], or += for each of the element's numbers. */
+typedef struct nbor_reordering {
+    uint64_t struct_size;
+
+    int64_t count;
+    int64_t element_bytes;
+    int32_t memory; /* where all four arrays are */
+    int32_t operation;
+    const int32_t *from; /* with index_base; NULL: k */
+    const int32_t *to;   /* with index_base, and no value twice; NULL: k */
+    const void *source;
+    int64_t source_stride;
+    void *destination; /* what is written must not overlap what is read */
+    int64_t destination_stride;
+} nbor_reordering;
+
+typedef struct nbor_statistics {
+    uint64_t struct_size;
+
+    /* Of the last build. */
+    int32_t backend;
+    int32_t method;
+    int32_t instruction_set; /* 0 unless the backend is NBOR_CPU */
+    int32_t lanes;           /* floats per vector, or threads per warp */
+    int32_t threads;
+    int32_t group_size;
+    int32_t block_size;
+    int32_t sparse_cells;
+    int64_t grid[3];
+    double cell_size[3];
+    int64_t candidates; /* distances tested in one pass over the rows */
+    int64_t entries;
+    double seconds[8]; /* of the last build or update, by NBOR_PHASE_; the rest are 0 */
+
+    /* Since nbor_init. */
+    int64_t builds;
+    int64_t reuses; /* updates that kept the outer list */
+    int64_t trims;
+    int64_t regrowths; /* searches repeated because their storage overflowed */
+    int64_t allocations;
+
+    /* Held now. */
+    int64_t host_bytes;
+    int64_t device_bytes;
+} nbor_statistics;
+
+/* ---- Building ---- */
+
+/* On failure *context is NULL. */
+NBOR_API nbor_status nbor_init(const nbor_options *options, nbor_context **context);
+
+/* Accepts NULL. */
+NBOR_API void nbor_free(nbor_context *context);
+
+/* Always builds, and returns with the list complete. */
+NBOR_API nbor_status nbor_build(nbor_context *context, const nbor_system *system);
+
+/* Copies only if the list was built in the other memory space. */
+NBOR_API nbor_status nbor_get(nbor_context *context, int32_t memory, nbor_list *list);
+
+/* With options.trim, the list before trimming, without vectors and distances. Else as nbor_get. */
+NBOR_API nbor_status nbor_get_outer(nbor_context *context, int32_t memory, nbor_list *list);
+
+/* Writes the list into the caller's arrays. With all of them NULL, only reports the sizes. */
+NBOR_API nbor_status nbor_export(nbor_context *context, nbor_export_target *target);
+
+/* Replaces the options, all but backend and gpu, which must stay. The list can still be read, and
+ * is stale. On failure the old options hold. */
+NBOR_API nbor_status nbor_set_options(nbor_context *context, const nbor_options *options);
+
+/* nbor_set_options for these two fields alone. */
+NBOR_API nbor_status nbor_set_cutoff(nbor_context *context, double cutoff, double skin);
+
+/* ---- Reuse ----
+ * Motion, wrapping, a new cell, grown radii and a changed count are noticed. A changed order, or
+ * changed types, tags, bodies or exclusions, need nbor_build. */
+
+/* Sets *stale to 1 if the list could miss a pair within the pair cutoff. Changes nothing. */
+NBOR_API nbor_status nbor_check(nbor_context *context, const nbor_system *system, int32_t *stale);
+
+/* Builds if the list is stale; else brings shifts, vectors and distances up to date. rebuilt may
+ * be NULL. */
+NBOR_API nbor_status nbor_update(nbor_context *context, const nbor_system *system,
+                                 int32_t *rebuilt);
+
+/* nbor_update, or with force nbor_build, queued on the stream: it never waits or allocates, keeps
+ * the list's pointers, and can be captured in a graph. It needs device arrays, a GPU backend and
+ * an earlier nbor_build with the same counts and options. On overflow or bad input all counts
+ * become 0 and *list.status keeps the error until nbor_build succeeds. With host arrays it is a
+ * plain nbor_update or nbor_build. */
+NBOR_API nbor_status nbor_enqueue(nbor_context *context, const nbor_system *system, int32_t force);
+
+/* Waits for the stream, reports the status of queued work, and refreshes the totals that nbor_get
+ * and nbor_get_statistics give. */
+NBOR_API nbor_status nbor_wait(nbor_context *context);
+
+/* ---- Spatial order ---- */
+
+/* Sorts the particles into cells and builds no list; an earlier list is gone. */
+NBOR_API nbor_status nbor_build_cells(nbor_context *context, const nbor_system *system);
+
+/* The cells for the positions of the last nbor_build_cells, or of the last list built. */
+NBOR_API nbor_status nbor_get_cells(nbor_context *context, int32_t memory, nbor_cells *cells);
+
+/* Reorders any per-particle array. On the device it is queued on the stream. */
+NBOR_API nbor_status nbor_reorder(nbor_context *context, const nbor_reordering *reordering);
+
+/* ---- Memory, for callers with no GPU runtime of their own. It is outside max_bytes. ---- */
+
+NBOR_API nbor_status nbor_allocate(nbor_context *context, int32_t memory, int64_t bytes,
+                                   void **pointer);
+NBOR_API nbor_status nbor_deallocate(nbor_context *context, int32_t memory, void *pointer);
+
+/* Runs after earlier work on the stream, and returns when the copy is complete. */
+NBOR_API nbor_status nbor_copy(nbor_context *context, int32_t destination_memory, void *destination,
+                               int32_t source_memory, const void *source, int64_t bytes);
+
+/* What could be allocated now, cgroup and process limits included. */
+NBOR_API nbor_status nbor_available_bytes(nbor_context *context, int32_t memory, int64_t *bytes);
+
+/* ---- Tuning and queries ---- */
+
+/* Times builds of this system, keeps the fastest cell_size, group_size and block_size, and leaves
+ * the list built. If tuned is not NULL, those three of its fields are set too. */
+NBOR_API nbor_status nbor_autotune(nbor_context *context, const nbor_system *system,
+                                   nbor_options *tuned);
+
+NBOR_API nbor_status nbor_get_statistics(nbor_context *context, nbor_statistics *statistics);
+
+/* The message of this thread's last failed call, valid until its next one. Never NULL. */
+NBOR_API const char *nbor_last_error(void);
+
+/* Of the library that is loaded, such as "0.1.0". */
+NBOR_API const char *nbor_version(void);
+
+/* NBOR_OK, or why not. devices may be NULL; it gets the number of GPUs, 0 for host backends. */
+NBOR_API nbor_status nbor_query_backend(int32_t backend, int32_t *devices);
+NBOR_API nbor_status nbor_query_instruction_set(int32_t instruction_set);
+
+/* Such as "cuda" and "avx2"; "unknown" for other values. */
+NBOR_API const char *nbor_backend_name(int32_t backend);
+NBOR_API const char *nbor_instruction_set_name(int32_t instruction_set);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,117 @@
+// What code needs to compile for both the host and a GPU.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#if defined(__HIPCC__)
+#include <hip/hip_runtime.h>
+#endif
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define NBOR_HD __host__ __device__
+#else
+#define NBOR_HD
+#endif
+
+// For what must end up inside a caller's loop, to be vectorised with the caller's instructions.
+#define NBOR_INLINE NBOR_HD inline __attribute__((always_inline))
+
+namespace nbor {
+
+// By value, unlike std::min and std::max, so that device code can pass host constants.
+template <class T>
+NBOR_INLINE constexpr T smaller(T a, T b) {
+    return b < a ? b : a;
+}
+
+template <class T>
+NBOR_INLINE constexpr T larger(T a, T b) {
+    return a < b ? b : a;
+}
+
+template <class T>
+NBOR_INLINE constexpr T clamped(T value, T low, T high) {
+    return smaller(larger(value, low), high);
+}
+
+template <class T>
+NBOR_INLINE constexpr T squared(T value) {
+    return value * value;
+}
+
+NBOR_INLINE constexpr int64_t divide_up(int64_t value, int64_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+NBOR_INLINE constexpr int64_t round_up(int64_t value, int64_t multiple) {
+    return divide_up(value, multiple) * multiple;
+}
+
+NBOR_INLINE bool is_finite(double value) {
+    return fabs(value) <= 0x1.fffffffffffffp1023;
+}
+
+// Adding this leaves a value below 2^51 rounded to an integer in the low bits of the sum.
+inline constexpr double rounding_offset = 0x1.8p52;
+
+// Unlike rint, this vectorises on every instruction set.
+NBOR_INLINE double nearest_integer(double value) {
+    return (value + rounding_offset) - rounding_offset;
+}
+
+// The nearest integer, modulo 2^32.
+NBOR_INLINE uint32_t low_word(double value) {
+    const double sum = value + rounding_offset;
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, &sum, sizeof bits);
+    return static_cast<uint32_t>(bits);
+}
+
+// A bijection in which every input bit affects every output bit.
+NBOR_INLINE uint64_t scrambled(uint64_t value) {
+    value = (value ^ (value >> 32)) * 0x9E3779B97F4A7C15ULL;
+    value = (value ^ (value >> 29)) * 0xD6E8FEB86659FD93ULL;
+    return value ^ (value >> 32);
+}
+
+// The atomics below are relaxed and return the old value.
+template <class T>
+NBOR_INLINE T atomic_add(T *target, T value) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (sizeof(T) == 8)
+        return static_cast<T>(atomicAdd(reinterpret_cast<unsigned long long *>(target),
+                                        static_cast<unsigned long long>(value)));
+    else
+        return atomicAdd(target, value);
+#else
+    return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+template <class T>
+NBOR_INLINE T atomic_replace(T *target, T expected, T value) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (sizeof(T) == 8)
+        return static_cast<T>(atomicCAS(reinterpret_cast<unsigned long long *>(target),
+                                        static_cast<unsigned long long>(expected),
+                                        static_cast<unsigned long long>(value)));
+    else
+        return atomicCAS(target, expected, value);
+#else
+    __atomic_compare_exchange_n(target, &expected, value, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+    return expected;
+#endif
+}
+
+template <class T>
+NBOR_INLINE T atomic_read(const T *source) {
+#if defined(__CUDA_ARCH__)
+    return *static_cast<const volatile T *>(source);
+#else
+    return __atomic_load_n(source, __ATOMIC_RELAXED);
+#endif
+}
+
+} // namespace nbor
