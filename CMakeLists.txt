@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS include/nbor.h version_lines REGEX "^#define NBOR_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers . version)
+project(nbor VERSION ${version} DESCRIPTION "Exact neighbor lists for particle codes"
+        LANGUAGES C CXX)
+
+include(cmake/options.cmake)
+include(cmake/flags.cmake)
+include(cmake/library.cmake)
+
+if(NBOR_CUDA)
+  enable_language(CUDA)
+endif()
+if(NBOR_FORTRAN)
+  enable_language(Fortran)
+endif()
+if(NBOR_TESTS)
+  enable_testing()
+endif()
+
+file(GLOB core_sources CONFIGURE_DEPENDS lib/*.cpp capi/*.cpp src/cpu/*.cpp)
+list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
+nbor_add_objects(nbor_core ${core_sources} ${nbor_placeholder})
+target_link_libraries(nbor_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy hwy::hwy_contrib)
+
+nbor_add_library(nbor SHARED)
+nbor_add_library(nbor_static STATIC)
+add_library(nbor::nbor ALIAS nbor)
+add_library(nbor::static ALIAS nbor_static)
+
+# Optional parts: GPU backends, the Fortran module, libnbor_mpi.
+
+if(NBOR_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(NBOR_BENCH)
+  add_subdirectory(bench)
+endif()
+if(NBOR_TESTS)
+  add_subdirectory(tests)
+endif()

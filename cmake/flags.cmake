@@ -1,0 +1,32 @@
+# Compiler settings. They hold in this directory and below, never in a parent project.
+
+set(CMAKE_C_STANDARD 11)
+foreach(language CXX CUDA)
+  set(CMAKE_${language}_STANDARD 20)
+  set(CMAKE_${language}_STANDARD_REQUIRED ON)
+  set(CMAKE_${language}_EXTENSIONS OFF)
+endforeach()
+
+# Every target of this project links nbor_warnings privately.
+add_library(nbor_warnings INTERFACE)
+target_compile_options(nbor_warnings INTERFACE
+  "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-Wall;-Wextra>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(NBOR_WERROR)
+  target_compile_options(nbor_warnings INTERFACE
+    "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-Werror>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+
+# For code that evaluates the pair rule: no fused or reordered arithmetic. These come after
+# CMAKE_<LANG>_FLAGS and a parent's add_compile_options, so they undo -ffast-math and -Ofast.
+add_library(nbor_exact_math INTERFACE)
+target_compile_options(nbor_exact_math INTERFACE
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-fno-fast-math,-ffp-contract=off>")
+
+if(NBOR_SANITIZE)
+  set(sanitize -fsanitize=${NBOR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:${sanitize}>")
+  add_link_options(-fsanitize=${NBOR_SANITIZE})
+endif()

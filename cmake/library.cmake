@@ -1,0 +1,64 @@
+# How a libnbor is put together: nbor_core, capi/backends.cpp, and any GPU backends.
+
+find_package(hwy 1.0.3 CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# CMake wants a source in every target, also while lib/ has none.
+set(nbor_placeholder ${PROJECT_BINARY_DIR}/placeholder.cpp)
+file(CONFIGURE OUTPUT ${nbor_placeholder} CONTENT "")
+
+# The settings of all code inside a libnbor.
+function(nbor_compile_as_library target)
+  target_include_directories(${target} PRIVATE ${nbor_SOURCE_DIR} ${nbor_SOURCE_DIR}/include)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  target_link_libraries(${target} PRIVATE
+    $<BUILD_INTERFACE:nbor_warnings> $<BUILD_INTERFACE:nbor_exact_math>)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# nbor_add_objects(<target> <source>...): an object library for use inside a libnbor.
+function(nbor_add_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  nbor_compile_as_library(${target})
+endfunction()
+
+# nbor_add_library(<target> SHARED|STATIC [DIRECTORY <output directory>]): a libnbor with the host
+# backends.
+function(nbor_add_library target type)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" DIRECTORY "")
+  file(GLOB backends CONFIGURE_DEPENDS ${nbor_SOURCE_DIR}/capi/backends.cpp)
+  add_library(${target} ${type} ${backends} $<TARGET_OBJECTS:nbor_core>)
+  nbor_compile_as_library(${target})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${nbor_SOURCE_DIR}/include>)
+  target_link_libraries(${target} PRIVATE hwy::hwy_contrib hwy::hwy ${OpenMP_CXX_LIBRARIES})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME nbor LINKER_LANGUAGE CXX)
+  if(arg_DIRECTORY)
+    set_target_properties(${target} PROPERTIES
+      LIBRARY_OUTPUT_DIRECTORY ${arg_DIRECTORY} ARCHIVE_OUTPUT_DIRECTORY ${arg_DIRECTORY})
+  endif()
+
+  if(type STREQUAL SHARED)
+    set(exports ${nbor_SOURCE_DIR}/cmake/exports.map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    set_target_properties(${target} PROPERTIES
+      VERSION ${nbor_VERSION} SOVERSION ${nbor_VERSION_MAJOR} LINK_DEPENDS ${exports})
+  endif()
+endfunction()
+
+# nbor_add_backend(CUDA|HIP OBJECTS <object>... [LIBRARIES <library>...] [TARGETS <libnbor>...])
+# OBJECTS are files, or $<TARGET_OBJECTS:...>. TARGETS defaults to the two installed libraries.
+function(nbor_add_backend backend)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS;LIBRARIES;TARGETS")
+  if(NOT arg_TARGETS)
+    set(arg_TARGETS nbor nbor_static)
+  endif()
+  foreach(target IN LISTS arg_TARGETS)
+    target_compile_definitions(${target} PRIVATE NBOR_WITH_${backend})
+    target_sources(${target} PRIVATE ${arg_OBJECTS})
+    target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  endforeach()
+endfunction()
