@@ -1,1 +1,3 @@
 # Speed and memory, measured against other codes.
+
+add_subdirectory(common)
