@@ -1,0 +1,82 @@
+/* What a system holds, apart from how it is stored. All arrays are in scratch memory. */
+#ifndef NBOR_TEST_SCENE_H
+#define NBOR_TEST_SCENE_H
+
+#include <nbor.h>
+
+#include <stdint.h>
+
+typedef double Point[3];
+
+enum { MAX_EXCLUSIONS = 80 };
+
+typedef struct Exclusions {
+    int64_t tags[MAX_EXCLUSIONS];
+    int32_t levels[MAX_EXCLUSIONS];
+    int32_t count;
+} Exclusions;
+
+/* Types, and the tags of a scene without `tags`, count from 0. Coordinates past `dimensions` are 0.
+ * The row of an open axis only says where generators put particles. */
+typedef struct Scene {
+    int32_t count;
+    int32_t ghost_count;
+    int32_t dimensions;
+    int32_t precision;
+    int32_t subdomain;
+    int32_t periodic[3];
+    double cell[3][3];
+    Point *x;
+    int64_t *tags;
+    double *radii;
+    int32_t *types;
+    int32_t *bodies;
+    Exclusions *exclusions;
+} Scene;
+
+static inline double dot(const double a[3], const double b[3]) {
+    return (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2];
+}
+
+static inline void add_scaled(double sum[3], double factor, const double term[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        sum[axis] += factor * term[axis];
+}
+
+static inline double rounded(double value, int32_t precision) {
+    return precision == NBOR_F32 ? (double)(float)value : value;
+}
+
+static inline int32_t scene_size(const Scene *scene) {
+    return scene->count + scene->ghost_count;
+}
+
+static inline int64_t scene_tag(const Scene *scene, int32_t particle) {
+    return scene->tags ? scene->tags[particle] : particle;
+}
+
+/* A periodic cube, or open space if edge is 0. The points are copied; NULL puts all at the origin.
+ */
+Scene scene_cube(double edge, int32_t count, const void *points);
+
+Scene scene_clone(const Scene *scene);
+
+/* Rounds the positions to the scene's precision. Call it after moving particles. */
+void scene_round(Scene *scene);
+
+/* Adds shift * cell to the point, on the axes that are not open. */
+void scene_shift(const Scene *scene, const int32_t shift[3], double point[3]);
+
+/* Maps positions and cell by x -> x * matrix. */
+void scene_transform(Scene *scene, double matrix[3][3]);
+
+/* Makes i and j exclude each other. Does nothing if they already do, or if a row is full. */
+void scene_exclude(Scene *scene, int32_t i, int32_t j, int32_t level);
+
+/* The level at which owned particle i excludes the tag, or 0. */
+int32_t scene_exclusion_level(const Scene *scene, int32_t i, int64_t tag);
+
+/* The counts, cell and positions as packed host doubles, read in place. */
+nbor_system scene_geometry(const Scene *scene);
+
+#endif
