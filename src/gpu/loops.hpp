@@ -1,0 +1,118 @@
+// The kernels behind the executor's loops. Each is the body of one launch.
+#pragma once
+
+#include "src/gpu/warp.hpp"
+
+namespace nbor::gpu {
+
+template <class Function>
+struct Once {
+    Function function;
+
+    NBOR_KERNEL_CODE void operator()(Place) const { function(); }
+};
+
+template <class Function>
+struct EachThread {
+    int64_t begin;
+    int64_t end;
+    Function function;
+
+    NBOR_KERNEL_CODE void operator()(Place place) const {
+        const int64_t index = begin + int64_t{place.block} * place.block_size + place.thread;
+        if (index < end)
+            function(index);
+    }
+};
+
+template <class Runtime, class Kernel>
+struct EachWarp {
+    using Scratch = typename Kernel::Scratch;
+
+    int64_t begin;
+    int64_t end;
+    Kernel kernel;
+
+    NBOR_KERNEL_CODE void operator()(Place place) const {
+        constexpr int width = Runtime::width;
+        const int in_block = Runtime::uniform(place.thread / width);
+        const int64_t index = begin + int64_t{place.block} * (place.block_size / width) + in_block;
+        if (index >= end)
+            return;
+        Warp<Runtime> warp{place.thread % width};
+        kernel(index, warp, Runtime::template scratch<Scratch>(in_block));
+    }
+};
+
+template <class Function>
+struct EachRow {
+    struct Scratch {};
+
+    Function function;
+
+    template <class Runtime>
+    NBOR_KERNEL_CODE void operator()(int64_t row, Warp<Runtime> warp, Scratch &) const {
+        Team<Runtime> team{warp};
+        function(row, team);
+    }
+};
+
+// Each block totals its share of the items, and one of its threads calls deliver(total, block).
+template <class Runtime, class T, class Map, class Deliver>
+struct Reduce {
+    using Scratch = T;
+
+    int64_t count;
+    int blocks;
+    Map map;
+    Deliver deliver;
+
+    NBOR_KERNEL_CODE void operator()(Place place) const {
+        T total{};
+        const int64_t step = int64_t{blocks} * place.block_size;
+        for (int64_t i = int64_t{place.block} * place.block_size + place.thread; i < count;
+             i += step)
+            map(i, total);
+
+        const Warp<Runtime> warp{place.thread % Runtime::width};
+        for (int bit = 1; bit < warp.size; bit *= 2)
+            total.merge(warp.shuffle_xor(total, bit));
+        if (warp.lane == 0)
+            Runtime::template scratch<T>(place.thread / warp.size) = total;
+        Runtime::sync_block({});
+
+        if (place.thread != 0)
+            return;
+        for (int other = 1; other < place.block_size / warp.size; ++other)
+            total.merge(Runtime::template scratch<T>(other));
+        deliver(total, place.block);
+    }
+};
+
+template <class T>
+struct StorePartial {
+    T *partials;
+
+    NBOR_KERNEL_CODE void operator()(const T &total, int block) const { partials[block] = total; }
+};
+
+template <class T>
+struct MergePartial {
+    const T *partials;
+
+    NBOR_KERNEL_CODE void operator()(int64_t block, T &total) const {
+        total.merge(partials[block]);
+    }
+};
+
+template <class Finish>
+struct DeliverTotal {
+    Finish finish;
+
+    template <class T>
+    NBOR_KERNEL_CODE void operator()(T &total, int) const {
+        finish(total);
+    }
+};
+
+} // namespace nbor::gpu

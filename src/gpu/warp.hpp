@@ -1,0 +1,63 @@
+// What a kernel sees of its warp.
+#pragma once
+
+#include <type_traits>
+
+#include "src/gpu/runtime.hpp"
+
+namespace nbor::gpu {
+
+// All lanes must reach ballot, the shuffles and sync together. Only sync orders their accesses to
+// memory. Callers leave out the Site.
+template <class Runtime>
+struct Warp {
+    using Mask = typename Runtime::Mask;
+    using Site = typename Runtime::Site;
+
+    static constexpr int size = Runtime::width;
+
+    int lane;
+
+    // Bit k is lane k's vote.
+    NBOR_KERNEL_CODE Mask ballot(bool vote, Site site = {}) const {
+        return Runtime::ballot(vote, site);
+    }
+
+    NBOR_KERNEL_CODE Mask lanes_below() const { return (Mask{1} << lane) - 1; }
+
+    static NBOR_KERNEL_CODE int popcount(Mask mask) { return Runtime::popcount(mask); }
+
+    // The value of lane `source`, which is below size and may differ from lane to lane.
+    template <class T>
+    NBOR_KERNEL_CODE T shuffle(T value, int source, Site site = {}) const {
+        static_assert(std::is_trivially_copyable_v<T>);
+        uint32_t words[(sizeof(T) + 3) / 4] = {};
+        __builtin_memcpy(words, &value, sizeof(T));
+        Runtime::shuffle(words, source, site);
+        __builtin_memcpy(static_cast<void *>(&value), words, sizeof(T));
+        return value;
+    }
+
+    // The value of the lane `distance` below. The lowest lanes keep their own.
+    template <class T>
+    NBOR_KERNEL_CODE T shuffle_up(T value, int distance, Site site = {}) const {
+        return shuffle(value, lane < distance ? lane : lane - distance, site);
+    }
+
+    template <class T>
+    NBOR_KERNEL_CODE T shuffle_xor(T value, int bits, Site site = {}) const {
+        return shuffle(value, lane ^ bits, site);
+    }
+
+    NBOR_KERNEL_CODE void sync(Site site = {}) const { Runtime::sync_warp(site); }
+};
+
+// A warp as the team of lib/space.hpp, whose ballots have 64 bits at any width.
+template <class Runtime>
+struct Team : Warp<Runtime> {
+    NBOR_KERNEL_CODE uint64_t ballot(bool vote, typename Runtime::Site site = {}) const {
+        return Runtime::ballot(vote, site);
+    }
+};
+
+} // namespace nbor::gpu
