@@ -1,0 +1,11 @@
+add_executable(nbor_memory_probe memory_probe.cpp)
+target_link_libraries(nbor_memory_probe PRIVATE nbor nbor_bench_common nbor_warnings)
+
+add_executable(nbor_bench builds.cpp main.cpp melt.cpp memory.cpp race.cpp reuse.cpp)
+target_link_libraries(nbor_bench PRIVATE nbor nbor_lammps nbor_warnings)
+target_compile_definitions(nbor_bench PRIVATE
+  NBOR_LAMMPS_VERSION="${LAMMPS_VERSION}"
+  NBOR_MELT_FILE="${CMAKE_CURRENT_BINARY_DIR}/melt.bin"
+  NBOR_MEMORY_PROBE="$<TARGET_FILE:nbor_memory_probe>")
+add_dependencies(nbor_bench nbor_memory_probe)
+set_target_properties(nbor_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

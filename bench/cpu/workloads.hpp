@@ -1,0 +1,20 @@
+// Each workload prints its tables, and throws if nbor's answer is wrong.
+#pragma once
+
+#include "settings.hpp"
+
+namespace bench {
+
+void time_melt(const Settings &settings);
+void time_full_list(const Settings &settings);
+void time_layouts(const Settings &settings);
+void time_million_atoms(const Settings &settings);
+void time_water(const Settings &settings);
+void time_triclinic(const Settings &settings);
+void time_droplet(const Settings &settings);
+void time_small_system(const Settings &settings);
+void time_peptide(const Settings &settings);
+void time_reuse(const Settings &settings);
+void measure_memory(const Settings &settings);
+
+} // namespace bench
