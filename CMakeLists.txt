@@ -11,6 +11,10 @@ include(cmake/flags.cmake)
 include(cmake/library.cmake)
 
 if(NBOR_CUDA)
+  if(NOT DEFINED ENV{CUDAARCHS} AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    # Machine code from Turing to Hopper, and PTX that the driver compiles for newer GPUs.
+    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "The NVIDIA GPUs to compile for")
+  endif()
   enable_language(CUDA)
 endif()
 if(NBOR_FORTRAN)
@@ -31,6 +35,14 @@ add_library(nbor::nbor ALIAS nbor)
 add_library(nbor::static ALIAS nbor_static)
 
 # Optional parts: GPU backends, the Fortran module, libnbor_mpi.
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/gpu/backend.hpp)
+  if(NBOR_CUDA)
+    add_subdirectory(src/cuda)
+  endif()
+  if(NBOR_HIP)
+    add_subdirectory(src/hip)
+  endif()
+endif()
 
 if(NBOR_EXAMPLES)
   add_subdirectory(examples)

@@ -1,6 +1,7 @@
 // Scan and sort, from CUB.
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
 
 #include "src/cuda/api.hpp"
 

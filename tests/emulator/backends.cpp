@@ -1,0 +1,24 @@
+// The GPU backend, compiled for the emulator: NBOR_CUDA at width 32, NBOR_HIP at width 64.
+#include "src/gpu/backend.hpp"
+#include "src/gpu/vendors.hpp"
+#include "tests/emulator/runtime.hpp"
+
+namespace nbor {
+
+int cuda::device_count() {
+    return gpu::count_devices<emulator::Api>();
+}
+
+int hip::device_count() {
+    return cuda::device_count();
+}
+
+std::unique_ptr<Backend> cuda::make_backend(const nbor_options &options) {
+    return gpu::make_backend<emulator::Runtime<32>>(options);
+}
+
+std::unique_ptr<Backend> hip::make_backend(const nbor_options &options) {
+    return gpu::make_backend<emulator::Runtime<64>>(options);
+}
+
+} // namespace nbor
