@@ -7,3 +7,7 @@ endif()
 if(NBOR_EMULATED)
   add_subdirectory(emulator)
 endif()
+
+if(NBOR_FORTRAN)
+  add_subdirectory(fortran)
+endif()

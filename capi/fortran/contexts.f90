@@ -1,0 +1,256 @@
+! nbor_context: builds lists and hands them out.
+module nbor_contexts
+  use, intrinsic :: iso_c_binding
+  use nbor_array_views
+  use nbor_c
+  use nbor_errors
+  use nbor_handles
+  use nbor_matrix_export
+  use nbor_option_sets
+  use nbor_results
+  use nbor_systems
+  implicit none
+  private
+
+  type, extends(handle_owner), public :: nbor_context
+    private
+    ! After set_options the list keeps its layout until the next build.
+    logical :: list_is_csr = .false.
+  contains
+    generic :: build => build_system, build_f32, build_f64
+    generic :: update => update_system, update_f32, update_f64
+    generic :: export => export_i32, export_i64, export_target
+    procedure :: check, enqueue, wait, autotune, get, build_cells, get_cells
+    procedure, private :: build_system, build_f32, build_f64, update_system, update_f32, update_f64
+    procedure, private :: export_i32, export_i64, export_target
+  end type
+
+contains
+
+  subroutine build_system(self, system, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call report_build(self, system, nbor_c_build(self%handle(), system%c), stat, errmsg)
+  end subroutine
+
+  subroutine update_system(self, system, rebuilt, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    logical, intent(out), optional :: rebuilt
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: status, flag
+
+    status = nbor_c_update(self%handle(), system%c, flag)
+    if (present(rebuilt)) rebuilt = .false.
+    if (present(rebuilt) .and. status == NBOR_OK) rebuilt = flag /= 0
+    call report_build(self, system, status, stat, errmsg)
+  end subroutine
+
+  subroutine build_f32(self, x, cell, periodic, particle_dim, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    real(c_float), intent(in), target :: x(:, :)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call build_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), stat, errmsg)
+  end subroutine
+
+  subroutine update_f32(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    real(c_float), intent(in), target :: x(:, :)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
+    logical, intent(out), optional :: rebuilt
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call update_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), rebuilt, stat, &
+                       errmsg)
+  end subroutine
+
+  subroutine build_f64(self, x, cell, periodic, particle_dim, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    real(c_double), intent(in), target :: x(:, :)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call build_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), stat, errmsg)
+  end subroutine
+
+  subroutine update_f64(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    real(c_double), intent(in), target :: x(:, :)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
+    logical, intent(out), optional :: rebuilt
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call update_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), rebuilt, stat, &
+                       errmsg)
+  end subroutine
+
+  ! After a failure stale is true.
+  subroutine check(self, system, stale, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    logical, intent(out) :: stale
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: status, flag
+
+    status = nbor_c_check(self%handle(), system%c, flag)
+    stale = .true.
+    if (status == NBOR_OK) stale = flag /= 0
+    call report_on(system, status, stat, errmsg)
+  end subroutine
+
+  subroutine enqueue(self, system, force, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    logical, intent(in), optional :: force
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: flag
+
+    flag = 0
+    if (present(force)) flag = merge(1, 0, force)
+    call report_build(self, system, nbor_c_enqueue(self%handle(), system%c, flag), stat, errmsg)
+  end subroutine
+
+  subroutine wait(self, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call report(nbor_c_wait(self%handle()), stat, errmsg)
+  end subroutine
+
+  subroutine autotune(self, system, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(nbor_c_options) :: tuned
+    integer(c_int32_t) :: status
+
+    status = nbor_c_autotune(self%handle(), system%c, tuned)
+    if (status == NBOR_OK) call keep_tuning(self, tuned)
+    call report_build(self, system, status, stat, errmsg)
+  end subroutine
+
+  subroutine report_build(self, system, status, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    integer(c_int32_t), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(nbor_options) :: options
+
+    options = self%options()
+    if (status == NBOR_OK) self%list_is_csr = options%layout == NBOR_CSR
+    call report_on(system, status, stat, errmsg)
+  end subroutine
+
+  subroutine get(self, list, memory, outer, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_list), intent(out) :: list
+    integer(c_int32_t), intent(in), optional :: memory
+    logical, intent(in), optional :: outer
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    procedure(nbor_c_get), pointer :: fetch
+    type(nbor_c_list) :: c
+    integer(c_int32_t) :: status
+
+    fetch => nbor_c_get
+    if (present(outer)) then
+      if (outer) fetch => nbor_c_get_outer
+    end if
+    status = fetch(self%handle(), or_host(memory), c)
+    if (status == NBOR_OK) list = from_c(c, self%list_is_csr)
+    call report(status, stat, errmsg)
+  end subroutine
+
+  subroutine export_i32(self, neighbors, leading_words, counts, total_counts, fill, particle_dim, &
+                        needed_width, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    integer(c_int32_t), intent(inout), contiguous, target :: neighbors(:, :)
+    integer(c_int32_t), intent(inout), contiguous, target, optional :: counts(:), total_counts(:)
+    integer, intent(in), optional :: leading_words, fill, particle_dim
+    integer, intent(out), optional :: needed_width
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(array_view) :: views(2)
+
+    if (present(counts)) views(1) = view_of(counts)
+    if (present(total_counts)) views(2) = view_of(total_counts)
+    call export_matrix(self%handle(), view_of(neighbors), views(1), views(2), leading_words, fill, &
+                       particle_dim, needed_width, stat, errmsg)
+  end subroutine
+
+  subroutine export_i64(self, neighbors, leading_words, counts, total_counts, fill, particle_dim, &
+                        needed_width, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    integer(c_int64_t), intent(inout), contiguous, target :: neighbors(:, :)
+    integer(c_int64_t), intent(inout), contiguous, target, optional :: counts(:), total_counts(:)
+    integer, intent(in), optional :: leading_words, fill, particle_dim
+    integer, intent(out), optional :: needed_width
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(array_view) :: views(2)
+
+    if (present(counts)) views(1) = view_of(counts)
+    if (present(total_counts)) views(2) = view_of(total_counts)
+    call export_matrix(self%handle(), view_of(neighbors), views(1), views(2), leading_words, fill, &
+                       particle_dim, needed_width, stat, errmsg)
+  end subroutine
+
+  subroutine export_target(self, target, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_c_export_target), intent(inout) :: target
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call report(nbor_c_export(self%handle(), target), stat, errmsg)
+  end subroutine
+
+  subroutine build_cells(self, system, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call report_on(system, nbor_c_build_cells(self%handle(), system%c), stat, errmsg)
+  end subroutine
+
+  subroutine get_cells(self, cells, memory, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_cell_list), intent(out) :: cells
+    integer(c_int32_t), intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(nbor_c_cells) :: c
+    integer(c_int64_t), pointer :: offsets(:)
+    integer(c_int64_t), target :: links
+    integer(c_int32_t) :: status
+
+    links = 0
+    status = nbor_c_get_cells(self%handle(), or_host(memory), c)
+    if (status == NBOR_OK .and. c%occupied > 0) then
+      ! Two arrays end where the last offset says, and that may be on a GPU.
+      call c_f_pointer(c%neighbor_offsets, offsets, [c%occupied + 1])
+      status = nbor_c_copy(self%handle(), NBOR_HOST, c_loc(links), or_host(memory), &
+                           c_loc(offsets(c%occupied + 1)), c_sizeof(links))
+    end if
+    if (status == NBOR_OK) cells = from_c(c, links)
+    call report(status, stat, errmsg)
+  end subroutine
+
+  integer(c_int32_t) function or_host(memory)
+    integer(c_int32_t), intent(in), optional :: memory
+
+    or_host = NBOR_HOST
+    if (present(memory)) or_host = memory
+  end function
+end module

@@ -1,0 +1,266 @@
+! The type nbor_system, and how positions and a cell become one.
+!
+! What takes the caller's arrays is bind(c) for the sake of gfortran 12: only through such an
+! interface does it pass a component section, such as particles%y, in place and at its own address.
+module nbor_systems
+  use, intrinsic :: iso_c_binding
+  use nbor_array_views
+  use nbor_c
+  use nbor_errors
+  implicit none
+  private
+  public :: nbor_system, of_matrix, report_on, reject, is_rejected, check_array
+
+  integer, parameter :: fault_length = 200
+
+  ! Points at the caller's arrays and holds a copy of the cell.
+  type, bind(c) :: nbor_system
+    type(nbor_c_system) :: c
+    ! The first mistake in the description. The call that uses the system reports it.
+    character(kind=c_char), private :: fault(fault_length) = ' '
+  end type
+
+  interface nbor_system
+    module procedure from_matrix_f32, from_matrix_f64, from_vectors_f32, from_vectors_f64
+    module procedure from_address
+  end interface
+
+contains
+
+  function from_matrix_f32(x, cell, periodic, particle_dim, ghost_count, memory) &
+      bind(c, name='') result(system)
+    real(c_float), pointer, intent(in) :: x(:, :)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim, ghost_count, memory
+    type(nbor_system) :: system
+
+    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, memory)
+  end function
+
+  function from_vectors_f32(x, y, z, cell, periodic, ghost_count, memory) &
+      bind(c, name='') result(system)
+    real(c_float), pointer, intent(in) :: x(:)
+    real(c_float), pointer, intent(in), optional :: y(:), z(:)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, memory
+    type(nbor_system) :: system
+
+    call place_first_axis(system, view_of(x), 1)
+    if (present(y)) call place_next_axis(system, view_of(y), 2)
+    if (present(z)) call place_next_axis(system, view_of(z), 3)
+    call complete(system, cell, periodic, ghost_count, memory)
+  end function
+
+  function from_matrix_f64(x, cell, periodic, particle_dim, ghost_count, memory) &
+      bind(c, name='') result(system)
+    real(c_double), pointer, intent(in) :: x(:, :)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim, ghost_count, memory
+    type(nbor_system) :: system
+
+    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, memory)
+  end function
+
+  function from_vectors_f64(x, y, z, cell, periodic, ghost_count, memory) &
+      bind(c, name='') result(system)
+    real(c_double), pointer, intent(in) :: x(:)
+    real(c_double), pointer, intent(in), optional :: y(:), z(:)
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, memory
+    type(nbor_system) :: system
+
+    call place_first_axis(system, view_of(x), 1)
+    if (present(y)) call place_next_axis(system, view_of(y), 2)
+    if (present(z)) call place_next_axis(system, view_of(z), 3)
+    call complete(system, cell, periodic, ghost_count, memory)
+  end function
+
+  ! x holds the coordinates of each particle side by side. particles counts the ghosts too.
+  function from_address(x, particles, memory, cell, periodic, ghost_count, precision, dimensions, &
+                        stride) result(system)
+    type(c_ptr), intent(in) :: x
+    integer(c_int32_t), intent(in) :: particles, memory
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, precision, dimensions
+    integer(c_int32_t), intent(in), optional :: stride ! in bytes
+    type(nbor_system) :: system
+
+    system%c%positions = x
+    system%c%count = particles
+    system%c%dimensions = 3
+    if (present(precision)) system%c%precision = precision
+    if (present(dimensions)) system%c%dimensions = dimensions
+    if (present(stride)) system%c%position_stride = stride
+    if (system%c%dimensions < 1 .or. system%c%dimensions > 3) call reject(system, &
+        'dimensions is '//trim(decimal(system%c%dimensions))//'; pass 1, 2 or 3')
+    call complete(system, cell, periodic, ghost_count, memory)
+  end function
+
+  type(nbor_system) function of_matrix(x, cell, periodic, particle_dim, ghost_count, memory)
+    type(array_view), intent(in) :: x
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim, ghost_count, memory
+
+    call place_matrix(of_matrix, x, particle_dim)
+    call complete(of_matrix, cell, periodic, ghost_count, memory)
+  end function
+
+  ! The shape never decides which dimension counts particles: a rank left with three particles
+  ! would get its x(n, 3) transposed.
+  subroutine place_matrix(system, x, particle_dim)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: x
+    integer(c_int32_t), intent(in), optional :: particle_dim
+    integer :: particles, axes
+
+    particles = 2
+    if (present(particle_dim)) particles = particle_dim
+    if (particles /= 1 .and. particles /= 2) then
+      call reject(system, 'particle_dim is '//trim(decimal(particles))//'; pass 1 or 2')
+      return
+    end if
+    axes = 3 - particles
+    if (x%extent(axes) < 1 .or. x%extent(axes) > 3) then
+      call reject(system, 'x has '//trim(decimal(x%extent(axes)))//' coordinates per particle;'// &
+                  ' pass particle_dim=1 for an x(n, 3), and x(1:3, :) of an x(4, n)')
+      return
+    end if
+
+    call place_first_axis(system, x, particles)
+    system%c%dimensions = int(x%extent(axes), c_int32_t)
+    if (x%stride(axes) == x%element_bytes) return
+    system%c%positions_y = element_address(x, axes, 2)
+    if (system%c%dimensions == 3) system%c%positions_z = element_address(x, axes, 3)
+  end subroutine
+
+  subroutine place_first_axis(system, x, particle_dim)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: x
+    integer, intent(in) :: particle_dim
+
+    call check_array(system, x, 'x', particle_dim, 0_c_int64_t)
+    system%c%positions = x%first
+    system%c%count = x%extent(particle_dim)
+    system%c%position_stride = x%stride(particle_dim)
+    system%c%precision = merge(NBOR_F32, NBOR_F64, x%element_bytes == 4)
+    system%c%dimensions = 1
+    ! A lone particle has no stride of its own, and the packed one is valid in every form.
+    if (system%c%count < 2) system%c%position_stride = 0
+  end subroutine
+
+  subroutine place_next_axis(system, view, axis)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: view
+    integer, intent(in) :: axis
+    character(len=1), parameter :: names(3) = ['x', 'y', 'z']
+
+    if (axis /= system%c%dimensions + 1) call reject(system, 'z is given without y')
+    call check_array(system, view, names(axis), 1, 0_c_int64_t)
+    if (view%extent(1) /= system%c%count) then
+      call reject(system, names(axis)//' has '//trim(decimal(view%extent(1)))// &
+                  ' elements and x has '//trim(decimal(system%c%count))//'; pass equal sections')
+    else if (system%c%count > 1 .and. view%stride(1) /= system%c%position_stride) then
+      call reject(system, names(axis)//' has a stride of '//trim(decimal(view%stride(1)))// &
+                  ' bytes and x of '//trim(decimal(system%c%position_stride))//'; they must agree')
+    end if
+    if (axis == 2) system%c%positions_y = view%first
+    if (axis == 3) system%c%positions_z = view%first
+    system%c%dimensions = axis
+  end subroutine
+
+  subroutine complete(system, cell, periodic, ghost_count, memory)
+    type(nbor_system), intent(inout) :: system
+    real(c_double), intent(in), optional :: cell(:, :)
+    integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, memory
+
+    if (is_rejected(system)) return
+    if (present(memory)) system%c%memory = memory
+    if (present(ghost_count)) then
+      if (ghost_count < 0 .or. ghost_count > system%c%count) call reject(system, &
+          'ghost_count is '//trim(decimal(ghost_count))//', but x holds '// &
+          trim(decimal(system%c%count))//' particles, and the ghosts are the last of those')
+      system%c%ghost_count = ghost_count
+      system%c%count = system%c%count - ghost_count
+    end if
+    if (present(cell)) then
+      if (size(cell, 1) == size(cell, 2) .and. fits_axes(size(cell, 1))) then
+        ! A column here is a row in C.
+        system%c%cell(:size(cell, 1), :size(cell, 2)) = cell
+        system%c%periodic(:system%c%dimensions) = NBOR_PERIODIC
+      else
+        call reject_axes('cell is '//trim(decimal(size(cell, 1)))//' by '// &
+                         trim(decimal(size(cell, 2))))
+      end if
+    end if
+    if (present(periodic)) then
+      if (fits_axes(size(periodic))) then
+        system%c%periodic(:size(periodic)) = periodic
+      else
+        call reject_axes('periodic has '//trim(decimal(size(periodic)))//' elements')
+      end if
+    end if
+
+  contains
+
+    logical function fits_axes(extent)
+      integer, intent(in) :: extent
+      fits_axes = extent == system%c%dimensions .or. extent == 3
+    end function
+
+    subroutine reject_axes(finding)
+      character(len=*), intent(in) :: finding
+      call reject(system, finding//', but x has '//trim(decimal(system%c%dimensions))// &
+                  ' coordinates per particle')
+    end subroutine
+  end subroutine
+
+  ! An array must exist and run forwards along dim for at least `needed` elements.
+  subroutine check_array(system, view, name, dim, needed)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: view
+    character(len=*), intent(in) :: name
+    integer, intent(in) :: dim
+    integer(c_int64_t), intent(in) :: needed
+
+    if (.not. view%exists) then
+      call reject(system, name//' is not allocated or associated')
+    else if (view%extent(dim) < needed) then
+      call reject(system, name//' has length '//trim(decimal(view%extent(dim)))//', but '// &
+                  trim(decimal(needed))//' is needed')
+    else if (view%stride(dim) < 0) then
+      call reject(system, name//' runs backwards; pass a section with a positive step')
+    end if
+  end subroutine
+
+  subroutine reject(system, message)
+    type(nbor_system), intent(inout) :: system
+    character(len=*), intent(in) :: message
+    character(len=fault_length) :: padded
+
+    padded = message
+    if (.not. is_rejected(system)) system%fault = transfer(padded, system%fault)
+    ! The C API refuses this size, so no route to it can use the half-made description.
+    system%c%struct_size = 0
+  end subroutine
+
+  pure logical function is_rejected(system)
+    type(nbor_system), intent(in) :: system
+    is_rejected = system%fault(1) /= ' '
+  end function
+
+  ! As report, for a call that was given this system.
+  subroutine report_on(system, status, stat, errmsg)
+    type(nbor_system), intent(in) :: system
+    integer(c_int32_t), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    character(len=fault_length) :: message
+
+    if (is_rejected(system)) then
+      message = transfer(system%fault, message)
+      call fail(NBOR_INVALID_ARGUMENT, trim(message), stat, errmsg)
+    else
+      call report(status, stat, errmsg)
+    end if
+  end subroutine
+end module
