@@ -9,6 +9,7 @@ project(nbor VERSION ${version} DESCRIPTION "Exact neighbor lists for particle c
 include(cmake/options.cmake)
 include(cmake/flags.cmake)
 include(cmake/library.cmake)
+include(cmake/install.cmake)
 
 if(NBOR_CUDA)
   if(NOT DEFINED ENV{CUDAARCHS} AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
@@ -33,6 +34,7 @@ nbor_add_library(nbor SHARED)
 nbor_add_library(nbor_static STATIC)
 add_library(nbor::nbor ALIAS nbor)
 add_library(nbor::static ALIAS nbor_static)
+set_target_properties(nbor_static PROPERTIES EXPORT_NAME static)
 
 # Optional parts: GPU backends, the Fortran module, libnbor_mpi.
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/gpu/backend.hpp)
@@ -46,6 +48,9 @@ endif()
 if(NBOR_FORTRAN)
   add_subdirectory(capi/fortran)
 endif()
+
+# After the backends, which add to what the static library needs.
+nbor_install_core()
 
 if(NBOR_EXAMPLES)
   add_subdirectory(examples)

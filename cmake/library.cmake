@@ -26,6 +26,35 @@ function(nbor_add_objects target)
   nbor_compile_as_library(${target})
 endfunction()
 
+# The files behind libraries and imported targets, in link order. What is installed names these
+# files, so a consumer needs no language but its own and never has to find Highway or CUDA.
+function(nbor_resolve_libraries result)
+  set(files "")
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET ${library})
+      list(APPEND files ${library})
+      continue()
+    endif()
+    get_target_property(type ${library} TYPE)
+    if(NOT type STREQUAL INTERFACE_LIBRARY)
+      get_target_property(location ${library} LOCATION)
+      # The unversioned name outlives an upgrade.
+      string(REGEX REPLACE "\\.so[.0-9]+$" .so location ${location})
+      list(APPEND files ${location})
+    endif()
+    get_property(dependencies TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
+    nbor_resolve_libraries(dependencies ${dependencies})
+    list(APPEND files ${dependencies})
+  endforeach()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+function(nbor_link_dependencies target)
+  nbor_resolve_libraries(libraries ${ARGN})
+  set_property(TARGET ${target} APPEND PROPERTY NBOR_DEPENDENCIES ${libraries})
+  target_link_libraries(${target} PRIVATE ${libraries})
+endfunction()
+
 # nbor_add_library(<target> SHARED|STATIC [DIRECTORY <output directory>]): a libnbor with the host
 # backends.
 function(nbor_add_library target type)
@@ -34,7 +63,7 @@ function(nbor_add_library target type)
   add_library(${target} ${type} ${backends} $<TARGET_OBJECTS:nbor_core>)
   nbor_compile_as_library(${target})
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${nbor_SOURCE_DIR}/include>)
-  target_link_libraries(${target} PRIVATE hwy::hwy_contrib hwy::hwy ${OpenMP_CXX_LIBRARIES})
+  nbor_link_dependencies(${target} hwy::hwy_contrib ${OpenMP_CXX_LIBRARIES})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME nbor LINKER_LANGUAGE CXX)
   if(arg_DIRECTORY)
     set_target_properties(${target} PROPERTIES
@@ -43,7 +72,10 @@ function(nbor_add_library target type)
 
   if(type STREQUAL SHARED)
     set(exports ${nbor_SOURCE_DIR}/cmake/exports.map)
-    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    # Linked with a parent's -ffast-math or -Ofast, a library flushes subnormals to zero in every
+    # process that loads it.
+    target_link_options(${target} PRIVATE
+      LINKER:--version-script=${exports} -fno-fast-math -fno-unsafe-math-optimizations -O3)
     set_target_properties(${target} PROPERTIES
       VERSION ${nbor_VERSION} SOVERSION ${nbor_VERSION_MAJOR} LINK_DEPENDS ${exports})
   endif()
@@ -59,6 +91,6 @@ function(nbor_add_backend backend)
   foreach(target IN LISTS arg_TARGETS)
     target_compile_definitions(${target} PRIVATE NBOR_WITH_${backend})
     target_sources(${target} PRIVATE ${arg_OBJECTS})
-    target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+    nbor_link_dependencies(${target} ${arg_LIBRARIES})
   endforeach()
 endfunction()
