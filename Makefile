@@ -1,0 +1,61 @@
+# The short front door to the CMake build. `make help` lists the targets.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+HIP ?= 0
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+# Tests and benchmarks need more packages than the library does. They are configured when a target
+# first needs them, and stay so.
+DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
+test bench emulated gpu-kit lint: DEVELOP = ON
+
+GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
+CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
+    $(foreach part,TESTS BENCH EMULATED,-DNBOR_$(part)=$(DEVELOP)) \
+    $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
+COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
+
+.PHONY: all setup demo test bench emulated gpu-kit lint install clean help
+# `make -j setup demo` must finish setup first.
+.NOTPARALLEL:
+
+all: ## build the libraries and examples
+	@$(COMPILE) all
+
+setup: ## install the missing Debian packages; no other target installs any
+	@scripts/setup.sh $(if $(filter 1,$(HIP)),hip)
+
+demo: ## run a Lennard-Jones melt of 32,000 atoms
+	@$(COMPILE) melt
+	$(BUILD)/examples/c/melt
+
+test: ## build and run the tests, and list those that were skipped
+	@$(COMPILE) all
+	@scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_ARGS)
+
+bench: ## time the CPU backend against LAMMPS
+	@$(COMPILE) nbor_bench
+	$(BUILD)/bench/nbor_bench $(BENCH_ARGS)
+
+emulated: ## build build/emulated/libnbor.so, which runs the GPU kernels on the CPU
+	@$(COMPILE) nbor_emulated
+
+gpu-kit: ## pack tests and benchmarks for a GPU node into build/gpu-kit
+	@$(COMPILE) gpu_kit
+
+lint: ## check the format and run the linters
+	@$(CONFIGURE)
+	@scripts/lint.sh $(BUILD) $(JOBS) $(FILES)
+
+install: ## install the libraries under DESTDIR and PREFIX
+	@$(COMPILE) nbor_libraries
+	@DESTDIR='$(DESTDIR)' cmake --install $(BUILD) --prefix "$$(realpath -ms $(PREFIX))"
+
+clean: ## remove the build directory
+	rm -rf $(BUILD)
+
+help: ## show this list
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@echo 'Settings: PREFIX DESTDIR HIP=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FILES'
+	@echo 'See docs/building.md.'

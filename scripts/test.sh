@@ -1,0 +1,22 @@
+#!/bin/sh
+# Runs CTest, then names the cases that were skipped inside programs that passed.
+# Usage: test.sh BUILD_DIRECTORY [CTEST_OPTION...]
+set -eu
+build=$1
+shift
+
+# Tests run side by side, so idle OpenMP threads must not spin.
+export OMP_WAIT_POLICY=passive
+if [ -n "${NBOR_SHARED_DIR:-}" ]; then
+    NBOR_SHARED_DIR=$(realpath -e "$NBOR_SHARED_DIR")
+fi
+
+status=0
+ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 600 "$@" || status=$?
+
+awk '/^[0-9]+\/[0-9]+ Test: / { test = $3 }
+     /^\[  SKIPPED \] / && !/listed below/ && !seen[test, $4]++ {
+         if (!count++) print "\nSkipped inside tests:"
+         print "\t" test ": " substr($0, 14)
+     }' "$build/Testing/Temporary/LastTest.log"
+exit $status
