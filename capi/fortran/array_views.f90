@@ -4,7 +4,7 @@ module nbor_array_views
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: view_of, element_address
+  public :: view_of, element_address, within_one_element
 
   type, public :: array_view
     logical :: exists = .false. ! false for a pointer that is not associated
@@ -12,6 +12,10 @@ module nbor_array_views
     integer(c_int32_t) :: element_bytes = 0
     integer(c_int64_t) :: extent(2) = 1
     integer(c_int64_t) :: stride(2) = 0 ! in bytes; element_bytes where the extent is under 2
+    ! gfortran 12 passes a section of components, such as particles%y, at the address of the
+    ! particle instead of its y. Such a section shows by the stride that it loses in a further call.
+    ! bind(c) is no way out: there, particles%y moves the caller's own allocatable array.
+    logical :: may_be_misplaced = .false.
   end type
 
   interface view_of
@@ -31,7 +35,16 @@ contains
         transfer(as_number(view%first) + (k - 1)*int(view%stride(dim), c_intptr_t), view%first)
   end function
 
-  integer(c_intptr_t) function as_number(address)
+  ! True of two components of one array of a derived type, and never if they were misplaced.
+  elemental logical function within_one_element(a, b)
+    type(array_view), intent(in) :: a, b
+
+    associate (distance => abs(as_number(a%first) - as_number(b%first)))
+      within_one_element = distance > 0 .and. distance < a%stride(1)
+    end associate
+  end function
+
+  pure integer(c_intptr_t) function as_number(address)
     type(c_ptr), intent(in) :: address
     as_number = transfer(address, as_number)
   end function
@@ -46,91 +59,111 @@ contains
     view%stride = view%element_bytes
   end function
 
-  ! last is the end of the line that starts at first and runs along dim.
-  subroutine place(view, dim, first, last)
+  logical function has_elements(view)
+    type(array_view), intent(in) :: view
+    has_elements = view%exists .and. all(view%extent > 0)
+  end function
+
+  subroutine place_vector(view, first, last, last_as_passed_on)
     type(array_view), intent(inout) :: view
-    integer, intent(in) :: dim
-    type(c_ptr), intent(in) :: first, last
+    type(c_ptr), intent(in) :: first, last, last_as_passed_on
 
     view%first = first
-    if (view%extent(dim) > 1) &
-        view%stride(dim) = (as_number(last) - as_number(first))/(view%extent(dim) - 1)
+    if (view%extent(1) > 1) &
+        view%stride(1) = (as_number(last) - as_number(first))/(view%extent(1) - 1)
+    view%may_be_misplaced = .not. c_associated(last, last_as_passed_on)
+  end subroutine
+
+  subroutine place_matrix(view, column, row)
+    type(array_view), intent(inout) :: view
+    type(array_view), intent(in) :: column, row
+
+    view%first = column%first
+    view%stride = [column%stride(1), row%stride(1)]
+    view%may_be_misplaced = column%may_be_misplaced .or. row%may_be_misplaced
   end subroutine
 
   type(array_view) function vector_f32(x) result(view)
     real(c_float), pointer, intent(in) :: x(:)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) call place(view, 1, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))))
+    if (has_elements(view)) &
+        call place_vector(view, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))), last_f32(x))
+  end function
+
+  type(c_ptr) function last_f32(x)
+    real(c_float), intent(in), target :: x(:)
+    last_f32 = c_loc(x(size(x, kind=c_int64_t)))
   end function
 
   type(array_view) function matrix_f32(x) result(view)
     real(c_float), pointer, intent(in) :: x(:, :)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (.not. has_elements(view)) return
-    associate (i => lbound(x, 1), j => lbound(x, 2))
-      call place(view, 1, c_loc(x(i, j)), c_loc(x(ubound(x, 1), j)))
-      call place(view, 2, c_loc(x(i, j)), c_loc(x(i, ubound(x, 2))))
-    end associate
+    if (has_elements(view)) &
+        call place_matrix(view, vector_f32(x(:, lbound(x, 2))), vector_f32(x(lbound(x, 1), :)))
   end function
 
   type(array_view) function vector_f64(x) result(view)
     real(c_double), pointer, intent(in) :: x(:)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) call place(view, 1, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))))
+    if (has_elements(view)) &
+        call place_vector(view, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))), last_f64(x))
+  end function
+
+  type(c_ptr) function last_f64(x)
+    real(c_double), intent(in), target :: x(:)
+    last_f64 = c_loc(x(size(x, kind=c_int64_t)))
   end function
 
   type(array_view) function matrix_f64(x) result(view)
     real(c_double), pointer, intent(in) :: x(:, :)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (.not. has_elements(view)) return
-    associate (i => lbound(x, 1), j => lbound(x, 2))
-      call place(view, 1, c_loc(x(i, j)), c_loc(x(ubound(x, 1), j)))
-      call place(view, 2, c_loc(x(i, j)), c_loc(x(i, ubound(x, 2))))
-    end associate
+    if (has_elements(view)) &
+        call place_matrix(view, vector_f64(x(:, lbound(x, 2))), vector_f64(x(lbound(x, 1), :)))
   end function
 
   type(array_view) function vector_i32(x) result(view)
     integer(c_int32_t), pointer, intent(in) :: x(:)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) call place(view, 1, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))))
+    if (has_elements(view)) &
+        call place_vector(view, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))), last_i32(x))
+  end function
+
+  type(c_ptr) function last_i32(x)
+    integer(c_int32_t), intent(in), target :: x(:)
+    last_i32 = c_loc(x(size(x, kind=c_int64_t)))
   end function
 
   type(array_view) function matrix_i32(x) result(view)
     integer(c_int32_t), pointer, intent(in) :: x(:, :)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (.not. has_elements(view)) return
-    associate (i => lbound(x, 1), j => lbound(x, 2))
-      call place(view, 1, c_loc(x(i, j)), c_loc(x(ubound(x, 1), j)))
-      call place(view, 2, c_loc(x(i, j)), c_loc(x(i, ubound(x, 2))))
-    end associate
+    if (has_elements(view)) &
+        call place_matrix(view, vector_i32(x(:, lbound(x, 2))), vector_i32(x(lbound(x, 1), :)))
   end function
 
   type(array_view) function vector_i64(x) result(view)
     integer(c_int64_t), pointer, intent(in) :: x(:)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) call place(view, 1, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))))
+    if (has_elements(view)) &
+        call place_vector(view, c_loc(x(lbound(x, 1))), c_loc(x(ubound(x, 1))), last_i64(x))
+  end function
+
+  type(c_ptr) function last_i64(x)
+    integer(c_int64_t), intent(in), target :: x(:)
+    last_i64 = c_loc(x(size(x, kind=c_int64_t)))
   end function
 
   type(array_view) function matrix_i64(x) result(view)
     integer(c_int64_t), pointer, intent(in) :: x(:, :)
 
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (.not. has_elements(view)) return
-    associate (i => lbound(x, 1), j => lbound(x, 2))
-      call place(view, 1, c_loc(x(i, j)), c_loc(x(ubound(x, 1), j)))
-      call place(view, 2, c_loc(x(i, j)), c_loc(x(i, ubound(x, 2))))
-    end associate
-  end function
-
-  logical function has_elements(view)
-    type(array_view), intent(in) :: view
-    has_elements = view%exists .and. all(view%extent > 0)
+    if (has_elements(view)) &
+        call place_matrix(view, vector_i64(x(:, lbound(x, 2))), vector_i64(x(lbound(x, 1), :)))
   end function
 end module

@@ -1,4 +1,4 @@
-! The other per-particle arrays of an nbor_system. See nbor_systems for why these are bind(c).
+! The other per-particle arrays of an nbor_system.
 module nbor_system_arrays
   use, intrinsic :: iso_c_binding
   use nbor_array_views
@@ -24,31 +24,31 @@ module nbor_system_arrays
 
 contains
 
-  subroutine tags_i32(system, tags) bind(c, name='')
+  subroutine tags_i32(system, tags)
     type(nbor_system), intent(inout) :: system
     integer(c_int32_t), pointer, intent(in) :: tags(:)
     call place_tags(system, view_of(tags))
   end subroutine
 
-  subroutine tags_i64(system, tags) bind(c, name='')
+  subroutine tags_i64(system, tags)
     type(nbor_system), intent(inout) :: system
     integer(c_int64_t), pointer, intent(in) :: tags(:)
     call place_tags(system, view_of(tags))
   end subroutine
 
-  subroutine radii_f32(system, radii) bind(c, name='')
+  subroutine radii_f32(system, radii)
     type(nbor_system), intent(inout) :: system
     real(c_float), pointer, intent(in) :: radii(:)
     call place_radii(system, view_of(radii))
   end subroutine
 
-  subroutine radii_f64(system, radii) bind(c, name='')
+  subroutine radii_f64(system, radii)
     type(nbor_system), intent(inout) :: system
     real(c_double), pointer, intent(in) :: radii(:)
     call place_radii(system, view_of(radii))
   end subroutine
 
-  subroutine nbor_set_types(system, types) bind(c, name='')
+  subroutine nbor_set_types(system, types)
     type(nbor_system), intent(inout) :: system
     integer(c_int32_t), pointer, intent(in) :: types(:)
     type(array_view) :: view
@@ -59,7 +59,7 @@ contains
     system%c%type_stride = view%stride(1)
   end subroutine
 
-  subroutine nbor_set_bodies(system, bodies) bind(c, name='')
+  subroutine nbor_set_bodies(system, bodies)
     type(nbor_system), intent(inout) :: system
     integer(c_int32_t), pointer, intent(in) :: bodies(:)
     type(array_view) :: view
@@ -70,21 +70,21 @@ contains
     system%c%body_stride = view%stride(1)
   end subroutine
 
-  subroutine counted_rows_i32(system, exclusions, counts) bind(c, name='')
+  subroutine counted_rows_i32(system, exclusions, counts)
     type(nbor_system), intent(inout) :: system
     integer(c_int32_t), pointer, intent(in) :: exclusions(:, :)
     integer(c_int32_t), pointer, intent(in) :: counts(:)
     call place_rows(system, view_of(exclusions), view_of(counts), 1)
   end subroutine
 
-  subroutine leveled_rows_i32(system, exclusions, counts) bind(c, name='')
+  subroutine leveled_rows_i32(system, exclusions, counts)
     type(nbor_system), intent(inout) :: system
     integer(c_int32_t), pointer, intent(in) :: exclusions(:, :)
     integer(c_int32_t), pointer, intent(in) :: counts(:, :)
     call place_rows(system, view_of(exclusions), view_of(counts), 2)
   end subroutine
 
-  subroutine csr_i32(system, exclusions, offsets, levels) bind(c, name='')
+  subroutine csr_i32(system, exclusions, offsets, levels)
     type(nbor_system), intent(inout) :: system
     integer(c_int32_t), pointer, intent(in) :: exclusions(:)
     integer(c_int64_t), pointer, intent(in) :: offsets(:)
@@ -94,21 +94,21 @@ contains
     if (present(levels)) call place_levels(system, view_of(levels), view_of(exclusions))
   end subroutine
 
-  subroutine counted_rows_i64(system, exclusions, counts) bind(c, name='')
+  subroutine counted_rows_i64(system, exclusions, counts)
     type(nbor_system), intent(inout) :: system
     integer(c_int64_t), pointer, intent(in) :: exclusions(:, :)
     integer(c_int32_t), pointer, intent(in) :: counts(:)
     call place_rows(system, view_of(exclusions), view_of(counts), 1)
   end subroutine
 
-  subroutine leveled_rows_i64(system, exclusions, counts) bind(c, name='')
+  subroutine leveled_rows_i64(system, exclusions, counts)
     type(nbor_system), intent(inout) :: system
     integer(c_int64_t), pointer, intent(in) :: exclusions(:, :)
     integer(c_int32_t), pointer, intent(in) :: counts(:, :)
     call place_rows(system, view_of(exclusions), view_of(counts), 2)
   end subroutine
 
-  subroutine csr_i64(system, exclusions, offsets, levels) bind(c, name='')
+  subroutine csr_i64(system, exclusions, offsets, levels)
     type(nbor_system), intent(inout) :: system
     integer(c_int64_t), pointer, intent(in) :: exclusions(:)
     integer(c_int64_t), pointer, intent(in) :: offsets(:)

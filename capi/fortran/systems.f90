@@ -1,7 +1,4 @@
 ! The type nbor_system, and how positions and a cell become one.
-!
-! What takes the caller's arrays is bind(c) for the sake of gfortran 12: only through such an
-! interface does it pass a component section, such as particles%y, in place and at its own address.
 module nbor_systems
   use, intrinsic :: iso_c_binding
   use nbor_array_views
@@ -11,13 +8,11 @@ module nbor_systems
   private
   public :: nbor_system, of_matrix, report_on, reject, is_rejected, check_array
 
-  integer, parameter :: fault_length = 200
-
   ! Points at the caller's arrays and holds a copy of the cell.
-  type, bind(c) :: nbor_system
+  type :: nbor_system
     type(nbor_c_system) :: c
     ! The first mistake in the description. The call that uses the system reports it.
-    character(kind=c_char), private :: fault(fault_length) = ' '
+    character(len=200), private :: fault = ''
   end type
 
   interface nbor_system
@@ -27,62 +22,69 @@ module nbor_systems
 
 contains
 
-  function from_matrix_f32(x, cell, periodic, particle_dim, ghost_count, memory) &
-      bind(c, name='') result(system)
+  function from_matrix_f32(x, cell, periodic, particle_dim, ghost_count, subdomain, memory) &
+      result(system)
     real(c_float), pointer, intent(in) :: x(:, :)
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim, ghost_count, memory
+    logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
 
-    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, memory)
+    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, subdomain, memory)
   end function
 
-  function from_vectors_f32(x, y, z, cell, periodic, ghost_count, memory) &
-      bind(c, name='') result(system)
+  function from_vectors_f32(x, y, z, cell, periodic, ghost_count, subdomain, memory) result(system)
     real(c_float), pointer, intent(in) :: x(:)
     real(c_float), pointer, intent(in), optional :: y(:), z(:)
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, memory
+    logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
+    type(array_view) :: views(3)
 
-    call place_first_axis(system, view_of(x), 1)
-    if (present(y)) call place_next_axis(system, view_of(y), 2)
-    if (present(z)) call place_next_axis(system, view_of(z), 3)
-    call complete(system, cell, periodic, ghost_count, memory)
+    views(1) = view_of(x)
+    if (present(y)) views(2) = view_of(y)
+    if (present(z)) views(3) = view_of(z)
+    call place_vectors(system, views, [.true., present(y), present(z)])
+    call complete(system, cell, periodic, ghost_count, subdomain, memory)
   end function
 
-  function from_matrix_f64(x, cell, periodic, particle_dim, ghost_count, memory) &
-      bind(c, name='') result(system)
+  function from_matrix_f64(x, cell, periodic, particle_dim, ghost_count, subdomain, memory) &
+      result(system)
     real(c_double), pointer, intent(in) :: x(:, :)
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim, ghost_count, memory
+    logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
 
-    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, memory)
+    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, subdomain, memory)
   end function
 
-  function from_vectors_f64(x, y, z, cell, periodic, ghost_count, memory) &
-      bind(c, name='') result(system)
+  function from_vectors_f64(x, y, z, cell, periodic, ghost_count, subdomain, memory) result(system)
     real(c_double), pointer, intent(in) :: x(:)
     real(c_double), pointer, intent(in), optional :: y(:), z(:)
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, memory
+    logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
+    type(array_view) :: views(3)
 
-    call place_first_axis(system, view_of(x), 1)
-    if (present(y)) call place_next_axis(system, view_of(y), 2)
-    if (present(z)) call place_next_axis(system, view_of(z), 3)
-    call complete(system, cell, periodic, ghost_count, memory)
+    views(1) = view_of(x)
+    if (present(y)) views(2) = view_of(y)
+    if (present(z)) views(3) = view_of(z)
+    call place_vectors(system, views, [.true., present(y), present(z)])
+    call complete(system, cell, periodic, ghost_count, subdomain, memory)
   end function
 
   ! x holds the coordinates of each particle side by side. particles counts the ghosts too.
-  function from_address(x, particles, memory, cell, periodic, ghost_count, precision, dimensions, &
-                        stride) result(system)
+  function from_address(x, particles, memory, cell, periodic, ghost_count, subdomain, precision, &
+                        dimensions, stride) result(system)
     type(c_ptr), intent(in) :: x
     integer(c_int32_t), intent(in) :: particles, memory
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, precision, dimensions
     integer(c_int32_t), intent(in), optional :: stride ! in bytes
+    logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
 
     system%c%positions = x
@@ -93,16 +95,18 @@ contains
     if (present(stride)) system%c%position_stride = stride
     if (system%c%dimensions < 1 .or. system%c%dimensions > 3) call reject(system, &
         'dimensions is '//trim(decimal(system%c%dimensions))//'; pass 1, 2 or 3')
-    call complete(system, cell, periodic, ghost_count, memory)
+    call complete(system, cell, periodic, ghost_count, subdomain, memory)
   end function
 
-  type(nbor_system) function of_matrix(x, cell, periodic, particle_dim, ghost_count, memory)
+  function of_matrix(x, cell, periodic, particle_dim, ghost_count, subdomain, memory) result(system)
     type(array_view), intent(in) :: x
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim, ghost_count, memory
+    logical, intent(in), optional :: subdomain
+    type(nbor_system) :: system
 
-    call place_matrix(of_matrix, x, particle_dim)
-    call complete(of_matrix, cell, periodic, ghost_count, memory)
+    call place_matrix(system, x, particle_dim)
+    call complete(system, cell, periodic, ghost_count, subdomain, memory)
   end function
 
   ! The shape never decides which dimension counts particles: a rank left with three particles
@@ -131,6 +135,20 @@ contains
     if (x%stride(axes) == x%element_bytes) return
     system%c%positions_y = element_address(x, axes, 2)
     if (system%c%dimensions == 3) system%c%positions_z = element_address(x, axes, 3)
+  end subroutine
+
+  subroutine place_vectors(system, views, given)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(inout) :: views(3)
+    logical, intent(in) :: given(3)
+    integer :: axis
+
+    if (all(within_one_element(views(1), views(2:)) .or. .not. given(2:)) .and. given(2)) &
+        views%may_be_misplaced = .false.
+    call place_first_axis(system, views(1), 1)
+    do axis = 2, 3
+      if (given(axis)) call place_next_axis(system, views(axis), axis)
+    end do
   end subroutine
 
   subroutine place_first_axis(system, x, particle_dim)
@@ -163,18 +181,22 @@ contains
       call reject(system, names(axis)//' has a stride of '//trim(decimal(view%stride(1)))// &
                   ' bytes and x of '//trim(decimal(system%c%position_stride))//'; they must agree')
     end if
+    if (c_associated(view%first, system%c%positions)) call reject(system, names(axis)// &
+        ' has the address of x; if they are components, point at each first, as in y => p%y')
     if (axis == 2) system%c%positions_y = view%first
     if (axis == 3) system%c%positions_z = view%first
     system%c%dimensions = axis
   end subroutine
 
-  subroutine complete(system, cell, periodic, ghost_count, memory)
+  subroutine complete(system, cell, periodic, ghost_count, subdomain, memory)
     type(nbor_system), intent(inout) :: system
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, memory
+    logical, intent(in), optional :: subdomain
 
     if (is_rejected(system)) return
     if (present(memory)) system%c%memory = memory
+    if (present(subdomain)) system%c%subdomain = merge(1, 0, subdomain)
     if (present(ghost_count)) then
       if (ghost_count < 0 .or. ghost_count > system%c%count) call reject(system, &
           'ghost_count is '//trim(decimal(ghost_count))//', but x holds '// &
@@ -227,6 +249,9 @@ contains
     else if (view%extent(dim) < needed) then
       call reject(system, name//' has length '//trim(decimal(view%extent(dim)))//', but '// &
                   trim(decimal(needed))//' is needed')
+    else if (view%may_be_misplaced) then
+      call reject(system, name//' is a component of a derived-type array, which this compiler '// &
+                  'can misplace; see "Arrays of a derived type" in the Fortran manual')
     else if (view%stride(dim) < 0) then
       call reject(system, name//' runs backwards; pass a section with a positive step')
     end if
@@ -235,17 +260,15 @@ contains
   subroutine reject(system, message)
     type(nbor_system), intent(inout) :: system
     character(len=*), intent(in) :: message
-    character(len=fault_length) :: padded
 
-    padded = message
-    if (.not. is_rejected(system)) system%fault = transfer(padded, system%fault)
+    if (.not. is_rejected(system)) system%fault = message
     ! The C API refuses this size, so no route to it can use the half-made description.
     system%c%struct_size = 0
   end subroutine
 
   pure logical function is_rejected(system)
     type(nbor_system), intent(in) :: system
-    is_rejected = system%fault(1) /= ' '
+    is_rejected = system%fault /= ''
   end function
 
   ! As report, for a call that was given this system.
@@ -254,11 +277,9 @@ contains
     integer(c_int32_t), intent(in) :: status
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    character(len=fault_length) :: message
 
     if (is_rejected(system)) then
-      message = transfer(system%fault, message)
-      call fail(NBOR_INVALID_ARGUMENT, trim(message), stat, errmsg)
+      call fail(NBOR_INVALID_ARGUMENT, trim(system%fault), stat, errmsg)
     else
       call report(status, stat, errmsg)
     end if
