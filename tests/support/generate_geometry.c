@@ -143,6 +143,14 @@ void jiggle(Random *random, Scene *scene, double distance) {
     scene_round(scene);
 }
 
+void deform(Random *random, Scene *scene, double strain) {
+    double matrix[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    for (int row = 0; row < scene->dimensions; row++)
+        for (int c = 0; c < scene->dimensions; c++)
+            matrix[row][c] += random_uniform(random, -strain, strain);
+    scene_transform(scene, matrix);
+}
+
 void disguise(Random *random, Scene *scene, double r) {
     double longest = 0;
     double shortest = INFINITY;

@@ -36,6 +36,9 @@ void translate(Random *random, Scene *scene, double distance);
 /* Moves each particle by its own vector of this length. */
 void jiggle(Random *random, Scene *scene, double distance);
 
+/* Maps positions and cell by the identity plus a matrix with elements up to `strain`. */
+void deform(Random *random, Scene *scene, double strain);
+
 /* At random: unreduces, unwraps, and translates up to near the library's limits. */
 void disguise(Random *random, Scene *scene, double r);
 

@@ -1,0 +1,20 @@
+find_package(cmocka CONFIG REQUIRED)
+find_package(cJSON CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+# The whole suite, main included, to be linked with any libnbor.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(nbor_api_test_objects OBJECT ${sources})
+target_link_libraries(nbor_api_test_objects
+  PUBLIC nbor_test_support ${CMOCKA_LIBRARIES} cjson OpenMP::OpenMP_C
+  PRIVATE nbor_warnings nbor_exact_math)
+
+add_executable(nbor_api_tests)
+target_link_libraries(nbor_api_tests PRIVATE nbor_api_test_objects nbor)
+
+foreach(variant reference cpu-portable cpu-sse4 cpu-avx2 cpu-avx512 cpu-neon cuda hip)
+  add_test(NAME api.${variant} COMMAND nbor_api_tests --variant ${variant})
+  set_tests_properties(api.${variant} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+add_test(NAME api.fork-before-first-build COMMAND nbor_api_tests
+  --variant cpu-portable --test process/fork_after_the_callers_own_threads)
