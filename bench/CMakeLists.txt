@@ -4,4 +4,8 @@ add_subdirectory(common)
 add_subdirectory(lammps)
 if(TARGET nbor_lammps AND EXISTS ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
   add_subdirectory(cpu)
+else()
+  add_custom_target(nbor_bench VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E echo "The benchmarks need LAMMPS's library and examples: make setup"
+    COMMAND ${CMAKE_COMMAND} -E false)
 endif()

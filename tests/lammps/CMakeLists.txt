@@ -11,7 +11,7 @@ if(NOT TARGET nbor_lammps)
   return()
 endif()
 
-find_package(cmocka REQUIRED)
+find_package(cmocka CONFIG REQUIRED)
 add_library(nbor_lammps_tests OBJECT pairs.cpp scenarios.cpp test_lammps.cpp)
 target_link_libraries(nbor_lammps_tests PUBLIC nbor_lammps ${CMOCKA_LIBRARIES} PRIVATE nbor_warnings)
 

@@ -11,8 +11,8 @@ struct Pair {
     std::array<int32_t, 3> shift;
     int32_t level; // the special bits
 
-    bool operator==(const Pair &) const = default;
-    std::strong_ordering operator<=>(const Pair &) const = default;
+    // NOLINTNEXTLINE(modernize-use-nullptr): it trips on the 0 in the generated comparison
+    auto operator<=>(const Pair &) const = default;
 };
 
 using Pairs = std::vector<Pair>;
