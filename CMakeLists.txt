@@ -48,6 +48,9 @@ endif()
 if(NBOR_FORTRAN)
   add_subdirectory(capi/fortran)
 endif()
+if(NBOR_MPI)
+  add_subdirectory(src/mpi)
+endif()
 
 # After the backends, which add to what the static library needs.
 nbor_install_core()

@@ -46,13 +46,7 @@ enum {
 };
 
 /* Types of an array's components. The first two equal NBOR_F64 and NBOR_F32. */
-enum {
-    NBOR_MPI_F64 = 0,
-    NBOR_MPI_F32 = 1,
-    NBOR_MPI_I32 = 2,
-    NBOR_MPI_I64 = 3,
-    NBOR_MPI_BYTES = 4
-};
+enum { NBOR_MPI_F64 = 0, NBOR_MPI_F32 = 1, NBOR_MPI_I32 = 2, NBOR_MPI_I64 = 3, NBOR_MPI_BYTES = 4 };
 
 /* What happens to a value when its particle is wrapped, or copied to a ghost, S cells away. */
 enum {

@@ -1,0 +1,28 @@
+// Choosing the grid of ranks and the cuts, from the coordinates of each rank's particles.
+#pragma once
+
+#include "domains.hpp"
+
+namespace nbor::mpi {
+
+// All members are collective.
+class Balancer {
+  public:
+    // rule is NBOR_MPI_BY_COUNT or NBOR_MPI_BY_LENGTH.
+    Balancer(Team &team, Domains &domains, int32_t rule, const std::vector<Vector> &coordinates);
+
+    void choose_grid(const Shape &fixed, const std::vector<Vector> &coordinates);
+    void cut(int axis, const std::vector<Vector> &coordinates);
+
+  private:
+    std::vector<double> cuts(MPI_Comm group, int axis, int parts,
+                             const std::vector<Vector> &coordinates);
+    double occupied_length(int axis, const std::vector<Vector> &coordinates);
+
+    Team &team_;
+    Domains &domains_;
+    int32_t rule_;
+    Box spans_; // that hold all particles
+};
+
+} // namespace nbor::mpi

@@ -1,0 +1,72 @@
+// The arrays of one call, packed as one record per particle.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "frame.hpp"
+
+namespace nbor::mpi {
+
+// The records that are moved by whole cells, and by how many.
+class Shifts {
+  public:
+    void add(int32_t record, const Shift &shift);
+
+    Indices records;
+    Indices rows; // of the table
+    std::vector<Shift> table;
+
+  private:
+    std::map<Shift, int32_t> row_of_;
+};
+
+class Cargo {
+  public:
+    explicit Cargo(const Memory &memory) : memory_(memory) {}
+
+    // Checks and signs the arrays, each of which must have room for `particles`.
+    void describe(Team &team, const nbor_mpi_array *arrays, int32_t count, int64_t particles);
+
+    int32_t space() const { return space_; }
+    int64_t record_bytes() const { return record_bytes_; }
+    bool has_positions() const;
+    void expect_summable() const;
+
+    // Record slots[k] is that of particle first + particles[k]. Null indices stand for k.
+    struct Selection {
+        int64_t count;
+        const int32_t *particles = nullptr;
+        const int32_t *slots = nullptr;
+        int64_t first = 0;
+    };
+    void pack(char *records, const Selection &selection) const;
+    void unpack(const char *records, const Selection &selection) const;
+    void add(const char *records, const Selection &selection) const;
+
+    void shift(char *records, Shifts &shifts, const Cell &cell);
+
+  private:
+    struct Field {
+        nbor_mpi_array array; // with its defaults filled in
+        int64_t bytes;
+        int64_t offset; // in the record
+    };
+
+    void scatter(const char *records, const Selection &selection, bool adding) const;
+    template <class Real>
+    void shift_positions(const Field &field, Elements records, Shifts &shifts, const Cell &cell,
+                         std::vector<Real> &table);
+    void shift_images(const Field &field, Elements records, const Shifts &shifts, const Cell &cell);
+
+    const Memory &memory_;
+    std::vector<Field> fields_;
+    int32_t space_ = NBOR_HOST;
+    int64_t record_bytes_ = 0;
+    std::vector<double> double_table_;
+    std::vector<float> float_table_;
+    std::vector<uint32_t> images_;
+    Buffer scratch_;
+};
+
+} // namespace nbor::mpi

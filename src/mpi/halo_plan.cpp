@@ -1,0 +1,202 @@
+#include <numeric>
+
+#include "halo.hpp"
+
+namespace nbor::mpi {
+namespace {
+
+// In coordinates, and the same on all ranks.
+struct Widths {
+    Vector range; // widened for rounding
+    Vector stray; // how far any particle lies outside its domain
+};
+
+// The halo is widened by as much as particles stray. So it is complete whichever way rounding put a
+// particle that lies on a cut, and also if the caller has not migrated since the last steps.
+Widths measure(Team &team, const Frame &frame, const Box &own, const Positions &positions,
+               double range) {
+    Vector extent{};
+    Vector stray{};
+    std::array<int32_t, 3> farthest{};
+    for (int32_t particle = 0; particle < positions.count(); ++particle) {
+        const Vector x = positions[particle];
+        const Vector s = frame.coordinates(x);
+        for (int axis = 0; axis < 3; ++axis) {
+            extent[axis] = std::max(extent[axis], std::abs(x[axis]));
+            const double outside = std::max(own[axis].low - s[axis], s[axis] - own[axis].high);
+            if (outside > stray[axis]) {
+                stray[axis] = outside;
+                farthest[axis] = particle;
+            }
+        }
+    }
+    Team::Values values{};
+    for (int axis = 0; axis < 3; ++axis) {
+        // Twice the rounding: once for each particle of a pair, which may be on different ranks.
+        values[axis] = range * frame.per_length(axis) +
+                       2 * frame.rounding(axis, extent, range, positions.precision());
+        values[3 + axis] = stray[axis];
+        expect(stray[axis] <= values[axis], "particle ", farthest[axis], " (from 0) is ",
+               stray[axis] / frame.per_length(axis),
+               " outside this rank's domain, more than the range; migrate the positions first");
+    }
+    values = team.agree(values);
+    return {{values[0], values[1], values[2]}, {values[3], values[4], values[5]}};
+}
+
+void update_neighbors(Team &team, const Domains &domains, const Widths &widths,
+                      std::shared_ptr<Neighbors> &neighbors) {
+    constexpr double slack = 1.02; // so that a breathing cell keeps its graph
+    Vector reach{};
+    bool suits = neighbors != nullptr;
+    for (int axis = 0; axis < 3; ++axis) {
+        const double needed = widths.range[axis] + 2 * widths.stray[axis];
+        reach[axis] = slack * needed;
+        suits = suits && neighbors->reach[axis] >= needed &&
+                neighbors->reach[axis] <= slack * reach[axis];
+    }
+    if (suits)
+        return;
+    auto found = std::make_shared<Neighbors>();
+    *found = Neighbors::find(team, domains, reach);
+    neighbors = std::move(found);
+}
+
+// The particles near this rank's surface, and which of their images a domain needs.
+class Border {
+  public:
+    Border(const Frame &frame, const Box &own, const Positions &positions, const Widths &widths)
+        : periodic_(frame.cell().periodic) {
+        for (int axis = 0; axis < 3; ++axis)
+            width_[axis] = widths.range[axis] + widths.stray[axis];
+        for (int32_t particle = 0; particle < positions.count(); ++particle) {
+            const Vector s = frame.coordinates(positions[particle]);
+            bool near_surface = false;
+            for (int axis = 0; axis < 3; ++axis)
+                near_surface |=
+                    std::min(s[axis] - own[axis].low, own[axis].high - s[axis]) <= width_[axis];
+            if (near_surface)
+                members_.push_back({s, particle});
+        }
+    }
+
+    // Calls visit(particle, first, last) with the steps on each axis that bring it near the box.
+    template <class Visit>
+    void images_near(const Box &box, Visit visit) const {
+        for (const Member &member : members_) {
+            Vector first{};
+            Vector last{};
+            bool any = true;
+            for (int axis = 0; axis < 3 && any; ++axis) {
+                const double low = box[axis].low - width_[axis] - member.s[axis];
+                const double high = box[axis].high + width_[axis] - member.s[axis];
+                if (periodic_[axis]) {
+                    first[axis] = std::ceil(low);
+                    last[axis] = std::floor(high);
+                }
+                any = low <= first[axis] && first[axis] <= high;
+            }
+            if (any)
+                visit(member.particle, first, last);
+        }
+    }
+
+  private:
+    struct Member {
+        Vector s;
+        int32_t particle;
+    };
+
+    std::array<bool, 3> periodic_;
+    Vector width_{};
+    std::vector<Member> members_;
+};
+
+// Counts in closed form, so that a range in the wrong unit is refused before it takes memory.
+void reserve_records(const Memory &memory, const Border &border, const Neighbors &neighbors,
+                     Halo &halo) {
+    double records = 0; // with each border particle itself
+    for (const Box &box : neighbors.boxes)
+        border.images_near(box, [&](int32_t, const Vector &first, const Vector &last) {
+            records +=
+                (last[0] - first[0] + 1) * (last[1] - first[1] + 1) * (last[2] - first[2] + 1);
+        });
+    limit_particles(records, "the ghosts to send");
+    constexpr double bytes_per_record = 128; // the plan, and the positions on their way
+    constexpr double too_few_to_ask = 1e6;
+    if (records > too_few_to_ask &&
+        records * bytes_per_record > static_cast<double>(memory.available(NBOR_HOST)))
+        refuse(NBOR_LIMIT_EXCEEDED, records, " ghosts to send do not fit the available memory; ",
+               "use more nodes, or check the units of the cell and the range");
+    halo.sent_particles.values.reserve(static_cast<size_t>(records));
+}
+
+void select(const Border &border, const Frame &frame, const Box &box, bool is_own, Halo &halo) {
+    std::vector<int32_t> &sent = halo.sent_particles.values;
+    border.images_near(box, [&](int32_t particle, const Vector &first, const Vector &last) {
+        Vector steps{};
+        for (steps[0] = first[0]; steps[0] <= last[0]; ++steps[0])
+            for (steps[1] = first[1]; steps[1] <= last[1]; ++steps[1])
+                for (steps[2] = first[2]; steps[2] <= last[2]; ++steps[2]) {
+                    if (steps != Vector{})
+                        halo.shifts.add(static_cast<int32_t>(sent.size()), frame.shift(steps));
+                    else if (is_own)
+                        continue;
+                    sent.push_back(particle);
+                }
+    });
+}
+
+// A particle's n-th ghost is summed in round n.
+void plan_sums(Halo &halo) {
+    const std::vector<int32_t> &sent = halo.sent_particles.values;
+    std::vector<int32_t> seen(halo.owned);
+    halo.rounds = {0};
+    for (const int32_t particle : sent) {
+        const size_t end = ++seen[particle];
+        halo.rounds.resize(std::max(halo.rounds.size(), end + 1));
+        ++halo.rounds[end];
+    }
+    std::partial_sum(halo.rounds.begin(), halo.rounds.end(), halo.rounds.begin());
+
+    Offsets next = halo.rounds;
+    std::ranges::fill(seen, 0);
+    halo.summed_slots.values.resize(sent.size());
+    halo.summed_particles.values.resize(sent.size());
+    for (size_t slot = 0; slot < sent.size(); ++slot) {
+        const int64_t place = next[seen[sent[slot]]++]++;
+        halo.summed_slots.values[place] = static_cast<int32_t>(slot);
+        halo.summed_particles.values[place] = sent[slot];
+    }
+}
+
+} // namespace
+
+Halo plan_halo(Team &team, const Memory &memory, const Domains &domains, const Frame &frame,
+               const Positions &positions, double range, std::shared_ptr<Neighbors> &neighbors) {
+    range = team.agree({range})[0];
+    const Box own = domains.own_box();
+    const Widths widths = measure(team, frame, own, positions, range);
+    update_neighbors(team, domains, widths, neighbors);
+
+    Halo halo;
+    halo.cell = frame.cell();
+    halo.owned = positions.count();
+    const Border border(frame, own, positions, widths);
+    reserve_records(memory, border, *neighbors, halo);
+    std::vector<int64_t> counts;
+    for (size_t n = 0; n < neighbors->boxes.size(); ++n) {
+        const int64_t before = halo.sent_particles.size();
+        const bool is_own = neighbors->neighborhood->ranks()[n] == team.rank();
+        select(border, frame, neighbors->boxes[n], is_own, halo);
+        counts.push_back(halo.sent_particles.size() - before);
+    }
+    plan_sums(halo);
+    halo.signatures.resize(counts.size());
+    halo.route = Route::announce(team, neighbors->neighborhood, std::move(counts));
+    limit_particles(static_cast<double>(halo.owned + halo.ghosts()), "particles and ghosts");
+    team.agree();
+    return halo;
+}
+
+} // namespace nbor::mpi

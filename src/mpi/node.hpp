@@ -1,0 +1,11 @@
+// Sharing a node's GPUs and memory among its ranks.
+#pragma once
+
+#include "team.hpp"
+
+namespace nbor::mpi {
+
+// Collective. See nbor_mpi_share_node.
+void share_node(Team &team, nbor_options *options, nbor_mpi_share *share);
+
+} // namespace nbor::mpi

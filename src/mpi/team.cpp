@@ -1,0 +1,112 @@
+#include "team.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+
+namespace nbor::mpi {
+
+bool mpi_is_running() {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return started != 0 && ended == 0;
+}
+
+Communicator::~Communicator() {
+    if (handle_ != MPI_COMM_NULL && mpi_is_running())
+        MPI_Comm_free(&handle_);
+}
+
+int Communicator::rank() const {
+    int rank = 0;
+    check_mpi(MPI_Comm_rank(handle_, &rank));
+    return rank;
+}
+
+int Communicator::size() const {
+    int size = 0;
+    check_mpi(MPI_Comm_size(handle_, &size));
+    return size;
+}
+
+Team::Team(MPI_Comm comm) {
+    expect(mpi_is_running(), "MPI is not running; call this between MPI_Init and MPI_Finalize");
+    expect(comm != MPI_COMM_NULL, "comm is MPI_COMM_NULL");
+    int joins_two_groups = 0;
+    check_mpi(MPI_Comm_test_inter(comm, &joins_two_groups));
+    expect(joins_two_groups == 0, "comm is an intercommunicator; pass an intracommunicator");
+    check_mpi(MPI_Comm_dup(comm, comm_.result()));
+    // Communicators made from this one inherit the handler.
+    check_mpi(MPI_Comm_set_errhandler(comm_.get(), MPI_ERRORS_RETURN));
+    rank_ = comm_.rank();
+    size_ = comm_.size();
+}
+
+void Team::begin(Call call) {
+    digest_ = 1;
+    sign(static_cast<double>(call));
+}
+
+void Team::sign(double value) {
+    constexpr uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
+    digest_ = (digest_ ^ std::bit_cast<uint64_t>(value + 0.0)) * odd_multiplier; // -0 signs as 0
+    digest_ ^= digest_ >> 29;
+    digest_ *= odd_multiplier;
+}
+
+int64_t Team::signature() const {
+    return static_cast<int64_t>(digest_ >> 12) + 1; // exact in a double
+}
+
+Team::Values Team::agree(const Values &values) {
+    struct {
+        double failed; // the lower the rank, the larger
+        double signature;
+        double negated_signature;
+        Values values;
+    } vote{kept_.status == NBOR_OK ? 0.0 : size_ - rank_, static_cast<double>(signature()),
+           -static_cast<double>(signature()), values};
+    reduce(comm(), &vote, sizeof vote / sizeof(double), MPI_DOUBLE, MPI_MAX);
+    if (vote.failed == 0 && vote.signature == -vote.negated_signature)
+        return vote.values;
+
+    Failure failure = vote.failed > 0 ? failure_of(size_ - static_cast<int>(vote.failed))
+                                      : Failure(NBOR_INVALID_ARGUMENT, ranks_differ);
+    failure.settled = true;
+    throw Failure(failure);
+}
+
+Failure Team::share(const Failure &own) noexcept {
+    if (own.settled)
+        return own;
+    keep(own);
+    try {
+        agree();
+    } catch (const Failure &common) {
+        return common;
+    }
+    return own;
+}
+
+void Team::reduce(MPI_Comm group, void *values, size_t count, MPI_Datatype type, MPI_Op operation) {
+    ++traffic.reductions;
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, group));
+}
+
+void Team::keep(const Failure &failure) {
+    if (kept_.status == NBOR_OK)
+        kept_ = failure;
+}
+
+Failure Team::failure_of(int rank) {
+    Failure theirs = std::exchange(kept_, {});
+    check_mpi(MPI_Bcast(&theirs, sizeof theirs, MPI_BYTE, rank, comm()));
+    Failure named(theirs.status, "");
+    std::snprintf(named.message.data(), named.message.size(), "rank %d: %.480s", rank,
+                  theirs.message.data());
+    return named;
+}
+
+} // namespace nbor::mpi

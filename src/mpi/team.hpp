@@ -1,0 +1,109 @@
+// The ranks of one handle, and how they fail together.
+//
+// A rank that fails unwinds to the API's boundary and calls share(). The others meet it in their
+// next agree(), and unwind too. So that none waits elsewhere, every other collective operation
+// follows an agree() with nothing in between that can throw, and every call ends with one.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "failure.hpp"
+
+namespace nbor::mpi {
+
+bool mpi_is_running();
+
+class Communicator {
+  public:
+    Communicator() = default;
+    Communicator(Communicator &&other) noexcept { std::swap(handle_, other.handle_); }
+    Communicator &operator=(Communicator &&other) noexcept {
+        std::swap(handle_, other.handle_);
+        return *this;
+    }
+    ~Communicator();
+
+    MPI_Comm get() const { return handle_; }
+    MPI_Comm *result() { return &handle_; } // for the MPI call that makes it
+    int rank() const;
+    int size() const;
+
+  private:
+    MPI_Comm handle_ = MPI_COMM_NULL;
+};
+
+struct Traffic {
+    int64_t messages = 0;
+    int64_t bytes = 0;
+    int64_t reductions = 0;
+};
+
+enum class Call {
+    share_node,
+    init,
+    check,
+    agree,
+    plan_migration,
+    migrate,
+    plan_ghosts,
+    forward,
+    reverse
+};
+
+class Team {
+  public:
+    // One length for all agreements, so that ranks in different calls meet and can say so.
+    using Values = std::array<double, 6>;
+
+    Team() = default;
+    explicit Team(MPI_Comm comm);
+
+    MPI_Comm comm() const { return comm_.get(); }
+    int rank() const { return rank_; }
+    int size() const { return size_; }
+
+    // The signature digests the call and all of its arguments that ranks must have in common.
+    void begin(Call call);
+    void sign(double value);
+    int64_t signature() const; // positive
+
+    // The largest of each value over the ranks. Throws if a rank failed or signed differently.
+    Values agree(const Values &values = {});
+    // Returns the failure that all ranks report.
+    Failure share(const Failure &own) noexcept;
+
+    // Keeps a failure of local work for the next agreement. Returns whether the work succeeded.
+    template <class Work>
+    bool postpone_failure(Work work) {
+        try {
+            work();
+            return true;
+        } catch (...) {
+            keep(Failure::from_current_exception());
+            return false;
+        }
+    }
+
+    // In place, within any group of the team's ranks.
+    void reduce(MPI_Comm group, void *values, size_t count, MPI_Datatype type, MPI_Op operation);
+
+    Traffic traffic;
+    int64_t max_message_bytes = INT32_MAX;
+
+  private:
+    void keep(const Failure &failure);
+    Failure failure_of(int rank);
+
+    Communicator comm_;
+    int rank_ = 0;
+    int size_ = 0;
+    uint64_t digest_ = 0;
+    Failure kept_;
+};
+
+inline constexpr const char *ranks_differ =
+    "the ranks differ in the call that they made, or in arguments that must be the same on all: "
+    "options, cuts, dimensions, axes, cell, or the arrays' types, components and kinds";
+
+} // namespace nbor::mpi
