@@ -1,0 +1,21 @@
+# Everything that nbor builds and tests with, for machines without root:
+#   conda env create -f environment.yml && conda activate nbor && make demo
+name: nbor
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - fortran-compiler
+  - cmake >=3.25
+  - make
+  - ninja
+  - libhwy >=1.0.3
+  - openmpi
+  # Tests
+  - pkg-config
+  - git
+  - cmocka
+  - gtest
+  - libboost-devel
