@@ -23,7 +23,7 @@ COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 all: ## build the libraries and examples
 	@$(COMPILE) all
 
-setup: ## install the missing Debian packages; no other target installs any
+setup: ## install the missing packages; no other target installs any
 	@scripts/setup.sh $(if $(filter 1,$(HIP)),hip)
 
 demo: ## run a Lennard-Jones melt of 32,000 atoms

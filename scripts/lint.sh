@@ -1,22 +1,27 @@
 #!/usr/bin/env bash
 # Runs every linter and fails if any complains. Usage: lint.sh BUILD_DIRECTORY JOBS [FILE...]
-set -uo pipefail
+set -u
 build=$1 jobs=$2
 shift 2
 
 files=$(git ls-files --cached --others --exclude-standard -- "$@") || exit
 failed=()
+PATH=$PWD/.venv/bin:$PATH
 
 # check PATTERN XARGS_ARGUMENT...: runs a linter on the files whose names match.
 check() {
     local pattern=$1 linter=$3
     shift
     echo "lint: $linter"
-    sed -En "\#$pattern#p" <<<"$files" | xargs -r -d '\n' -P "$jobs" "$@" || failed+=("$linter")
+    grep -E "$pattern" <<<"$files" | xargs -r -d '\n' -P "$jobs" "$@" || failed+=("$linter")
 }
 
 check '\.(c|h|cpp|hpp|cu|cuh|hip)$' -n50 clang-format --dry-run -Werror
 check '\.sh$|^\.ci/run$' -n50 shellcheck
+check '\.py$' -n1000 ruff check --quiet
+check '\.py$' -n1000 ruff format --quiet --diff
+# Tests need no type annotations.
+files=$(grep -v '^tests/' <<<"$files") check '\.py$' -n1000 mypy --strict --cache-dir .cache/mypy
 # Headers are checked through the sources that include them.
 check '\.(c|cpp)$' -n1 clang-tidy -p "$build" --quiet
 

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs the packages of debian-packages.txt that are missing. Usage: setup.sh [hip]
 set -eu
+cd "$(dirname "$0")/.."
 
 packages=$(awk -v group="${1:-}" '/^[a-z]/ && (NF == 1 || $2 == group) { print $1 }' \
-    "$(dirname "$0")/debian-packages.txt")
+    scripts/debian-packages.txt)
 
 give_up() {
     echo "setup: $1" >&2
@@ -21,14 +22,21 @@ for package in $packages; do
         grep -qx installed || set -- "$@" "$package"
 done
 if [ $# -eq 0 ]; then
-    echo "setup: nothing is missing"
-    exit 0
+    echo "setup: no Debian package is missing"
+else
+    sudo=
+    if [ "$(id -u)" -ne 0 ]; then
+        sudo=$(command -v sudo) || give_up "as root, run: apt-get install $*"
+    fi
+    echo "setup: installing $*"
+    $sudo apt-get update -qq
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 fi
 
-sudo=
-if [ "$(id -u)" -ne 0 ]; then
-    sudo=$(command -v sudo) || give_up "as root, run: apt-get install $*"
+# Debian 12 has no Ruff. Only `make lint` needs it, so a machine that cannot reach PyPI goes on.
+if [ ! -x .venv/bin/ruff ]; then
+    echo "setup: installing ruff from PyPI into .venv"
+    /usr/bin/python3 -m venv .venv
+    .venv/bin/pip install --quiet --retries 1 'ruff==0.12.*' ||
+        echo "setup: Ruff was not installed; everything but make lint will work" >&2
 fi
-echo "setup: installing $*"
-$sudo apt-get update -qq
-$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
