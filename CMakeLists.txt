@@ -28,7 +28,7 @@ endif()
 file(GLOB core_sources CONFIGURE_DEPENDS lib/*.cpp capi/*.cpp src/cpu/*.cpp)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
 nbor_add_objects(nbor_core ${core_sources} ${nbor_placeholder})
-target_link_libraries(nbor_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy hwy::hwy_contrib)
+target_link_libraries(nbor_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy)
 
 nbor_add_library(nbor SHARED)
 nbor_add_library(nbor_static STATIC)

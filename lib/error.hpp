@@ -20,13 +20,19 @@ class Error : public std::runtime_error {
     nbor_status status_;
 };
 
-template <class... Parts>
+// A refusal that more room under max_bytes would have avoided.
+class OverBudget : public Error {
+  public:
+    using Error::Error;
+};
+
+template <class Kind = Error, class... Parts>
 [[noreturn]] __attribute__((noinline, cold)) void fail(nbor_status status, Parts... parts) {
     std::ostringstream message;
     message.imbue(std::locale::classic());
     message.precision(12);
     (message << ... << parts);
-    throw Error(status, message.str());
+    throw Kind(status, message.str());
 }
 
 template <class... Parts>

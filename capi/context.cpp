@@ -1,0 +1,212 @@
+#include "capi/context.hpp"
+
+#include <utility>
+
+#include "capi/backends.hpp"
+#include "lib/error.hpp"
+
+namespace nbor {
+namespace {
+
+bool is_gpu(int32_t backend) {
+    return backend == NBOR_CUDA || backend == NBOR_HIP;
+}
+
+} // namespace
+
+Context::Context(const nbor_options &options) : settings_(std::make_unique<Settings>(options)) {
+    host_.backend = make_backend(is_gpu(options.backend) ? NBOR_CPU : options.backend, options);
+    host_.backend->configure(*settings_);
+    if (is_gpu(options.backend)) {
+        device_.backend = make_backend(options.backend, options);
+        device_.backend->configure(*settings_);
+    }
+}
+
+nbor_options Context::options() const {
+    nbor_options options = settings_->options;
+    options.type_cutoffs = options.type_count > 0 ? settings_->type_cutoffs.data() : nullptr;
+    return options;
+}
+
+void Context::set_options(const nbor_options &options) {
+    auto settings = std::make_unique<Settings>(options);
+    require(options.backend == settings_->options.backend && options.gpu == settings_->options.gpu,
+            "options.backend and options.gpu cannot change; make another context");
+    // Refuses an instruction set that the processor lacks.
+    host_.backend->space().enter(options);
+    host_.backend->space().leave();
+    settings_ = std::move(settings);
+    for (const Side *side : {&host_, &device_})
+        if (side->backend)
+            side->backend->configure(*settings_);
+}
+
+Backend &Context::backend_of(int32_t memory) {
+    Side &side = side_of(memory);
+    if (!side.backend) {
+        side.backend = make_backend(first_gpu_backend(), settings_->options);
+        side.backend->configure(*settings_);
+    }
+    if (!side.entered)
+        side.backend->space().enter(settings_->options);
+    side.entered = true;
+    return *side.backend;
+}
+
+void Context::leave() noexcept {
+    for (Side *side : {&host_, &device_})
+        if (std::exchange(side->entered, false))
+            side->backend->space().leave();
+}
+
+int32_t Context::memory_to_build_in(const Input &input) const {
+    const int32_t backend = settings_->options.backend;
+    return backend == NBOR_AUTO ? input.memory : is_gpu(backend) ? NBOR_DEVICE : NBOR_HOST;
+}
+
+Mirror &Context::mirror_in(int32_t memory, std::optional<Mirror> &mirror) {
+    Space &gpu = backend_of(NBOR_DEVICE).space();
+    if (!mirror)
+        mirror.emplace(backend_of(memory).pool(), gpu);
+    return *mirror;
+}
+
+Input Context::moved_to(int32_t memory, const Input &input) {
+    return input.memory == memory ? input : mirror_in(memory, side_of(memory).input).copy(input);
+}
+
+void Context::forget_copies() {
+    copied_lists_ = {};
+    cells_ = {};
+}
+
+void Context::forget_results() {
+    has_list_ = has_positions_ = false;
+    forget_copies();
+}
+
+// Calls build(backend, input, fresh). Storage left from other systems must not be what makes this
+// one pass max_bytes, so a refusal is final only from an empty pool.
+template <class Build>
+void Context::build_with(const nbor_system &system, const Build &build) {
+    bool fresh = !has_list_;
+    forget_results();
+    const Input input = make_input(system, *settings_);
+    const int32_t memory = memory_to_build_in(input);
+    Backend &backend = backend_of(memory);
+    fresh = fresh || memory != built_in_;
+    built_in_ = memory;
+    built_options_ = settings_->options;
+    has_built_ = true;
+    queued_ = false;
+    if (backend.pool().is_over_limit())
+        backend.release_storage();
+    const bool held_storage = backend.pool().held() > 0;
+    try {
+        build(backend, moved_to(memory, input), fresh);
+    } catch (const OverBudget &) {
+        if (!held_storage)
+            throw;
+        backend.release_storage();
+        build(backend, moved_to(memory, input), true);
+    }
+    has_positions_ = true;
+}
+
+bool Context::update(const nbor_system &system, bool force) {
+    bool rebuilt = false;
+    build_with(system, [&](Backend &backend, const Input &input, bool fresh) {
+        rebuilt = backend.update(input, force || fresh);
+    });
+    has_list_ = true;
+    return rebuilt;
+}
+
+void Context::build_cells(const nbor_system &system) {
+    build_with(system,
+               [](Backend &backend, const Input &input, bool) { backend.build_cells(input); });
+}
+
+bool Context::is_stale(const nbor_system &system) {
+    const Input input = make_input(system, *settings_);
+    if (!has_list_ || memory_to_build_in(input) != built_in_)
+        return true;
+    return backend_of(built_in_).is_stale(moved_to(built_in_, input));
+}
+
+void Context::enqueue(const nbor_system &system, bool force) {
+    if (system.memory == NBOR_HOST) {
+        update(system, force);
+        return;
+    }
+    const Input input = make_input(system, *settings_);
+    require(memory_to_build_in(input) == NBOR_DEVICE,
+            "nbor_enqueue with device arrays needs a GPU backend; use nbor_update");
+    if (!has_built_ || built_in_ != NBOR_DEVICE)
+        fail(NBOR_NO_LIST, "nbor_enqueue needs an earlier nbor_build on the device");
+    backend_of(NBOR_DEVICE).enqueue(input, force);
+    forget_copies();
+    queued_ = true;
+}
+
+void Context::wait() {
+    if (!device_.backend)
+        return;
+    if (queued_)
+        forget_copies();
+    try {
+        backend_of(NBOR_DEVICE).wait();
+    } catch (const Error &) {
+        forget_results();
+        throw;
+    }
+}
+
+nbor_list Context::list(int32_t memory, bool outer) {
+    if (!has_list_)
+        fail(NBOR_NO_LIST, "there is no list: none was built, or the last build or update failed; "
+                           "call nbor_build");
+    Backend &backend = *side_of(built_in_).backend;
+    if (memory == built_in_)
+        return backend.list(outer);
+    if (queued_)
+        wait();
+    const size_t which = outer && built_options_.trim ? 1 : 0;
+    std::optional<nbor_list> &copy = copied_lists_.at(which);
+    if (!copy)
+        copy = mirror_in(memory, side_of(memory).lists.at(which))
+                   .copy(backend.list(outer), built_options_.layout == NBOR_CSR);
+    return *copy;
+}
+
+nbor_cells Context::cells(int32_t memory) {
+    if (!has_positions_)
+        fail(NBOR_NO_LIST, "there are no cells: call nbor_build_cells or nbor_build");
+    if (queued_)
+        wait();
+    std::optional<nbor_cells> &built = cells_.at(built_in_);
+    if (!built)
+        built = backend_of(built_in_).cells();
+    std::optional<nbor_cells> &wanted = cells_.at(memory);
+    if (!wanted)
+        wanted = mirror_in(memory, side_of(memory).cells).copy(*built);
+    return *wanted;
+}
+
+nbor_statistics Context::statistics() {
+    nbor_statistics statistics{};
+    if (has_built_)
+        backend_of(built_in_).describe_build(statistics);
+    for (const Side *side : {&host_, &device_}) {
+        if (!side->backend)
+            continue;
+        side->backend->add_counters(statistics);
+        statistics.allocations += side->backend->pool().allocations();
+        (side == &host_ ? statistics.host_bytes : statistics.device_bytes) =
+            side->backend->pool().held();
+    }
+    return statistics;
+}
+
+} // namespace nbor

@@ -1,0 +1,72 @@
+// A context: chooses the backend for each call, and carries arrays between host and device.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "capi/mirror.hpp"
+#include "lib/backend.hpp"
+
+namespace nbor {
+
+class Context {
+  public:
+    explicit Context(const nbor_options &options);
+
+    // The options as given, with the table of cutoffs pointing at the context's copy.
+    nbor_options options() const;
+    void set_options(const nbor_options &options);
+
+    // Ends a call: gives the caller's device back.
+    void leave() noexcept;
+
+    // Until a build succeeds, there is nothing to get.
+    void forget_results();
+
+    bool update(const nbor_system &system, bool force);
+    bool is_stale(const nbor_system &system);
+    void enqueue(const nbor_system &system, bool force);
+    void wait();
+    void build_cells(const nbor_system &system);
+
+    nbor_list list(int32_t memory, bool outer);
+    nbor_cells cells(int32_t memory);
+    int32_t list_memory() const { return built_in_; }
+    int32_t list_index_base() const { return built_options_.index_base; }
+    nbor_statistics statistics();
+
+    // The backend of a memory space, ready for use until leave(). Starts the GPU if need be.
+    Backend &backend_of(int32_t memory);
+
+  private:
+    struct Side {
+        std::unique_ptr<Backend> backend;
+        bool entered = false;
+        // Of the other side's arrays.
+        std::optional<Mirror> input, cells;
+        std::array<std::optional<Mirror>, 2> lists;
+    };
+
+    Side &side_of(int32_t memory) { return memory == NBOR_HOST ? host_ : device_; }
+    int32_t memory_to_build_in(const Input &input) const;
+    Mirror &mirror_in(int32_t memory, std::optional<Mirror> &mirror);
+    Input moved_to(int32_t memory, const Input &input);
+    void forget_copies();
+
+    template <class Build>
+    void build_with(const nbor_system &system, const Build &build);
+
+    std::unique_ptr<Settings> settings_;
+    Side host_, device_;
+    int32_t built_in_ = NBOR_HOST;
+    nbor_options built_options_{};
+    bool has_built_ = false;
+    bool has_list_ = false;
+    bool has_positions_ = false;
+    bool queued_ = false; // a graph may change the list at any time
+    std::array<std::optional<nbor_list>, 2> copied_lists_;
+    std::array<std::optional<nbor_cells>, 2> cells_; // by memory
+};
+
+} // namespace nbor

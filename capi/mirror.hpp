@@ -1,0 +1,34 @@
+// Copies of a call's input or results in the other memory space.
+#pragma once
+
+#include "lib/input.hpp"
+#include "lib/storage.hpp"
+
+namespace nbor {
+
+// `gpu` does the copying, in either direction; the copy is in the pool's space.
+class Mirror {
+  public:
+    Mirror(Pool &pool, Space &gpu) : buffer_(pool), gpu_(gpu), memory_(pool.space().memory()) {}
+
+    // Each returns the same description, pointing into this mirror.
+    Input copy(Input input);
+    nbor_list copy(nbor_list list, bool has_last_offset);
+    nbor_cells copy(nbor_cells cells);
+
+  private:
+    template <class Describe>
+    void copy_arrays(const Describe &describe);
+
+    // One number from the space that is being copied.
+    template <class T>
+    T read(const void *source);
+
+    int64_t exclusion_bytes(const Input &input);
+
+    Buffer<char> buffer_;
+    Space &gpu_;
+    int32_t memory_;
+};
+
+} // namespace nbor

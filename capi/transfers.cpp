@@ -1,0 +1,101 @@
+#include "capi/transfers.hpp"
+
+#include "lib/error.hpp"
+
+namespace nbor {
+namespace {
+
+void check_target(const nbor_export_target &target) {
+    require_memory(target.memory, "target.memory");
+    require(target.layout >= NBOR_ROWS && target.layout <= NBOR_TRANSPOSED, "target.layout is ",
+            target.layout, "; it must be one of the four layouts");
+    require(target.index_bytes == 0 || target.index_bytes == 4 || target.index_bytes == 8,
+            "target.index_bytes is ", target.index_bytes, "; it must be 0, 4 or 8");
+    require(target.leading_words == 0 || (target.leading_words > 0 && target.layout == NBOR_PADDED),
+            "target.leading_words is ", target.leading_words,
+            "; it must not be negative, and needs NBOR_PADDED");
+    require(target.pitch >= 0 && target.pitch <= int64_t{1} << 32 && target.capacity >= 0,
+            "target.pitch (", target.pitch, ") must be from 0 to 2^32, and target.capacity (",
+            target.capacity, ") must not be negative");
+    require(target.index_bytes == 8 || (target.fill >= INT32_MIN && target.fill <= UINT32_MAX),
+            "target.fill is ", target.fill, ", which does not fit 4 bytes");
+}
+
+void require_output(const void *wanted, const void *held, const char *name, const char *bit) {
+    require(!wanted || held, "target.", name, " is given, but the list has none; add ", bit,
+            " to options.outputs");
+}
+
+// Returns the pitch in use.
+int64_t set_needed_sizes(const nbor_list &list, nbor_export_target &target) {
+    const bool padded = target.layout == NBOR_PADDED;
+    const bool transposed = target.layout == NBOR_TRANSPOSED;
+    target.needed_pitch = padded       ? list.longest_row + target.leading_words
+                          : transposed ? list.rows
+                                       : 0;
+    const int64_t pitch = larger(target.pitch, target.needed_pitch);
+    target.needed_capacity = padded       ? list.rows * pitch
+                             : transposed ? list.longest_row * pitch
+                                          : list.entries;
+    return pitch;
+}
+
+} // namespace
+
+void export_list(Context &context, nbor_export_target &target) {
+    check_target(target);
+    context.wait();
+    const bool per_slot = target.neighbors || target.row_indices || target.shifts ||
+                          target.vectors || target.distances;
+    const bool per_row = target.counts || target.total_counts || target.offsets;
+    const nbor_list own = context.list(context.list_memory(), false);
+    const int64_t pitch = set_needed_sizes(own, target);
+    if (!per_slot && !per_row)
+        return;
+    require_output(target.shifts, own.shifts, "shifts", "NBOR_SHIFTS");
+    require_output(target.vectors, own.vectors, "vectors", "NBOR_VECTORS");
+    require_output(target.distances, own.distances, "distances", "NBOR_DISTANCES");
+    if (target.pitch != 0 && target.pitch < target.needed_pitch)
+        fail(NBOR_TOO_SMALL, "target.pitch is ", target.pitch, ", but the list needs ",
+             target.needed_pitch, "; see needed_pitch and needed_capacity");
+    if (per_slot && target.capacity < target.needed_capacity)
+        fail(NBOR_TOO_SMALL, "target.capacity is ", target.capacity, ", but the list needs ",
+             target.needed_capacity, " slots; see needed_capacity");
+
+    nbor_export_target complete = target;
+    complete.layout = target.layout == NBOR_ROWS ? NBOR_CSR : target.layout;
+    complete.index_bytes = target.index_bytes ? target.index_bytes : 4;
+    complete.pitch = pitch;
+    const nbor_list list = context.list(target.memory, false);
+    context.backend_of(target.memory).export_list(list, context.list_index_base(), complete);
+}
+
+void reorder(Context &context, nbor_reordering job) {
+    require_memory(job.memory, "reordering.memory");
+    require(job.operation >= NBOR_COPY && job.operation <= NBOR_ADD_F32, "reordering.operation is ",
+            job.operation, "; it must be NBOR_COPY, NBOR_ADD_F64 or NBOR_ADD_F32");
+    require(job.count >= 0 && job.count <= INT32_MAX, "reordering.count is ", job.count,
+            "; it must be from 0 to 2^31 - 1");
+    require(job.element_bytes > 0 && job.element_bytes <= INT32_MAX, "reordering.element_bytes is ",
+            job.element_bytes, "; it must be from 1 to 2^31 - 1");
+    for (int64_t *stride : {&job.source_stride, &job.destination_stride}) {
+        *stride = *stride ? *stride : job.element_bytes;
+        require(*stride >= job.element_bytes && *stride <= INT32_MAX, "reordering has a stride of ",
+                *stride, " bytes; it must be 0, or from element_bytes to 2^31 - 1");
+    }
+    if (job.count == 0)
+        return;
+    require(job.source && job.destination, "reordering.source or reordering.destination is NULL");
+    require(job.source != job.destination || (job.from && job.to),
+            "reordering.source is reordering.destination; an array cannot be reordered in place");
+    const uint64_t number = job.operation == NBOR_COPY ? 1 : job.operation == NBOR_ADD_F64 ? 8 : 4;
+    const uint64_t offsets = reinterpret_cast<uintptr_t>(job.destination) |
+                             static_cast<uint64_t>(job.element_bytes | job.destination_stride);
+    require(offsets % number == 0,
+            "to add, reordering.element_bytes, destination and "
+            "destination_stride must be multiples of ",
+            number);
+    context.backend_of(job.memory).reorder(job, context.options().index_base);
+}
+
+} // namespace nbor

@@ -1,0 +1,13 @@
+// The calls that write into the caller's own arrays: their checks and defaults.
+#pragma once
+
+#include "capi/context.hpp"
+
+namespace nbor {
+
+// Sets the target's needed sizes, also when it throws NBOR_TOO_SMALL.
+void export_list(Context &context, nbor_export_target &target);
+
+void reorder(Context &context, nbor_reordering reordering);
+
+} // namespace nbor

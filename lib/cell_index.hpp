@@ -1,0 +1,249 @@
+// Particles sorted into cells, and the ranges of them that a group has to look at.
+#pragma once
+
+#include "lib/plan.hpp"
+
+namespace nbor {
+
+// A slot is a place in cell order. Within a cell, particles keep the caller's order.
+struct CellIndex {
+    int32_t count = 0;
+    int32_t *order = nullptr; // slot -> particle
+    uint32_t *x = nullptr;    // low words of the ticks, per slot
+    uint32_t *y = nullptr;
+    uint32_t *z = nullptr;
+    Shift *wraps = nullptr;        // per particle, in the caller's rows; only if shifts are stored
+    int32_t *starts = nullptr;     // dense: each cell's first slot, and the end
+    uint64_t *low_keys = nullptr;  // sparse: each slot's cell
+    uint64_t *high_keys = nullptr; // null if the keys fit 64 bits
+
+    NBOR_INLINE CellKey key(int64_t slot) const {
+        return high_keys ? CellKey{high_keys[slot]} << 64 | low_keys[slot] : low_keys[slot];
+    }
+
+    // The first slot whose key is not below `wanted`. The nearer `hint`, the faster.
+    NBOR_HD int32_t find(CellKey wanted, int32_t hint) const {
+        int64_t low = hint;  // all before it are below
+        int64_t high = hint; // none from it on is
+        for (int64_t step = 16; high < count && key(high) < wanted; step *= 8) {
+            low = high + 1;
+            high = smaller<int64_t>(high + step, count);
+        }
+        for (int64_t step = 16; low > 0 && key(low - 1) >= wanted; step *= 8) {
+            high = low - 1;
+            low = larger<int64_t>(high - step, 0);
+        }
+        for (int64_t left = high - low; left > 0; left /= 2)
+            low += key(low + left / 2) < wanted ? left - left / 2 : 0;
+        return static_cast<int32_t>(low);
+    }
+
+    NBOR_INLINE int32_t first_slot(const Grid &grid, int32_t set, Vec3 cell, int32_t hint) const {
+        return starts ? starts[grid.dense_key(set, cell)] : find(grid.sparse_key(set, cell), hint);
+    }
+
+    NBOR_INLINE Shift wraps_of(int32_t particle, const Grid &grid, const Vec3 *positions) const {
+        return wraps ? wraps[particle] : grid.shift_of(grid.locate(positions[particle]).wraps);
+    }
+
+    NBOR_INLINE void store(int64_t slot, int32_t particle, const Grid &grid,
+                           const Location &location) const {
+        order[slot] = particle;
+        x[slot] = low_word(location.point.x);
+        y[slot] = low_word(location.point.y);
+        z[slot] = low_word(location.point.z);
+        if (wraps)
+            wraps[particle] = grid.shift_of(location.wraps);
+    }
+};
+
+// Exact as long as the two points are within 2^31 ticks.
+NBOR_INLINE int32_t ticks_between(uint32_t from, uint32_t to) {
+    return static_cast<int32_t>(to - from);
+}
+
+// Consecutive slots of one pencil, which share their candidates.
+struct Group {
+    int32_t begin, end;
+    int32_t set;
+    Vec3 cell;   // of the first member
+    Vec3 centre; // of the members' box, in whole ticks
+    Vec3 half;   // of its sides
+
+    // The longest group that starts at a slot and ends by `limit`, with its box still to be set.
+    NBOR_INLINE static Group starting_at(int32_t slot, int32_t limit, int32_t set,
+                                         const Location &first, const Plan &plan,
+                                         const CellIndex &index) {
+        Vec3 past = first.cell;
+        past.x = smaller(past.x + plan.group_cells, plan.grid.cells.x);
+        const int32_t left = smaller(limit, index.first_slot(plan.grid, set, past, slot)) - slot;
+        const Vec3 p = first.point;
+        return {slot,
+                slot + smaller(left, plan.group_size),
+                set,
+                first.cell,
+                {nearest_integer(p.x), nearest_integer(p.y), nearest_integer(p.z)},
+                {}};
+    }
+
+    // From the members' lowest and highest ticks, counted from the first member.
+    NBOR_INLINE void set_box(Shift low, Shift high) {
+        const Shift middle{(low.a + high.a) / 2, (low.b + high.b) / 2, (low.c + high.c) / 2};
+        centre = centre + to_vector(middle);
+        half = upper_corner(to_vector(high - middle), to_vector(middle - low));
+    }
+
+    // Owned particles are no candidates of a ghost, except in a full list.
+    NBOR_INLINE int32_t first_candidate_set(int32_t pairs) const {
+        return pairs == NBOR_FULL ? 0 : set;
+    }
+
+    // Bounds the error of a float d2 - r2 for a pair near or inside the radius; docs/design.md
+    // derives it. Pairs inside the band are settled by the defining formula.
+    NBOR_INLINE float rounding_band(const Grid &grid) const {
+        const double reach = grid.reach;
+        const double error = grid.slack + 0x1p-23 * (half.x + half.y + half.z + 2 * reach);
+        return static_cast<float>(error * (2 * reach + error) + 0x1p-20 * reach * reach);
+    }
+};
+
+// Slots whose images, moved by whole periods, may be within reach of the group.
+struct Range {
+    int32_t begin, end;
+    Vec3 image;       // in periods
+    uint32_t x, y, z; // the group's centre in these slots' own ticks
+    bool home;        // it holds the group itself
+};
+
+// Walks the cells around a group: layers along z, pencils along y, images along x. Layer and pencil
+// numbers run on past the brick into its images. Iterations are independent, so a warp can spread
+// them over its lanes.
+//
+// A half stencil visits only what comes after the group in the order (layer, pencil, image, slot).
+// That order is antisymmetric, so each pair is met from exactly one side.
+class Stencil {
+  public:
+    struct Span {
+        double first, last; // whole numbers; empty if first > last
+
+        NBOR_INLINE int64_t begin() const { return static_cast<int64_t>(first); }
+        NBOR_INLINE int64_t end() const { return static_cast<int64_t>(last) + 1; }
+    };
+
+    // A layer or a pencil.
+    struct Row {
+        Span inner;       // its pencils, or its images along x
+        Vec3 cell, image; // the axes fixed so far
+        Vec3 centre;      // the group's, as that image sees it
+        double reach;     // left over for the remaining axes
+        bool home;
+    };
+
+    NBOR_INLINE Stencil(const Grid &grid, const Group &group, int32_t set, bool half)
+        : grid_(grid), group_(group), set_(set), half_(half && set == group.set) {}
+
+    NBOR_INLINE Span layers() const {
+        Span span = cells_within<2>(group_.centre.z, grid_.reach);
+        if (half_)
+            span.first = group_.cell.z;
+        return span;
+    }
+
+    NBOR_INLINE Row layer(double number) const {
+        Row row{{}, {}, {}, group_.centre, grid_.reach, set_ == group_.set};
+        enter<2>(number, row);
+        row.inner = cells_within<1>(row.centre.y, row.reach);
+        if (half_ && row.home)
+            row.inner.first = group_.cell.y;
+        return row;
+    }
+
+    NBOR_INLINE Row pencil(Row row, double number) const {
+        enter<1>(number, row);
+        const double extent = group_.half.x + row.reach;
+        row.inner = {floor((row.centre.x - extent) * grid_.inverse_period.x),
+                     floor((row.centre.x + extent) * grid_.inverse_period.x)};
+        if (half_ && row.home)
+            row.inner.first = 0;
+        return row;
+    }
+
+    NBOR_INLINE Range range(const Row &pencil, double image, const CellIndex &index,
+                            int32_t hint) const {
+        const Vec3 centre{pencil.centre.x - image * grid_.periods.a.x, pencil.centre.y,
+                          pencil.centre.z};
+        const double extent = group_.half.x + pencil.reach;
+        const double count = grid_.cells.x;
+        Vec3 first = pencil.cell;
+        Vec3 past = pencil.cell;
+        first.x = clamped(floor((centre.x - extent) * grid_.inverse_width.x), 0.0, count);
+        past.x = clamped(floor((centre.x + extent) * grid_.inverse_width.x) + 1, 0.0, count);
+        const bool home = pencil.home && image == 0;
+        const int32_t begin =
+            half_ && home ? group_.begin : index.first_slot(grid_, set_, first, hint);
+        return {begin,
+                index.first_slot(grid_, set_, past, begin),
+                {image, pencil.image.y, pencil.image.z},
+                low_word(centre.x),
+                low_word(centre.y),
+                low_word(centre.z),
+                home};
+    }
+
+    // The whole walk on one thread. Ranges may be empty.
+    template <class Visit>
+    NBOR_INLINE void each_range(const CellIndex &index, Visit &&visit) const {
+        const Span all = layers();
+        int32_t hint = group_.begin;
+        for (int64_t z = all.begin(); z < all.end(); z++) {
+            const Row sheet = layer(static_cast<double>(z));
+            for (int64_t y = sheet.inner.begin(); y < sheet.inner.end(); y++) {
+                const Row row = pencil(sheet, static_cast<double>(y));
+                for (int64_t x = row.inner.begin(); x < row.inner.end(); x++) {
+                    const Range found = range(row, static_cast<double>(x), index, hint);
+                    hint = found.end;
+                    visit(found);
+                }
+            }
+        }
+    }
+
+    // The most pencils that a layer can have.
+    NBOR_INLINE double pencils_per_layer() const {
+        const double most = floor(2 * (group_.half.y + grid_.reach) * grid_.inverse_width.y + 0.01);
+        return grid_.inverse_period.y != 0 ? most + 2 : smaller(most + 2, grid_.cells.y);
+    }
+
+  private:
+    template <int axis>
+    NBOR_INLINE Span cells_within(double centre, double reach) const {
+        const double extent = group_.half[axis] + reach;
+        const Span span{floor((centre - extent) * grid_.inverse_width[axis]),
+                        floor((centre + extent) * grid_.inverse_width[axis])};
+        if (grid_.inverse_period[axis] != 0)
+            return span;
+        return {larger(span.first, 0.0), smaller(span.last, grid_.cells[axis] - 1)};
+    }
+
+    template <int axis>
+    NBOR_INLINE void enter(double number, Row &row) const {
+        const double width = grid_.width[axis];
+        const double gap = larger(fabs((number + 0.5) * width - row.centre[axis]) -
+                                      (0.5 * width + group_.half[axis]),
+                                  0.0);
+        // The gap is rounded down by the slack, so what is left of the reach is never too short.
+        row.reach = sqrt(larger(squared(row.reach) - squared(larger(gap - grid_.slack, 0.0)), 0.0));
+        const double image = floor((number + 0.5) * grid_.inverse_cells[axis]);
+        row.image[axis] = image;
+        row.cell[axis] = number - image * grid_.cells[axis];
+        row.centre = row.centre - image * grid_.periods[axis];
+        row.home = row.home && number == group_.cell[axis];
+    }
+
+    const Grid &grid_;
+    const Group &group_;
+    int32_t set_;
+    bool half_;
+};
+
+} // namespace nbor

@@ -1,0 +1,85 @@
+// The grid, and where a position falls in it.
+//
+// In the lattice's frame the periodic rows are triangular, so a rectangular brick tiles space and
+// a skewed cell costs no more than a cubic one. Lengths here are in ticks, a unit so fine that a
+// coordinate's low 32 bits, less those of any point nearby, give their exact difference. Float
+// precision therefore does not depend on the size of the box.
+#pragma once
+
+#include "lib/geometry.hpp"
+
+namespace nbor {
+
+// Sparse grids can have 2^41 cells on each axis.
+__extension__ using CellKey = unsigned __int128;
+
+struct Location {
+    Vec3 point; // in the brick
+    Vec3 wraps; // the periods that were taken off
+    Vec3 cell;  // whole numbers
+};
+
+struct Grid {
+    Vec3 origin;       // in the caller's coordinates
+    Mat3 to_ticks;     // the frame's axes times ticks_per_length
+    Vec3 corner;       // of the brick, from the origin
+    Mat3 periods;      // lower triangular; a zero row where no pair needs an image
+    Mat3 in_cell_rows; // each period as a count of the caller's rows
+    Vec3 inverse_period;
+    Vec3 cells;
+    Vec3 inverse_cells;
+    Vec3 width;
+    Vec3 inverse_width;
+    double ticks_per_length;
+    double radius; // the largest r
+    double slack;  // bounds how far a distance here is from the defining formula's
+    double reach;  // radius + slack
+    int32_t sets;  // 2 if ghosts have cells of their own, after those of the owned particles
+
+    NBOR_INLINE Location locate(Vec3 position) const {
+        Vec3 p = project(position - origin, to_ticks) - corner;
+        const double wraps_z = nearest_integer(p.z * inverse_period.z - 0.5);
+        p = p - wraps_z * periods.c;
+        const double wraps_y = nearest_integer(p.y * inverse_period.y - 0.5);
+        p.x -= wraps_y * periods.b.x;
+        p.y -= wraps_y * periods.b.y;
+        const double wraps_x = nearest_integer(p.x * inverse_period.x - 0.5);
+        p.x -= wraps_x * periods.a.x;
+        return {p,
+                {wraps_x, wraps_y, wraps_z},
+                {cell_along(p.x, inverse_width.x, cells.x),
+                 cell_along(p.y, inverse_width.y, cells.y),
+                 cell_along(p.z, inverse_width.z, cells.z)}};
+    }
+
+    NBOR_INLINE Shift shift_of(Vec3 periods_taken) const {
+        return to_shift(combine(periods_taken, in_cell_rows));
+    }
+
+    NBOR_INLINE double cell_count() const { return sets * cells.x * cells.y * cells.z; }
+
+    // cell.x may be one past the end.
+    NBOR_INLINE int32_t dense_key(double set, Vec3 cell) const {
+        return static_cast<int32_t>(((set * cells.z + cell.z) * cells.y + cell.y) * cells.x +
+                                    cell.x);
+    }
+
+    NBOR_INLINE CellKey sparse_key(double set, Vec3 cell) const {
+        const CellKey layer = whole(set * cells.z + cell.z);
+        return (layer * whole(cells.y) + whole(cell.y)) * whole(cells.x) + whole(cell.x);
+    }
+
+    NBOR_HD int32_t key_bits() const { return ilogb(cell_count() * (1 + 0x1p-40)) + 1; }
+
+  private:
+    NBOR_INLINE static uint64_t whole(double value) {
+        return static_cast<uint64_t>(static_cast<int64_t>(value));
+    }
+
+    // Rounding can leave a point just outside the brick; the slack covers that.
+    NBOR_INLINE static double cell_along(double ticks, double per_tick, double count) {
+        return clamped(nearest_integer(ticks * per_tick - 0.5), 0.0, count - 1);
+    }
+};
+
+} // namespace nbor

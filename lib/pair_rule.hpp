@@ -1,0 +1,118 @@
+// Which pairs are listed: cutoffs, half lists, bodies and exclusions, stated once.
+#pragma once
+
+#include "lib/input.hpp"
+#include "lib/lattice.hpp"
+
+namespace nbor {
+
+enum class CutoffKind : int32_t { uniform, sum, max, own, by_type };
+
+struct Rule {
+    CutoffKind kind = CutoffKind::uniform;
+    double cutoff = 0; // by type: the table's largest entry
+    double skin = 0;
+    double radius_scale = 1;
+    int32_t type_count = 0;
+    const double *type_cutoffs = nullptr;
+    const float *type_fractions = nullptr; // (r / the largest r)^2, or -1 for a pair that is off
+    int32_t pairs = NBOR_FULL;
+    Shift exclusion_actions{};
+    uint32_t moved_bit = 0; // flags an entry until it has been moved to its row's end
+    bool inclusive = false;
+    bool self_pairs = false;
+
+    NBOR_INLINE bool uses_radii() const {
+        return kind != CutoffKind::uniform && kind != CutoffKind::by_type;
+    }
+
+    NBOR_INLINE double cutoff_of_radii(double radius_i, double radius_j) const {
+        if (kind == CutoffKind::sum)
+            return (radius_i + radius_j) + cutoff;
+        return radius_scale * (kind == CutoffKind::max ? larger(radius_i, radius_j) : radius_i);
+    }
+
+    NBOR_INLINE double largest_cutoff(double largest_radius) const {
+        return uses_radii() ? cutoff_of_radii(largest_radius, largest_radius) : cutoff;
+    }
+
+    // r, or a negative number for a pair that is never listed.
+    NBOR_INLINE double list_radius(const Input &input, int32_t i, int32_t j) const {
+        if (kind == CutoffKind::uniform)
+            return cutoff + skin;
+        if (kind != CutoffKind::by_type)
+            return cutoff_of_radii(input.radii.real(i), input.radii.real(j)) + skin;
+        const double entry = type_cutoffs[int64_t{input.type(i)} * type_count + input.type(j)];
+        return entry > 0 ? entry + skin : -1;
+    }
+
+    NBOR_INLINE bool is_within(Vec3 d, double r) const {
+        const double d2 = length_squared(d);
+        return r >= 0 && (inclusive ? d2 <= r * r : d2 < r * r);
+    }
+};
+
+// A strict order of tags. Scrambled, because tags tend to follow position, and the rank with the
+// lower ones would get a whole boundary's pairs.
+NBOR_INLINE int64_t tag_precedence(int64_t tag) {
+    return static_cast<int64_t>(scrambled(static_cast<uint64_t>(tag)));
+}
+
+// Whether this rank, and not the one that owns ghost j, lists the pair under NBOR_HALF.
+NBOR_INLINE bool lists_ghost_pair(int64_t tag_i, int64_t tag_j, Vec3 d, double r) {
+    if (tag_i != tag_j)
+        return tag_precedence(tag_i) < tag_precedence(tag_j);
+    const double tolerance = 1e-4 * r;
+    return (fabs(d.z) > tolerance ? d.z : fabs(d.y) > tolerance ? d.y : d.x) > 0;
+}
+
+NBOR_INLINE bool comes_first_by_index(int32_t i, int32_t j, Shift shift) {
+    return i != j ? i < j : !(shift < Shift{});
+}
+
+struct Verdict {
+    bool listed = false;
+    uint32_t bits = 0; // to add to the entry
+};
+
+// The whole rule for one pair. Under NBOR_HALF the search itself offers a pair of two owned
+// particles, or of two ghosts, from one side only, and never offers a ghost an owned particle.
+struct Judge {
+    const Rule &rule;
+    const Input &input;
+    const Vec3 *positions;
+    const Mat3 &cell;
+    const Lattice &repeats; // of the periodic rows and those through ghosts
+    SharedFault &faults;
+
+    NBOR_HD Verdict operator()(int32_t i, int32_t j, Shift shift) const {
+        const Vec3 d = displacement(positions[i], positions[j], shift, cell);
+        const double r = rule.list_radius(input, i, j);
+        if (!rule.is_within(d, r) || (i == j && is_zero(shift) && !rule.self_pairs))
+            return {};
+        if (rule.pairs == NBOR_HALF_BY_INDEX && !comes_first_by_index(i, j, shift))
+            return {};
+        if (rule.pairs == NBOR_HALF && i < input.owned && j >= input.owned &&
+            !lists_ghost_pair(input.tag(i), input.tag(j), d, r))
+            return {};
+        if (input.body(i) >= 0 && input.body(i) == input.body(j))
+            return {};
+        return input.exclusions && i < input.owned ? apply_exclusions(i, j, d) : Verdict{true};
+    }
+
+    NBOR_HD Verdict apply_exclusions(int32_t i, int32_t j, Vec3 d) const {
+        const int32_t level = input.exclusions.of(i).level_of(input.tag(j));
+        if (level == 0 || !repeats.is_nearest_image(d))
+            return {true};
+        // From the other side, the pair would have been listed.
+        if (rule.pairs == NBOR_HALF && j < input.owned &&
+            input.exclusions.of(j).level_of(input.tag(i)) != level)
+            faults.report({FaultKind::exclusion_one_sided, i, static_cast<double>(j)});
+        const int32_t action = rule.exclusion_actions[level - 1];
+        if (action == NBOR_MARK)
+            return {true, static_cast<uint32_t>(level) << 30};
+        return {action != NBOR_DROP, action == NBOR_MOVE_TO_END ? rule.moved_bit : 0};
+    }
+};
+
+} // namespace nbor

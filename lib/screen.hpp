@@ -1,0 +1,73 @@
+// The pair rule reduced to comparisons of 32-bit words, which a search makes many at a time.
+// They settle nearly every pair; the rest go to the Judge. For row i and candidate j:
+//
+//   not listed   d2 - r2 >= band, or rank(j) < rank(i), or body(j) == body(i)
+//   in doubt     d2 - r2 > -band, or rank(j) == rank(i), or key(j) is the key of an excluded tag
+//   listed       otherwise
+#pragma once
+
+#include "lib/grid.hpp"
+#include "lib/pair_rule.hpp"
+
+namespace nbor {
+
+class Screen {
+  public:
+    NBOR_INLINE Screen(const Rule &rule, const Input &input, const Grid &grid)
+        : rule_(rule), input_(input), ticks_(grid.ticks_per_length) {}
+
+    NBOR_INLINE static bool uses_ranks(const Rule &rule, const Input &input) {
+        return rule.pairs == NBOR_HALF_BY_INDEX || (rule.pairs == NBOR_HALF && input.has_ghosts());
+    }
+
+    // Whether the distance alone decides, against one radius.
+    NBOR_INLINE static bool is_plain(const Rule &rule, const Input &input) {
+        return rule.kind == CutoffKind::uniform && !uses_ranks(rule, input) && !input.bodies &&
+               !input.exclusions && !rule.self_pairs;
+    }
+
+    NBOR_INLINE int32_t row_rank(int32_t i) const {
+        if (rule_.pairs == NBOR_HALF_BY_INDEX)
+            return i;
+        return rule_.pairs == NBOR_HALF && i < input_.owned ? tag_rank(i) : INT32_MIN;
+    }
+    NBOR_INLINE int32_t candidate_rank(int32_t j) const {
+        if (rule_.pairs == NBOR_HALF_BY_INDEX)
+            return j;
+        return rule_.pairs == NBOR_HALF && j >= input_.owned ? tag_rank(j) : INT32_MAX;
+    }
+
+    NBOR_INLINE int32_t row_body(int32_t i) const {
+        const int32_t body = input_.body(i);
+        return body < 0 ? -2 : body;
+    }
+    NBOR_INLINE int32_t candidate_body(int32_t j) const { return larger(input_.body(j), -1); }
+
+    NBOR_INLINE static int32_t key_of_tag(int64_t tag) {
+        return static_cast<int32_t>(tag ^ (tag >> 32));
+    }
+    NBOR_INLINE int32_t key(int32_t j) const { return key_of_tag(input_.tag(j)); }
+
+    // In ticks. r is the sum of two sizes, the larger one, or the row's, by the rule's kind.
+    NBOR_INLINE float size(int32_t i) const {
+        const double radius = input_.radii.real(i);
+        const double r = rule_.cutoff_of_radii(radius, radius) + rule_.skin;
+        return static_cast<float>(ticks_ * (rule_.kind == CutoffKind::sum ? r / 2 : r));
+    }
+
+    // Times the largest r2, the r2 of this row with each type.
+    NBOR_INLINE const float *type_fractions(int32_t i) const {
+        return rule_.type_fractions + int64_t{input_.type(i)} * rule_.type_count;
+    }
+
+  private:
+    NBOR_INLINE int32_t tag_rank(int32_t i) const {
+        return static_cast<int32_t>(tag_precedence(input_.tag(i)) >> 32);
+    }
+
+    const Rule &rule_;
+    const Input &input_;
+    double ticks_;
+};
+
+} // namespace nbor

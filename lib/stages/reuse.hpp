@@ -1,0 +1,114 @@
+// Deciding whether a list is kept, and bringing a kept one up to date.
+#pragma once
+
+#include "lib/stages/finish.hpp"
+#include "lib/stages/survey.hpp"
+
+namespace nbor {
+
+// The scene's snapshot, and `list`, are those of the list in question.
+struct MeasureMoves {
+    Scene scene;
+    const ListState *list;
+
+    NBOR_INLINE void operator()(int64_t item, Moves &moves) const {
+        if (!scene.state->gates.checking)
+            return;
+        const auto i = static_cast<int32_t>(item);
+        const Vec3 position = scene.input.position(i);
+        moves.fault.merge(check_position(i, position));
+        const Move move = list->motion.move(scene.snapshot.positions[i], position);
+        double growth = 0;
+        if (scene.input.radii) {
+            const double radius = scene.input.radii.real(i);
+            moves.fault.merge(check_radius(scene.rule, i, radius));
+            growth = larger(radius - scene.snapshot.radii[i], 0.0);
+            growth *= scene.rule.kind == CutoffKind::sum ? 1 : scene.rule.radius_scale;
+        }
+        // Huge coordinates can overflow on the way.
+        const bool measured = is_finite(move.whole);
+        moves.add(measured ? move.left + growth : INFINITY);
+        moves.longest = larger<double>(moves.longest, measured ? move.whole : INFINITY);
+    }
+};
+
+struct DecideReuse {
+    State *state;
+    ListState *list;
+    bool subdomain;
+    bool trims;
+
+    NBOR_HD void operator()(const Moves &moves) const {
+        if (!state->gates.checking || !state->passes(moves.fault))
+            return;
+        list->farthest_move = moves.longest;
+        // The inner list is filtered from this rank's own outer one.
+        const bool outer = list == &state->outer;
+        if (!is_stale(list->coverage, list->motion, moves, subdomain && outer)) {
+            list->reusing = 1;
+            return;
+        }
+        state->gates.checking = 0;
+        state->gates.building = outer;
+        state->gates.trimming = trims;
+    }
+};
+
+struct Rewrapped {
+    int64_t particles = 0;
+
+    NBOR_INLINE void merge(const Rewrapped &other) { particles += other.particles; }
+};
+
+struct FindNewWraps {
+    Scene scene;
+    const ListState *list;
+
+    NBOR_INLINE void operator()(int64_t i, Rewrapped &rewrapped) const {
+        if (!list->reusing)
+            return;
+        const Snapshot &snapshot = scene.snapshot;
+        const Shift wraps = list->motion.move(snapshot.positions[i], scene.input.position(i)).wraps;
+        snapshot.new_wraps[i] = wraps - snapshot.wraps[i];
+        snapshot.wraps[i] = wraps;
+        rewrapped.particles += is_zero(snapshot.new_wraps[i]) ? 0 : 1;
+    }
+};
+
+struct DecideRewrite {
+    ListState *list;
+
+    NBOR_HD void operator()(const Rewrapped &rewrapped) const {
+        list->rewriting = rewrapped.particles > 0;
+    }
+};
+
+struct RefreshRow {
+    Scene scene;
+    const ListState *state;
+    ListView list;
+
+    template <class Team>
+    NBOR_HD void operator()(int64_t item, const Team &team) const {
+        if (!state->reusing || !(state->rewriting || list.vectors || list.distances))
+            return;
+        const auto i = static_cast<int32_t>(item);
+        const Input &input = scene.input;
+        const Shift *new_wraps = scene.snapshot.new_wraps;
+        const Vec3 from = input.position(i);
+        for (int64_t k = team.lane; k < list.total_counts[i]; k += Team::size) {
+            const int64_t slot = list.offsets[i] + k * list.stride;
+            const int32_t j = list.particle(slot);
+            Shift shift = list.shift(slot);
+            if (state->rewriting && !is_zero(new_wraps[i] - new_wraps[j])) {
+                shift = shift + (new_wraps[i] - new_wraps[j]);
+                list.set_shift(slot, shift, i, scene.state->reported);
+            }
+            if (list.vectors || list.distances)
+                store_geometry(list, slot,
+                               displacement(from, input.position(j), shift, scene.state->cell));
+        }
+    }
+};
+
+} // namespace nbor

@@ -1,0 +1,121 @@
+// Copies into the caller's arrays: a list in another shape, or any array in another order.
+#pragma once
+
+#include "lib/input.hpp"
+#include "lib/list_view.hpp"
+
+namespace nbor {
+
+// An array of 32-bit or 64-bit integers, or none.
+struct Integers {
+    void *data;
+    int32_t bytes;
+
+    NBOR_INLINE void set(int64_t k, int64_t value) const {
+        if (data && bytes == 8)
+            static_cast<int64_t *>(data)[k] = value;
+        else if (data)
+            static_cast<int32_t *>(data)[k] = static_cast<int32_t>(value);
+    }
+};
+
+// The target has its defaults filled in, and is known to be large enough.
+struct ExportRow {
+    nbor_list list;
+    nbor_export_target target;
+    const int64_t *sums; // of the rows before each, for NBOR_CSR
+    int32_t index_base;
+
+    template <class Team>
+    NBOR_HD void operator()(int64_t i, const Team &team) const {
+        const bool padded = target.layout == NBOR_PADDED;
+        const bool transposed = target.layout == NBOR_TRANSPOSED;
+        const int64_t first = padded       ? i * target.pitch + target.leading_words
+                              : transposed ? i
+                                           : sums[i];
+        const int64_t stride = transposed ? target.pitch : 1;
+        const int64_t count = list.total_counts[i];
+        const int64_t width = padded       ? target.pitch - target.leading_words
+                              : transposed ? target.capacity / target.pitch
+                                           : count;
+        for (int64_t k = team.lane; k < width; k += Team::size)
+            write(first + k * stride, i, k < count ? list.offsets[i] + k * list.stride : -1);
+        for (int64_t k = team.lane; k < target.leading_words; k += Team::size) {
+            write(first - 1 - k, i, -1);
+            integers(target.neighbors).set(first - 1 - k, k == 0 ? list.counts[i] : count);
+        }
+        if (team.lane != 0)
+            return;
+        integers(target.counts).set(i, list.counts[i]);
+        integers(target.total_counts).set(i, count);
+        if (target.offsets)
+            target.offsets[i] = first;
+    }
+
+    NBOR_INLINE Integers integers(void *data) const { return {data, target.index_bytes}; }
+
+    // A negative `from` fills the slot.
+    NBOR_INLINE void write(int64_t to, int64_t i, int64_t from) const {
+        const bool used = from >= 0;
+        // Marks can set an entry's top bit, which is no sign.
+        integers(target.neighbors)
+            .set(to, used ? int64_t{static_cast<uint32_t>(list.neighbors[from])} : target.fill);
+        integers(target.row_indices).set(to, used ? i + index_base : target.fill);
+        for (int axis = 0; axis < 3 && target.shifts; axis++)
+            integers(target.shifts).set(3 * to + axis, used ? list.shifts[3 * from + axis] : 0);
+        for (int axis = 0; axis < 3 && target.vectors; axis++)
+            copy_real(target.vectors, 3 * to + axis, list.vectors, used ? 3 * from + axis : -1);
+        if (target.distances)
+            copy_real(target.distances, to, list.distances, from);
+    }
+
+    NBOR_INLINE void copy_real(void *out, int64_t to, const void *in, int64_t from) const {
+        const Reals source{const_cast<void *>(in), list.precision};
+        Reals{out, list.precision}.set(to, from >= 0 ? source.get(from) : 0);
+    }
+};
+
+// One item per word, so that neighboring threads touch neighboring bytes. Strides are filled in.
+template <class Word>
+struct ReorderWord {
+    nbor_reordering job;
+    int64_t words; // per element
+    int32_t index_base;
+
+    NBOR_INLINE void operator()(int64_t item) const {
+        // 32-bit division is several times faster, and nearly always enough.
+        const int64_t k = (item | words) >> 32 == 0
+                              ? static_cast<uint32_t>(item) / static_cast<uint32_t>(words)
+                              : item / words;
+        const int64_t within = (item - k * words) * static_cast<int64_t>(sizeof(Word));
+        const int64_t from = job.from ? job.from[k] - index_base : k;
+        const int64_t to = job.to ? job.to[k] - index_base : k;
+        const Word value =
+            load<Word>(static_cast<const char *>(job.source) + from * job.source_stride + within);
+        Word &out = *reinterpret_cast<Word *>(static_cast<char *>(job.destination) +
+                                              to * job.destination_stride + within);
+        out = job.operation == NBOR_COPY ? value : static_cast<Word>(out + value);
+    }
+};
+
+template <class Executor>
+void queue_reordering(Executor &executor, const nbor_reordering &job, int32_t index_base) {
+    const auto run = [&](auto word) {
+        const int64_t words = job.element_bytes / static_cast<int64_t>(sizeof word);
+        executor.each(job.count * words, ReorderWord<decltype(word)>{job, words, index_base});
+    };
+    const uint64_t offsets = reinterpret_cast<uintptr_t>(job.destination) |
+                             static_cast<uint64_t>(job.element_bytes | job.destination_stride);
+    if (job.operation == NBOR_ADD_F64)
+        run(double{});
+    else if (job.operation == NBOR_ADD_F32)
+        run(float{});
+    else if (offsets % 8 == 0)
+        run(uint64_t{});
+    else if (offsets % 4 == 0)
+        run(uint32_t{});
+    else
+        run(uint8_t{});
+}
+
+} // namespace nbor

@@ -1,0 +1,128 @@
+// Queues the stages that lead to a plan, and answers it: dense or sparse cells, or a refusal.
+#pragma once
+
+#include <bit>
+
+#include "lib/list_store.hpp"
+#include "lib/stages/survey.hpp"
+#include "lib/state_store.hpp"
+#include "lib/storage.hpp"
+
+namespace nbor {
+
+class Surveyor {
+  public:
+    explicit Surveyor(Pool &pool) : pool_(pool), cubes_(pool) {}
+
+    void reserve(int32_t particles, bool always_sparse) {
+        always_sparse_ = always_sparse;
+        if (always_sparse && key_bits_ == 0)
+            key_bits_ = 1; // the plan will ask for more
+        samples_ = CountClosePairs::samples_for(particles);
+        if (samples_ > 0)
+            cubes_.reserve(table_size(samples_), table_size(samples_));
+    }
+
+    template <class Executor>
+    void queue_bounds(Executor &executor, const Scene &scene, const PlanRequest &request) {
+        const MakePlan plan{scene.state, request, {true, 0, 0}, 0};
+        executor.template reduce<Bounds>(request.particles, Ingest{scene},
+                                         MeasureDomain{scene, plan});
+    }
+
+    template <class Executor>
+    void queue_plan(Executor &executor, const Scene &scene, const PlanRequest &request,
+                    bool watching) {
+        const MakePlan plan{
+            scene.state, request, {watching, key_bits_, expected_entries_}, samples_};
+        executor.template reduce<Bounds>(request.particles, Ingest{scene},
+                                         MeasureDomain{scene, plan});
+        if (samples_ > 0)
+            count_close_pairs(executor, scene, samples_, 1, cubes_.data(), plan);
+    }
+
+    // 0 for dense cells.
+    int32_t key_bits() const { return key_bits_; }
+
+    void provide_for(const Plan &plan, int32_t particles) {
+        expected_entries_ = plan.expected_entries;
+        key_bits_ = needed_key_bits(plan, particles);
+        // Sorts take whole bytes, and spare bits let a queued build spread further.
+        if (key_bits_ > 0)
+            key_bits_ = smaller(static_cast<int32_t>(round_up(key_bits_ + 2, 8)), 128);
+    }
+
+    // Whether what was provided is no worse than what this plan needs.
+    bool suits(const Plan &plan, int32_t particles) const {
+        const int32_t needed = needed_key_bits(plan, particles);
+        return needed == 0 ? key_bits_ == 0 : key_bits_ < needed + 24;
+    }
+
+    // Throws if the list surely cannot fit, without the search that would take long to find out.
+    template <class Executor>
+    void refuse_hopeless(Executor &executor, StateStore<Executor> &state, const Scene &scene,
+                         ListStore &list) {
+        const Input &input = scene.input;
+        const Domain &domain = state.seen().domain;
+        const double per_pair = fewest_images(domain);
+        const double own = larger(fewest_own_images(domain.lattice, domain.radius), per_pair) - 1;
+        const double share = scene.rule.pairs == NBOR_FULL ? 1 : 0.5;
+        // Whatever filters remove, these would all have to be looked at.
+        if (input.total > 0 && own * share > max_row_entries)
+            raise({FaultKind::row_too_long, 0, own * share}, 0);
+        const bool unfiltered =
+            scene.rule.kind == CutoffKind::uniform && !input.bodies && !input.exclusions;
+        if (!unfiltered || expected_entries_ <= 4 * static_cast<double>(list.view().capacity))
+            return;
+        const auto limit = static_cast<double>(list.affordable_slots(8 * expected_entries_));
+        if (8 * expected_entries_ <= limit)
+            return;
+
+        // Two points in one cube of side r / 1.8 are well within r.
+        Buffer<CubeCount> cubes(pool_);
+        const int64_t size = table_size(input.owned);
+        double close_pairs = 0;
+        if (pool_.room(0) >= size * static_cast<int64_t>(sizeof(CubeCount))) {
+            Scene owned_only = scene;
+            owned_only.input.total = input.owned;
+            count_close_pairs(executor, owned_only, input.owned, 1.8, cubes.reserve(size, size),
+                              KeepClosePairs{scene.state});
+            close_pairs = static_cast<double>(state.look().close_pairs);
+        }
+        const double n = input.owned;
+        const double fewest = share * larger(2 * close_pairs + n * own, n * (n * per_pair - 1));
+        if (fewest > limit)
+            raise({FaultKind::too_many_entries, 0, fewest}, 0);
+    }
+
+  private:
+    static int64_t table_size(int32_t samples) {
+        return static_cast<int64_t>(std::bit_ceil(uint64_t{3} * samples / 2 + 1));
+    }
+
+    int32_t needed_key_bits(const Plan &plan, int32_t particles) const {
+        const bool dense = Provision{false, 0, plan.expected_entries}.covers(plan, particles);
+        return dense && !always_sparse_ ? 0 : plan.grid.key_bits();
+    }
+
+    template <class Executor, class Finish>
+    static void count_close_pairs(Executor &executor, const Scene &scene, int32_t samples,
+                                  double cubes_per_radius, CubeCount *table, const Finish &finish) {
+        const int64_t size = table_size(samples);
+        executor.each(size, ClearCubes{scene.state, table});
+        executor.template reduce<PairCount>(samples,
+                                            CountClosePairs{scene.state, scene.snapshot.positions,
+                                                            scene.input.total, cubes_per_radius,
+                                                            table, static_cast<uint64_t>(size - 1)},
+                                            finish);
+    }
+
+    Pool &pool_;
+    Buffer<CubeCount> cubes_;
+    int32_t samples_ = 0;
+    int32_t key_bits_ = 0;
+    double expected_entries_ = 0;
+    bool always_sparse_ = false;
+};
+
+} // namespace nbor

@@ -1,0 +1,13 @@
+// The two backends that run on the host.
+#pragma once
+
+#include <memory>
+
+#include "lib/backend.hpp"
+
+namespace nbor::cpu {
+
+std::unique_ptr<Backend> make_backend(const nbor_options &options);
+std::unique_ptr<Backend> make_reference(const nbor_options &options);
+
+} // namespace nbor::cpu

@@ -1,0 +1,172 @@
+// The executor of lib/space.hpp on OpenMP threads.
+#pragma once
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <utility>
+
+#include "lib/stages/reuse.hpp"
+#include "src/cpu/host_space.hpp"
+#include "src/cpu/kernels.hpp"
+
+namespace nbor::cpu {
+
+struct Team {
+    static constexpr int size = 1;
+    static constexpr int lane = 0;
+
+    const Kernels *kernels;
+
+    static uint64_t ballot(bool vote) { return vote ? 1 : 0; }
+    static void sync() {}
+};
+
+// Takes the place of the sorting network in lib/, which needs many lanes to pay.
+void sort_run(const Run &run, const Team &team);
+
+struct Interval {
+    int64_t begin, end;
+
+    static Interval part_of(int64_t count, int part, int parts) {
+        return {count * part / parts, count * (part + 1) / parts};
+    }
+};
+
+class Executor : public HostSpace {
+  public:
+    static constexpr int max_parts = 256;
+
+    explicit Executor(const nbor_options &options) { Executor::enter(options); }
+
+    void enter(const nbor_options &options) override;
+
+    int threads() const { return threads_; }
+    const Kernels &kernels() const { return *kernels_; }
+
+    // For `count` items of a few nanoseconds each.
+    int parts_for(int64_t count) const {
+        return static_cast<int>(clamped<int64_t>(count / 2048, 1, smaller(threads_, max_parts)));
+    }
+
+    // The team is always whole, since OpenMP ends and starts threads when its size changes. Inside
+    // the caller's own parallel region it may be smaller than asked for.
+    template <class Function>
+    void in_parts(int parts, const Function &function) const {
+        if (parts == 1) {
+            function(0);
+            return;
+        }
+#pragma omp parallel for num_threads(threads_) schedule(static, 1)
+        for (int part = 0; part < parts; part++)
+            function(part);
+    }
+
+    template <class Function>
+    void in_intervals(int64_t count, int parts, const Function &function) const {
+        in_parts(parts, [&](int part) { function(Interval::part_of(count, part, parts), part); });
+    }
+
+    template <class Function>
+    void once(const Function &function) {
+        function();
+    }
+
+    template <class Function>
+    void each(int64_t count, const Function &function) {
+        in_intervals(count, parts_for(count), [&](Interval interval, int) {
+            for (int64_t i = interval.begin; i < interval.end; i++)
+                function(i);
+        });
+    }
+
+    // Rows differ in length, so threads take them a batch at a time.
+    template <class Function>
+    void each_row(int64_t count, const Function &function) {
+        const int parts = parts_for(16 * count);
+        const int64_t batch = parts == 1 ? count : clamped<int64_t>(count / parts / 16, 16, 1024);
+        int64_t next = 0;
+        in_parts(parts, [&](int) {
+            for (int64_t begin = 0; (begin = atomic_add(&next, batch)) < count;)
+                for (int64_t i = begin; i < smaller(begin + batch, count); i++)
+                    function(i, Team{kernels_});
+        });
+    }
+
+    template <class T, class Map, class Finish>
+    void reduce(int64_t count, const Map &map, const Finish &finish) {
+        T total{};
+        std::mutex guard;
+        in_intervals(count, parts_for(count), [&](Interval interval, int) {
+            T partial{};
+            accumulate(map, interval, partial);
+            const std::lock_guard lock(guard);
+            total.merge(partial);
+        });
+        finish(total);
+    }
+
+    template <class Sum>
+    void scan(const int32_t *counts, Sum *sums, int64_t count, void *) {
+        const int parts = parts_for(count / 16);
+        std::array<Sum, max_parts> totals; // of each part but the last
+        in_intervals(count, parts, [&](Interval interval, int part) {
+            if (part + 1 < parts)
+                totals[part] = std::reduce(counts + interval.begin, counts + interval.end, Sum{},
+                                           std::plus<Sum>{});
+        });
+        in_intervals(count, parts, [&](Interval interval, int part) {
+            std::exclusive_scan(counts + interval.begin, counts + interval.end,
+                                sums + interval.begin,
+                                std::reduce(totals.begin(), totals.begin() + part));
+        });
+    }
+    static int64_t scan_bytes(int64_t) {
+        return 0;
+    }
+
+    void sort_pairs(uint64_t *keys, int32_t *values, uint64_t *sorted_keys, int32_t *sorted_values,
+                    int64_t count, int bits, void *scratch);
+    int64_t sort_bytes(int64_t count) const;
+
+    // A stable counting sort: calls move(item, place) for each item. `cursors` has room for
+    // parts * buckets; if given, `starts` gets each bucket's first place, and the end.
+    template <class BucketOf, class Move>
+    void distribute(int64_t count, int parts, int64_t buckets, int32_t *cursors, int32_t *starts,
+                    const BucketOf &bucket_of, const Move &move) const {
+        in_intervals(count, parts, [&](Interval interval, int part) {
+            int32_t *own = cursors + part * buckets;
+            std::fill_n(own, buckets, 0);
+            for (int64_t item = interval.begin; item < interval.end; item++)
+                own[bucket_of(item)]++;
+        });
+        int32_t place = 0;
+        for (int64_t bucket = 0; bucket < buckets; bucket++)
+            for (int part = 0; part < parts; part++)
+                place += std::exchange(cursors[part * buckets + bucket], place);
+        if (starts)
+            *std::copy_n(cursors, buckets, starts) = place;
+        in_intervals(count, parts, [&](Interval interval, int part) {
+            int32_t *own = cursors + part * buckets;
+            for (int64_t item = interval.begin; item < interval.end; item++)
+                move(item, own[bucket_of(item)]++);
+        });
+    }
+
+  private:
+    template <class Map, class T>
+    void accumulate(const Map &map, Interval interval, T &total) const {
+        for (int64_t i = interval.begin; i < interval.end; i++)
+            map(i, total);
+    }
+
+    // These two are all that a check or a small build does per particle, so they use vectors.
+    void accumulate(const Ingest &ingest, Interval interval, Bounds &bounds) const;
+    void accumulate(const MeasureMoves &measure, Interval interval, Moves &moves) const;
+
+    int threads_ = 1;
+    int32_t wished_instruction_set_ = -1;
+    const Kernels *kernels_ = nullptr;
+};
+
+} // namespace nbor::cpu

@@ -1,0 +1,135 @@
+// Collects a group's candidates. Included once per instruction set, by kernels.cpp.
+
+HWY_INLINE void set_box(Group &group, const CellIndex &index) {
+    int32_t low[3];
+    int32_t high[3];
+    const uint32_t *const axes[] = {index.x, index.y, index.z};
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t *ticks = axes[axis] + group.begin;
+        const int32_t size = group.end - group.begin;
+        Ints lowest = hn::Zero(ints);
+        Ints highest = lowest;
+        for (int32_t k = 0; k < size; k += lanes) {
+            const Ints own =
+                hn::IfThenElseZero(hn::FirstN(ints, size - k), ticks_from(ticks[0], ticks + k));
+            lowest = hn::Min(lowest, own);
+            highest = hn::Max(highest, own);
+        }
+        low[axis] = hn::GetLane(hn::MinOfLanes(ints, lowest));
+        high[axis] = hn::GetLane(hn::MaxOfLanes(ints, highest));
+    }
+    group.set_box({low[0], low[1], low[2]}, {high[0], high[1], high[2]});
+}
+
+// Keeps the slots that are within reach of the group's box.
+class Gatherer {
+  public:
+    HWY_INLINE Gatherer(Worker &worker, const Group &group, float limit)
+        : index_(worker.index), out_(worker.candidates), group_(group), limit_(limit),
+          base_(worker.job.list.index_base) {}
+
+    // Returns the number of candidates, or minus the capacity that they need.
+    HWY_INLINE int64_t gather(const Grid &grid, int32_t pairs) {
+        const Vec3 centre = group_.centre;
+        add({0, 0, {}, low_word(centre.x), low_word(centre.y), low_word(centre.z), true},
+            group_.begin, group_.end);
+        for (int32_t set = group_.first_candidate_set(pairs); set < grid.sets; set++)
+            Stencil(grid, group_, set, pairs == NBOR_HALF).each_range(index_, *this);
+        if (missed_ > 0)
+            return -(count_ + missed_);
+        // Fills the last vector with points out of anyone's reach.
+        hn::StoreU(hn::Set(floats, 1e18F), floats, out_.x + count_);
+        hn::StoreU(hn::Zero(floats), floats, out_.y + count_);
+        hn::StoreU(hn::Zero(floats), floats, out_.z + count_);
+        return count_;
+    }
+
+    int32_t runs() const { return runs_; }
+
+    void operator()(const Range &range) {
+        if (range.home)
+            add(range, range.begin, group_.begin);
+        add(range, range.home ? group_.end : range.begin, range.end);
+    }
+
+  private:
+    HWY_INLINE static Floats gap(Floats coordinate, Floats half) {
+        return hn::Max(hn::Sub(hn::Abs(coordinate), half), hn::Zero(floats));
+    }
+
+    HWY_INLINE void add(const Range &range, int64_t begin, int64_t end) {
+        if (end <= begin)
+            return;
+        if (count_ + (end - begin) > out_.capacity) {
+            missed_ += end - begin;
+            return;
+        }
+        const Floats half_x = hn::Set(floats, static_cast<float>(group_.half.x));
+        const Floats half_y = hn::Set(floats, static_cast<float>(group_.half.y));
+        const Floats half_z = hn::Set(floats, static_cast<float>(group_.half.z));
+        const Floats limit = hn::Set(floats, limit_);
+        const Ints base = hn::Set(ints, base_);
+        // Copies, since a vector store could alias any member.
+        const CellIndex in = index_;
+        const Candidates out = out_;
+        const Range centre = range;
+        int64_t count = count_;
+        for (int64_t slot = begin; slot < end; slot += lanes) {
+            const Floats x = hn::ConvertTo(floats, ticks_from(centre.x, in.x + slot));
+            const Floats y = hn::ConvertTo(floats, ticks_from(centre.y, in.y + slot));
+            const Floats z = hn::ConvertTo(floats, ticks_from(centre.z, in.z + slot));
+            const Floats gap_x = gap(x, half_x);
+            const Floats gap_y = gap(y, half_y);
+            const Floats gap_z = gap(z, half_z);
+            const Floats d2 =
+                hn::MulAdd(gap_x, gap_x, hn::MulAdd(gap_y, gap_y, hn::Mul(gap_z, gap_z)));
+            const Mask real =
+                hn::Lt(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(end - slot)));
+            const Packing near(hn::And(is_less(d2, limit), real));
+            store_packed(near, x, out.x + count);
+            store_packed(near, y, out.y + count);
+            store_packed(near, z, out.z + count);
+            store_packed(near, hn::Add(hn::LoadU(ints, in.order + slot), base),
+                         out.entries + count);
+            count += near.count;
+        }
+        out.runs[runs_] = {static_cast<int32_t>(count), to_shift(range.image)};
+        runs_ += count > count_ ? 1 : 0;
+        count_ = count;
+    }
+
+    const CellIndex &index_;
+    const Candidates &out_;
+    const Group &group_;
+    float limit_;
+    int32_t base_;
+    int64_t count_ = 0;
+    int64_t missed_ = 0;
+    int32_t runs_ = 0;
+};
+
+// Looks up what the Screen and the list need to know of each candidate.
+HWY_INLINE void add_attributes(Worker &worker, const Grid &grid, int32_t count, int32_t runs) {
+    const Scene &scene = worker.job.scene;
+    const Candidates &all = worker.candidates;
+    const Screen screen(scene.rule, scene.input, grid);
+    const int32_t base = worker.job.list.index_base;
+    const int32_t *entries = all.entries;
+    for (int32_t run = 0, k = 0; all.shifts && run < runs; run++) {
+        const Shift image = grid.shift_of(to_vector(all.runs[run].image));
+        for (const int32_t end = all.runs[run].end; k < end; k++)
+            all.shifts[k] = image - worker.index.wraps[entries[k] - base];
+    }
+    const auto look_up = [=](auto *HWY_RESTRICT array, const auto &attribute) {
+        if (!array)
+            return;
+        for (int32_t k = 0; k < count; k++)
+            array[k] = attribute(entries[k] - base);
+        std::fill_n(array + count, lanes, 0);
+    };
+    look_up(all.sizes, [&](int32_t j) { return screen.size(j); });
+    look_up(all.types, [&](int32_t j) { return scene.input.type(j); });
+    look_up(all.ranks, [&](int32_t j) { return screen.candidate_rank(j); });
+    look_up(all.bodies, [&](int32_t j) { return screen.candidate_body(j); });
+    look_up(all.keys, [&](int32_t j) { return screen.key(j); });
+}

@@ -1,0 +1,69 @@
+// Highway compiles this file once per instruction set.
+#include "src/cpu/kernels.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "lib/error.hpp"
+#include "src/cpu/worker.hpp"
+
+// Each target that adds nothing here would still cost its compile time.
+#define HWY_DISABLED_TARGETS                                                                       \
+    (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
+#define HWY_COMPILE_ALL_ATTAINABLE
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "src/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace nbor::cpu::HWY_NAMESPACE {
+namespace {
+
+#include "src/cpu/lanes-inl.hpp"
+
+#include "src/cpu/gather-inl.hpp"
+#include "src/cpu/particles-inl.hpp"
+#include "src/cpu/sweep-inl.hpp"
+
+constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
+                                    : HWY_TARGET == HWY_AVX2 ? NBOR_AVX2
+                                    : HWY_TARGET == HWY_SSE4 ? NBOR_SSE4
+                                    : HWY_TARGET == HWY_NEON ? NBOR_NEON
+                                                             : NBOR_PORTABLE;
+
+// In nanoseconds, fitted on Zen 4.
+constexpr SearchCosts costs =
+    lanes == 16 ? SearchCosts{lanes, 60, 18, 6.5F, 1.7F} : SearchCosts{lanes, 60, 18, 3.5F, 1.1F};
+
+constexpr Kernels kernels{instruction_set, costs,        copy_and_bound, find_movers,
+                          locate,          search_slots, count_smaller};
+
+} // namespace
+} // namespace nbor::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace nbor::cpu {
+
+const Kernels &kernels_for(int32_t instruction_set) {
+    // Asking the processor is slow in a virtual machine.
+    static const int64_t supported = hwy::SupportedTargets() | HWY_SCALAR;
+    const std::pair<int64_t, const Kernels *> best_first[] = {
+        {HWY_AVX3, HWY_CHOOSE_AVX3(kernels)},
+        {HWY_AVX2, HWY_CHOOSE_AVX2(kernels)},
+        {HWY_SSE4, HWY_CHOOSE_SSE4(kernels)},
+        {HWY_NEON, HWY_CHOOSE_NEON(kernels)},
+        {HWY_SCALAR, HWY_CHOOSE_FALLBACK(kernels)}};
+    for (const auto &[target, kernels] : best_first)
+        if (kernels && (supported & target) &&
+            (instruction_set == 0 || instruction_set == kernels->instruction_set))
+            return *kernels;
+    fail(NBOR_UNSUPPORTED, "the instruction set ", nbor_instruction_set_name(instruction_set),
+         " is not available on this processor; leave options.instruction_set 0");
+}
+
+} // namespace nbor::cpu
+#endif

@@ -1,0 +1,77 @@
+// Finds each finished row its place in the list, for one thread.
+#pragma once
+
+#include <utility>
+
+#include "lib/state.hpp"
+
+namespace nbor::cpu {
+
+class RowWriter {
+  public:
+    static constexpr int64_t no_slot = -1;
+
+    RowWriter(const SearchJob &job, int threads)
+        : list_(job.list), placement_(job.placement), counters_(job.scene.state->counters),
+          alone_(threads == 1), chunk_(smaller<int64_t>(list_.capacity / 32 / threads, 1 << 15)),
+          end_(alone_ && placement_ == Placement::appended ? list_.capacity : 0) {}
+
+    // Where the next row will start if it is no longer than `bound`; null if that is not known.
+    int32_t *next_row(int64_t bound) const {
+        return end_ - next_ >= bound ? list_.neighbors + next_ : nullptr;
+    }
+
+    // Records the row. Returns its first slot, or no_slot if its entries are not to be written.
+    NBOR_INLINE int64_t place(int32_t i, int32_t count) {
+        entries_ += count;
+        if (placement_ == Placement::at_offsets)
+            return list_.offsets[i];
+        list_.total_counts[i] = count;
+        if (placement_ == Placement::nowhere)
+            return no_slot;
+        const bool pitched = placement_ == Placement::pitched;
+        const int64_t first = pitched ? i * list_.row_step : append(count);
+        list_.offsets[i] = first;
+        return (pitched ? count <= list_.row_width : first + count <= list_.capacity) ? first
+                                                                                      : no_slot;
+    }
+
+    void count_candidates(int64_t candidates) { candidates_ += candidates; }
+
+    // Adds this thread's share to the counters, and returns the entries of all threads so far.
+    int64_t report() {
+        if (alone_)
+            counters_.slots = next_;
+        atomic_add(&counters_.candidates, std::exchange(candidates_, 0));
+        const int64_t added = std::exchange(entries_, 0);
+        return atomic_add(&counters_.entries, added) + added;
+    }
+
+  private:
+    // Threads take the list's slots a chunk at a time. Gaps stay under an eighth of the list: a row
+    // that would waste more than a sixteenth of a chunk gets slots of its own.
+    NBOR_INLINE int64_t append(int32_t count) {
+        if (!alone_ && count > end_ - next_) {
+            if (count > chunk_ / 16)
+                return atomic_add<int64_t>(&counters_.slots, count);
+            const int64_t taken = atomic_add(&counters_.slots, chunk_);
+            if (taken + chunk_ > list_.capacity)
+                return list_.capacity;
+            next_ = taken;
+            end_ = taken + chunk_;
+        }
+        return std::exchange(next_, next_ + count);
+    }
+
+    const ListView list_;
+    const Placement placement_;
+    SearchCounters &counters_;
+    const bool alone_;
+    const int64_t chunk_;
+    int64_t next_ = 0;
+    int64_t end_;
+    int64_t entries_ = 0;
+    int64_t candidates_ = 0;
+};
+
+} // namespace nbor::cpu
