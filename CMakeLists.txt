@@ -7,10 +7,8 @@ project(nbor VERSION ${version} DESCRIPTION "Exact neighbor lists for particle c
         LANGUAGES C CXX)
 
 include(cmake/options.cmake)
-include(cmake/flags.cmake)
-include(cmake/library.cmake)
-include(cmake/install.cmake)
 
+# Before the language standards are set, which its trial compilation would inherit.
 if(NBOR_CUDA)
   if(NOT DEFINED ENV{CUDAARCHS} AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     # Machine code from Turing to Hopper, and PTX that the driver compiles for newer GPUs.
@@ -18,6 +16,11 @@ if(NBOR_CUDA)
   endif()
   enable_language(CUDA)
 endif()
+
+include(cmake/flags.cmake)
+include(cmake/library.cmake)
+include(cmake/install.cmake)
+
 if(NBOR_FORTRAN)
   enable_language(Fortran)
 endif()

@@ -1,5 +1,8 @@
 # Compiler settings. They hold in this directory and below, never in a parent project.
 
+# CMake knows nvcc's flag for C++20 only from 3.25.2 on, and Debian 12 has 3.25.1.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+
 set(CMAKE_C_STANDARD 11)
 foreach(language CXX CUDA)
   set(CMAKE_${language}_STANDARD 20)
