@@ -13,8 +13,14 @@ target_link_libraries(nbor_mpi PUBLIC nbor MPI::MPI_C
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(nbor_mpi PRIVATE LINKER:--version-script=${exports})
 set_target_properties(nbor_mpi PROPERTIES
-  EXPORT_NAME mpi CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH $ORIGIN
+  EXPORT_NAME mpi CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   VERSION ${nbor_VERSION} SOVERSION ${nbor_VERSION_MAJOR} LINK_DEPENDS ${exports})
+
+install(FILES ${nbor_SOURCE_DIR}/include/nbor_mpi.h TYPE INCLUDE)
+nbor_install_library(nbor_mpi COMPONENT mpi)
+# MPI's own flags come from mpicc.
+nbor_install_pkg_config(nbor-mpi DESCRIPTION "Domains and ghosts for nbor, over MPI"
+  REQUIRES nbor LIBS -lnbor_mpi)
 
 if(TARGET nbor_fortran)
   add_subdirectory(fortran)

@@ -86,6 +86,7 @@ void Cargo::describe(Team &team, const nbor_mpi_array *arrays, int32_t count, in
     expect(count > 0, "array_count is ", count, "; pass at least one array");
     accept(arrays, "arrays");
     const uint64_t spacing = arrays->struct_size;
+    expect(spacing % alignof(nbor_mpi_array) == 0, "arrays[0].struct_size is ", spacing, "; set it to the size of the struct");
     fields_.clear();
     record_bytes_ = 0;
     int64_t alignment = 1;

@@ -22,7 +22,7 @@ Struct accept(const Struct *given, const char *name) {
     constexpr uint64_t implausible_size = 4096;
     expect(given != nullptr, name, " is NULL");
     const uint64_t size = given->struct_size;
-    expect(size >= sizeof size && size <= implausible_size && size % alignof(Struct) == 0, name,
+    expect(size >= sizeof size && size <= implausible_size && size % 4 == 0, name,
            ": struct_size is ", size, "; set it to the size of the struct");
     const auto *bytes = reinterpret_cast<const unsigned char *>(given);
     const size_t known = std::min<size_t>(size, sizeof(Struct));
