@@ -1,1 +1,5 @@
 # One folder for each language or use.
+
+if(NBOR_MPI)
+  add_subdirectory(mpi)
+endif()
