@@ -12,3 +12,7 @@ endif()
 if(NBOR_FORTRAN)
   add_subdirectory(fortran)
 endif()
+
+if(NBOR_MPI)
+  add_subdirectory(mpi)
+endif()
