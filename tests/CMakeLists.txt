@@ -5,7 +5,7 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
   add_subdirectory(api)
   add_subdirectory(lammps)
 endif()
-if(NBOR_EMULATED)
+if(NBOR_EMULATED AND EXISTS ${PROJECT_SOURCE_DIR}/src/gpu/backend.hpp)
   add_subdirectory(emulator)
 endif()
 

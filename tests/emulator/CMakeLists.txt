@@ -5,24 +5,54 @@ find_package(GTest CONFIG REQUIRED)
 
 nbor_add_objects(nbor_lanes lanes.cpp)
 target_compile_options(nbor_lanes PRIVATE -O2 -fno-sanitize=all)
-target_link_libraries(nbor_lanes PRIVATE Boost::context)
+target_link_libraries(nbor_lanes PUBLIC Boost::context)
 
-# The rest of the machine and its own tests, plain or under a sanitizer.
-function(nbor_add_machine variant)
-  add_library(nbor_${variant}_flags INTERFACE)
-  target_compile_options(nbor_${variant}_flags INTERFACE ${ARGN})
-  target_link_options(nbor_${variant}_flags INTERFACE ${ARGN})
+file(GLOB library_tests CONFIGURE_DEPENDS library/*.c)
+add_library(nbor_runtime_test_objects OBJECT ${library_tests})
+target_include_directories(nbor_runtime_test_objects PRIVATE ${nbor_SOURCE_DIR})
+target_link_libraries(nbor_runtime_test_objects PRIVATE nbor_api_test_objects nbor_warnings)
 
-  nbor_add_objects(nbor_${variant}_machine api.cpp hooks.cpp machine.cpp memory.cpp)
-  target_link_libraries(nbor_${variant}_machine PUBLIC nbor_${variant}_flags Boost::context)
+# nbor_add_emulator(<name> [FLAGS <flag>...] SUITE <argument>...): <name>/libnbor.so, the C API suite
+# on it, and the emulator's own checks. FLAGS reach the kernels and their driver, but not nbor_core,
+# whose OpenMP threads TSan cannot follow.
+function(nbor_add_emulator name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FLAGS;SUITE")
+  nbor_add_objects(nbor_${name}_machine api.cpp hooks.cpp machine.cpp memory.cpp)
+  nbor_add_objects(nbor_${name}_backends backends.cpp)
 
-  add_executable(${variant}_checks checks/executor.cpp checks/planted_bugs.cpp)
-  nbor_compile_as_library(${variant}_checks)
-  target_compile_options(${variant}_checks PRIVATE -O1)
-  target_link_libraries(${variant}_checks PRIVATE nbor_${variant}_machine nbor_lanes GTest::gtest_main)
-  add_test(NAME ${variant}.checks COMMAND ${variant}_checks)
+  nbor_add_library(nbor_${name} SHARED DIRECTORY ${nbor_BINARY_DIR}/${name})
+  target_compile_definitions(nbor_${name} PRIVATE NBOR_WITH_CUDA NBOR_WITH_HIP)
+  target_link_libraries(nbor_${name} PRIVATE nbor_${name}_backends nbor_${name}_machine nbor_lanes)
+
+  add_executable(${name}_api_tests)
+  target_link_libraries(${name}_api_tests
+    PRIVATE nbor_api_test_objects nbor_runtime_test_objects nbor_${name})
+  foreach(variant cuda hip)
+    add_test(NAME ${name}.api.${variant} COMMAND ${name}_api_tests --variant ${variant} ${arg_SUITE})
+  endforeach()
+
+  add_executable(${name}_checks checks/executor.cpp checks/planted_bugs.cpp)
+  nbor_compile_as_library(${name}_checks)
+  target_compile_options(${name}_checks PRIVATE -O1)
+  target_link_libraries(${name}_checks PRIVATE nbor_${name}_machine nbor_lanes GTest::gtest_main)
+  add_test(NAME ${name}.checks COMMAND ${name}_checks)
+
+  foreach(target nbor_${name}_machine nbor_${name}_backends ${name}_checks)
+    target_compile_options(${target} PRIVATE ${arg_FLAGS})
+  endforeach()
+  foreach(target nbor_${name} ${name}_api_tests ${name}_checks)
+    target_link_options(${target} PRIVATE ${arg_FLAGS})
+  endforeach()
+  # One entry for each source is enough for clang-tidy.
+  if(arg_FLAGS)
+    set_target_properties(nbor_${name}_machine nbor_${name}_backends nbor_${name} ${name}_checks
+      PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endfunction()
 
-nbor_add_machine(emulated)
-nbor_add_machine(emulated_asan -fsanitize=address -g1)
-nbor_add_machine(emulated_tsan -fsanitize=thread -g1)
+nbor_add_emulator(emulated)
+
+if(NOT NBOR_SANITIZE)
+  nbor_add_emulator(emulated_asan FLAGS -O1 -g1 -fsanitize=address SUITE --scale 0.05)
+  nbor_add_emulator(emulated_tsan FLAGS -O1 -g1 -fsanitize=thread SUITE --scale 0.02)
+endif()

@@ -39,14 +39,14 @@ Status outside_capture(Action action) {
 
 // A graph would silently lack what goes to another stream during its capture.
 template <class Action>
-Status on_stream(void *handle, Action action) {
+Status on_stream(void *stream, Action action) {
     return fallible([&](Machine &state) {
-        Stream *stream = state.find(handle);
-        if (stream == nullptr)
+        Stream *queue = state.find(stream);
+        if (queue == nullptr)
             return Status::invalid_stream;
-        if (!stream->capturing && state.break_captures())
+        if (!queue->capturing && state.break_captures())
             return Status::capturing;
-        return action(state, *stream);
+        return action(state, *queue);
     });
 }
 
@@ -81,19 +81,19 @@ bool on_a_device(const Machine &state, const void *pointer) {
 }
 
 // A scan or a sort. Like CUB and rocPRIM, it reports an old failure as its own.
-Status primitive(void *handle, void *scratch, size_t &scratch_bytes, size_t needed,
+Status primitive(void *stream, void *scratch, size_t &scratch_bytes, size_t needed,
                  const Work &work) {
     if (scratch == nullptr) {
         scratch_bytes = needed;
         return Status::success;
     }
-    return on_stream(handle, [&](Machine &state, Stream &stream) {
+    return on_stream(stream, [&](Machine &state, Stream &queue) {
         if (unread_error != Status::success)
             return unread_error;
-        if (scratch_bytes < needed || !state.memories[stream.device].holds(scratch, needed))
+        if (scratch_bytes < needed || !state.memories[queue.device].holds(scratch, needed))
             return Status::invalid_address;
         ++state.counters.launches;
-        stream.queue([=] {
+        queue.add([=] {
             fill_with_poison(scratch, needed);
             work();
         });
@@ -216,13 +216,13 @@ Status Api::free_bytes(size_t *bytes) {
     });
 }
 
-Status Api::copy(void *handle, int32_t to_memory, void *to, int32_t from_memory, const void *from,
+Status Api::copy(void *stream, int32_t to_memory, void *to, int32_t from_memory, const void *from,
                  size_t bytes) {
-    return on_stream(handle, [&](Machine &state, Stream &stream) {
+    return on_stream(stream, [&](Machine &state, Stream &queue) {
         bool pageable = false;
         for (const auto &[memory, pointer] :
              {std::pair<int32_t, const void *>{to_memory, to}, {from_memory, from}}) {
-            if (memory == NBOR_DEVICE ? !state.memories[stream.device].holds(pointer, bytes)
+            if (memory == NBOR_DEVICE ? !state.memories[queue.device].holds(pointer, bytes)
                                       : on_a_device(state, pointer))
                 return Status::invalid_address;
             pageable |= memory == NBOR_HOST && !state.pinned.contains(pointer);
@@ -230,17 +230,17 @@ Status Api::copy(void *handle, int32_t to_memory, void *to, int32_t from_memory,
         if (pageable && state.break_captures())
             return Status::capturing;
         state.counters.pageable_copies += pageable ? 1 : 0;
-        stream.queue([=] { std::memcpy(to, from, bytes); });
+        queue.add([=] { std::memcpy(to, from, bytes); });
         return success;
     });
 }
 
-Status Api::synchronize(void *handle) {
-    return on_stream(handle, [](Machine &state, Stream &stream) {
+Status Api::synchronize(void *stream) {
+    return on_stream(stream, [](Machine &state, Stream &queue) {
         if (state.break_captures())
             return Status::capturing;
         ++state.counters.synchronizations;
-        state.drain(stream);
+        state.drain(queue);
         return success;
     });
 }
@@ -264,14 +264,14 @@ Status Api::destroy_event(Event event) {
     });
 }
 
-Status Api::record_event(void *handle, Event event) {
-    return on_stream(handle, [&](Machine &state, Stream &stream) {
+Status Api::record_event(void *stream, Event event) {
+    return on_stream(stream, [&](Machine &state, Stream &queue) {
         // An event that is recorded in a graph cannot be timed afterwards.
         if (state.break_captures())
             return Status::capturing;
         ++state.counters.events_recorded;
-        *event = {false, &stream, {}};
-        stream.queue([event] { *event = {true, nullptr, std::chrono::steady_clock::now()}; });
+        *event = {false, &queue, {}};
+        queue.add([event] { *event = {true, nullptr, std::chrono::steady_clock::now()}; });
         return success;
     });
 }
@@ -334,8 +334,8 @@ Status Api::sort_pairs(void *stream, void *scratch, size_t &scratch_bytes, uint6
                      [=] { sort_now(keys, values, sorted_keys, sorted_values, items, bits); });
 }
 
-Status Api::launch(void *handle, const Launch &launch, const void *body, size_t body_bytes) {
-    return on_stream(handle, [&](Machine &state, Stream &stream) {
+Status Api::launch(void *stream, const Launch &launch, const void *body, size_t body_bytes) {
+    return on_stream(stream, [&](Machine &state, Stream &queue) {
         if (!within_limits(launch, body_bytes))
             return Status::invalid_launch;
         std::vector<const void *> words(divide_up(static_cast<int64_t>(body_bytes), sizeof body));
@@ -345,7 +345,7 @@ Status Api::launch(void *handle, const Launch &launch, const void *body, size_t 
                 fault("a kernel is given a host pointer at byte ", k * sizeof body, " of ",
                       launch.name);
         ++state.counters.launches;
-        stream.queue([launch, words = std::move(words)] { run(launch, words.data()); });
+        queue.add([launch, words = std::move(words)] { run(launch, words.data()); });
         return success;
     });
 }

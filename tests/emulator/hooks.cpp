@@ -103,7 +103,7 @@ void *nbor_emulator_end_capture(void *handle) {
 void nbor_emulator_launch_graph(void *graph, void *handle) {
     with_stream(handle, [&](Stream &stream) {
         for (const Work &work : *static_cast<const Graph *>(graph))
-            stream.queue(work);
+            stream.add(work);
     });
 }
 

@@ -27,7 +27,7 @@ struct Stream {
     bool capture_broken = false;
     Graph captured;
 
-    void queue(Work work) {
+    void add(Work work) {
         (capturing ? captured : pending).push_back(std::move(work));
         ++queued;
     }
