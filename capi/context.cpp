@@ -17,10 +17,14 @@ bool is_gpu(int32_t backend) {
 Context::Context(const nbor_options &options) : settings_(std::make_unique<Settings>(options)) {
     host_.backend = make_backend(is_gpu(options.backend) ? NBOR_CPU : options.backend, options);
     host_.backend->configure(*settings_);
-    if (is_gpu(options.backend)) {
-        device_.backend = make_backend(options.backend, options);
-        device_.backend->configure(*settings_);
-    }
+    if (is_gpu(options.backend))
+        start_gpu(options.backend);
+}
+
+void Context::start_gpu(int32_t backend) {
+    device_.backend = make_backend(backend, settings_->options);
+    device_.backend->configure(*settings_);
+    gpu_backend_ = backend;
 }
 
 nbor_options Context::options() const {
@@ -44,10 +48,8 @@ void Context::set_options(const nbor_options &options) {
 
 Backend &Context::backend_of(int32_t memory) {
     Side &side = side_of(memory);
-    if (!side.backend) {
-        side.backend = make_backend(first_gpu_backend(), settings_->options);
-        side.backend->configure(*settings_);
-    }
+    if (!side.backend)
+        start_gpu(first_gpu_backend());
     if (!side.entered)
         side.backend->space().enter(settings_->options);
     side.entered = true;
@@ -196,8 +198,10 @@ nbor_cells Context::cells(int32_t memory) {
 
 nbor_statistics Context::statistics() {
     nbor_statistics statistics{};
-    if (has_built_)
+    if (has_built_) {
+        statistics.backend = gpu_backend_; // a host backend names itself
         backend_of(built_in_).describe_build(statistics);
+    }
     for (const Side *side : {&host_, &device_}) {
         if (!side->backend)
             continue;

@@ -49,6 +49,7 @@ class Context {
     };
 
     Side &side_of(int32_t memory) { return memory == NBOR_HOST ? host_ : device_; }
+    void start_gpu(int32_t backend);
     int32_t memory_to_build_in(const Input &input) const;
     Mirror &mirror_in(int32_t memory, std::optional<Mirror> &mirror);
     Input moved_to(int32_t memory, const Input &input);
@@ -59,6 +60,7 @@ class Context {
 
     std::unique_ptr<Settings> settings_;
     Side host_, device_;
+    int32_t gpu_backend_ = NBOR_AUTO;
     int32_t built_in_ = NBOR_HOST;
     nbor_options built_options_{};
     bool has_built_ = false;

@@ -208,13 +208,40 @@ class Stencil {
         }
     }
 
-    // The most pencils that a layer can have.
-    NBOR_INLINE double pencils_per_layer() const {
-        const double most = floor(2 * (group_.half.y + grid_.reach) * grid_.inverse_width.y + 0.01);
-        return grid_.inverse_period.y != 0 ? most + 2 : smaller(most + 2, grid_.cells.y);
+    // The same walk as a flat list, in which some ranges are empty.
+    NBOR_INLINE int64_t range_count() const {
+        const Span all = layers();
+        return static_cast<int64_t>(larger(all.last + 1 - all.first, 0.0) * most_pencils() *
+                                    most_images());
+    }
+
+    NBOR_INLINE Range range_at(int64_t item, const CellIndex &index) const {
+        const auto number = static_cast<double>(item);
+        const double pencils = floor((number + 0.5) / most_images());
+        const double layers_before = floor((pencils + 0.5) / most_pencils());
+        const Row sheet = layer(layers().first + layers_before);
+        const double y = sheet.inner.first + (pencils - layers_before * most_pencils());
+        if (y > sheet.inner.last)
+            return {};
+        const Row row = pencil(sheet, y);
+        const double x = row.inner.first + (number - pencils * most_images());
+        return x > row.inner.last ? Range{} : range(row, x, index, group_.begin);
     }
 
   private:
+    // The most intervals that the group's reach can touch, with a margin for rounding.
+    NBOR_INLINE double most_touched(double half, double per_tick) const {
+        return floor(2 * (half + grid_.reach) * per_tick + 0.01) + 2;
+    }
+    NBOR_INLINE double most_pencils() const {
+        const double most = most_touched(group_.half.y, grid_.inverse_width.y);
+        return grid_.inverse_period.y != 0 ? most : smaller(most, grid_.cells.y);
+    }
+    NBOR_INLINE double most_images() const {
+        return grid_.inverse_period.x != 0 ? most_touched(group_.half.x, grid_.inverse_period.x)
+                                           : 1;
+    }
+
     template <int axis>
     NBOR_INLINE Span cells_within(double centre, double reach) const {
         const double extent = group_.half[axis] + reach;

@@ -14,10 +14,11 @@ inline constexpr int max_group_size = 32;
 // What a backend's search costs, in any one unit of time.
 struct SearchCosts {
     int32_t lanes;
-    float group;  // setting one up
-    float range;  // finding one pencil's range
-    float gather; // pruning one vector of candidates
-    float sweep;  // testing one vector against one member
+    float group;               // setting one up
+    float range;               // finding one pencil's range
+    float gather;              // pruning one vector of candidates
+    float sweep;               // testing one vector against one member
+    int32_t fewest_groups = 1; // that keep the hardware busy
 };
 
 struct Workload {
@@ -27,13 +28,14 @@ struct Workload {
     bool half;        // half of the pencils are visited
     double cell_size; // wishes, or 0
     int32_t group_size;
+    int32_t largest_group;
     SearchCosts costs;
 
     NBOR_HD bool operator==(const Workload &other) const {
         return density == other.density && thickness == other.thickness &&
                is_zero(wraps - other.wraps) && half == other.half && cell_size == other.cell_size &&
-               group_size == other.group_size && costs.lanes == other.costs.lanes &&
-               costs.sweep == other.costs.sweep;
+               group_size == other.group_size && largest_group == other.largest_group &&
+               costs.lanes == other.costs.lanes && costs.sweep == other.costs.sweep;
     }
 };
 
@@ -91,7 +93,7 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
     double best_cost = 0;
     const double widest = larger(work.thickness.y, work.thickness.z);
     const int first_size = work.group_size ? work.group_size : 4;
-    const int last_size = work.group_size ? work.group_size : max_group_size;
+    const int last_size = work.group_size ? work.group_size : work.largest_group;
     for (int size = first_size; size <= last_size; size += size < 16 ? 4 : 8) {
         // Up to 1, only widths that divide r: any other reaches as many pencils as the next lower.
         double width = work.cell_size > 0 ? work.cell_size : 1.0 / 8;

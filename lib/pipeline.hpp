@@ -11,7 +11,7 @@
 //   configure(options), costs()
 //   reserve(store, particles)            what index() needs beyond the IndexStore's own arrays
 //   index(store, binning)                fills a dense index
-//   search(job, index)                   one pass; returns how often it had to start over
+//   search(job, index, plan)             one pass; returns how often it had to start over
 //   describe(statistics)
 #pragma once
 
@@ -419,7 +419,7 @@ class Pipeline final : public Backend {
 
     void queue_pass(const Scene &scene, Placement placement) {
         const SearchJob job{scene, outer_.list.view(), placement, entry_limit_};
-        regrowths_ += search_.search(job, index_.view());
+        regrowths_ += search_.search(job, index_.view(), state_.seen().plan);
     }
 
     void queue_totals(const Scene &scene, Placement placement) {

@@ -168,6 +168,7 @@ NBOR_HD inline void make_plan(const Domain &domain, const PlanRequest &request, 
         request.half_stencil,
         request.cell_size > 0 ? clamped(request.cell_size / r, 0x1p-4, 0x1p42) : 0.0,
         request.group_size,
+        clamped(request.rows / request.costs.fewest_groups / 4 * 4, 4, max_group_size),
         request.costs};
     if (!(workload == plan.workload)) {
         plan.workload = workload;

@@ -68,6 +68,14 @@ NBOR_INLINE uint32_t low_word(double value) {
     return static_cast<uint32_t>(bits);
 }
 
+NBOR_INLINE int count_bits(uint64_t bits) {
+#if defined(__CUDA_ARCH__)
+    return __popcll(bits);
+#else
+    return __builtin_popcountll(bits);
+#endif
+}
+
 // A bijection in which every input bit affects every output bit.
 NBOR_INLINE uint64_t scrambled(uint64_t value) {
     value = (value ^ (value >> 32)) * 0x9E3779B97F4A7C15ULL;

@@ -5,14 +5,6 @@
 
 namespace nbor {
 
-NBOR_INLINE int count_bits(uint64_t bits) {
-#if defined(__CUDA_ARCH__)
-    return __popcll(bits);
-#else
-    return __builtin_popcountll(bits);
-#endif
-}
-
 NBOR_INLINE void store_geometry(const ListView &list, int64_t slot, Vec3 d) {
     if (list.vectors)
         list.vectors.set_vector(slot, d);

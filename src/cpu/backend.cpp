@@ -26,9 +26,9 @@ class VectorSearch {
         bin_densely(executor_, binning, store.scratch().data());
     }
 
-    int search(const SearchJob &job, const CellIndex &index) {
+    int search(const SearchJob &job, const CellIndex &index, const Plan &plan) {
         State &state = *job.scene.state;
-        const double per_row = state.plan.tuning.candidates;
+        const double per_row = plan.tuning.candidates;
         const double work = static_cast<double>(job.list.rows) * (8 + per_row / 16);
         threads_ = static_cast<int>(clamped<double>(work / 4096, 1, executor_.threads()));
         kernels_ = &executor_.kernels();

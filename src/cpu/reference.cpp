@@ -23,7 +23,7 @@ class BruteForce {
         statistics.threads = executor_.threads();
     }
 
-    int search(const SearchJob &job, const CellIndex &) {
+    int search(const SearchJob &job, const CellIndex &, const Plan &) {
         State &state = *job.scene.state;
         const Shift axes = job.scene.input.axes;
         const Mat3 duals = dual_rows(state.cell, {axes.a == NBOR_PERIODIC, axes.b == NBOR_PERIODIC,

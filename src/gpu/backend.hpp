@@ -1,0 +1,71 @@
+// The pipeline of lib/ on a GPU.
+#pragma once
+
+#include "lib/pipeline.hpp"
+#include "src/gpu/dense_binning.hpp"
+#include "src/gpu/executor.hpp"
+#include "src/gpu/search_kernel.hpp"
+
+namespace nbor::gpu {
+
+template <class Runtime>
+class WarpSearch {
+  public:
+    static constexpr bool appends = false;
+    static constexpr bool uses_cells = true;
+
+    WarpSearch(Executor<Runtime> &executor, Pool &) : executor_(executor) {}
+
+    void configure(const nbor_options &options) { wished_block_size_ = options.block_size; }
+
+    // In instructions per warp, counted from the source and not yet fitted on a GPU.
+    static SearchCosts costs() { return {Runtime::width, 700, 10, 70, 18, warps_to_fill_a_gpu}; }
+
+    void reserve(IndexStore &store, int32_t particles) {
+        if (store.key_bits() == 0)
+            carve(store.scratch(),
+                  [&](Carver &carver) { binning_.lay_out(carver, executor_, particles); });
+    }
+
+    void index(IndexStore &, const Binning &binning) {
+        binning_.binning = binning;
+        bin_densely(executor_, binning_);
+    }
+
+    // `plan` is the last that the host has seen. It only sizes the launch.
+    int search(const SearchJob &job, const CellIndex &index, const Plan &plan) {
+        const int64_t warps = divide_up(job.list.rows, larger(plan.group_size, 1));
+        // Warps share nothing, so small blocks cost little and spread a small search further.
+        block_size_ = wished_block_size_            ? wished_block_size_
+                      : warps < warps_to_fill_a_gpu ? 64
+                                                    : 128;
+        if (Screen::is_plain(job.scene.rule, job.scene.input) && !job.list.stores_shifts())
+            executor_.launch_warps(warps, block_size_,
+                                   SearchKernel<Runtime, false>{job, index, warps});
+        else
+            executor_.launch_warps(warps, block_size_,
+                                   SearchKernel<Runtime, true>{job, index, warps});
+        return 0;
+    }
+
+    void describe(nbor_statistics &statistics) const {
+        statistics.lanes = Runtime::width;
+        statistics.block_size = block_size_;
+    }
+
+  private:
+    // About 130 multiprocessors with 16 warps each.
+    static constexpr int32_t warps_to_fill_a_gpu = 2048;
+
+    Executor<Runtime> &executor_;
+    DenseBinning binning_{};
+    int32_t wished_block_size_ = 0;
+    int32_t block_size_ = 0;
+};
+
+template <class Runtime>
+std::unique_ptr<Backend> make_backend(const nbor_options &options) {
+    return std::make_unique<Pipeline<Executor<Runtime>, WarpSearch<Runtime>>>(options);
+}
+
+} // namespace nbor::gpu

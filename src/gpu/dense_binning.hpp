@@ -1,0 +1,76 @@
+// Fills a dense cell index: count, scan, scatter, and order each cell by index. Unlike a radix
+// sort, all of it but the scan costs nothing when a queued update keeps its list.
+#pragma once
+
+#include "lib/stages/binning.hpp"
+
+namespace nbor::gpu {
+
+struct DenseBinning {
+    Binning binning;
+    int32_t *counts;   // per cell
+    int32_t *cells;    // per particle
+    int32_t *arrivals; // per particle: its place in its cell, in whatever order threads ran
+    int32_t *unordered;
+    char *scan_scratch;
+
+    template <class Executor>
+    void lay_out(Carver &carver, const Executor &executor, int64_t particles) {
+        const int64_t table = dense_cell_limit(particles) + 1;
+        counts = carver.take<int32_t>(table);
+        for (int32_t **array : {&cells, &arrivals, &unordered})
+            *array = carver.take<int32_t>(particles);
+        scan_scratch = carver.take<char>(executor.scan_bytes(table));
+    }
+};
+
+struct ClearCounts : DenseBinning {
+    NBOR_INLINE void operator()(int64_t cell) const {
+        if (*binning.gate)
+            counts[cell] = 0;
+    }
+};
+
+struct CountCells : DenseBinning {
+    NBOR_INLINE void operator()(int64_t i) const {
+        if (!*binning.gate)
+            return;
+        const int32_t cell = binning.grid->dense_key(binning.set_of(i), binning.locate(i).cell);
+        cells[i] = cell;
+        arrivals[i] = atomic_add(&counts[cell], 1);
+    }
+};
+
+struct ScatterIntoCells : DenseBinning {
+    NBOR_INLINE void operator()(int64_t i) const {
+        if (*binning.gate)
+            unordered[binning.index.starts[cells[i]] + arrivals[i]] = static_cast<int32_t>(i);
+    }
+};
+
+// Quadratic in a cell's particles, as the search that follows is.
+struct OrderInCells : DenseBinning {
+    NBOR_INLINE void operator()(int64_t place) const {
+        if (!*binning.gate)
+            return;
+        const int32_t i = unordered[place];
+        const int32_t *bounds = binning.index.starts + cells[i];
+        int32_t slot = bounds[0];
+        for (int32_t other = slot, end = bounds[1]; other < end; other++)
+            slot += unordered[other] < i ? 1 : 0;
+        binning.index.store(slot, i, *binning.grid, binning.locate(i));
+    }
+};
+
+template <class Executor>
+void bin_densely(Executor &executor, const DenseBinning &job) {
+    const CellIndex &index = job.binning.index;
+    const int64_t table = dense_cell_limit(index.count) + 1;
+    executor.each(table, ClearCounts{job});
+    executor.each(index.count, CountCells{job});
+    executor.scan(job.counts, index.starts, table, job.scan_scratch);
+    executor.each(index.count, ScatterIntoCells{job});
+    executor.each(index.count, OrderInCells{job});
+}
+
+} // namespace nbor::gpu
