@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
+#include <utility>
 
 #include "tests/emulator/fault.hpp"
 #include "tests/emulator/machine.hpp"
@@ -104,13 +104,12 @@ Status primitive(void *stream, void *scratch, size_t &scratch_bytes, size_t need
 void sort_now(uint64_t *keys, int32_t *values, uint64_t *sorted_keys, int32_t *sorted_values,
               size_t count, int bits) {
     std::vector<std::pair<uint64_t, int32_t>> pairs(count);
-    for (size_t k = 0; k < count; ++k) {
-        if (bits < 64 && keys[k] >> bits != 0)
-            fault("key ", keys[k], " has more than the sort's ", bits, " bits");
+    for (size_t k = 0; k < count; ++k)
         pairs[k] = {keys[k], values[k]};
-    }
-    std::stable_sort(pairs.begin(), pairs.end(),
-                     [](const auto &a, const auto &b) { return a.first < b.first; });
+    const int ignored = 64 - bits;
+    std::stable_sort(pairs.begin(), pairs.end(), [ignored](const auto &a, const auto &b) {
+        return a.first << ignored < b.first << ignored;
+    });
     for (size_t k = 0; k < count; ++k)
         std::tie(sorted_keys[k], sorted_values[k]) = pairs[k];
     // Last, so that sorting in place goes wrong, as it does in CUB.
@@ -312,14 +311,10 @@ Status Api::scan(void *stream, void *scratch, size_t &scratch_bytes, const int32
                  Sum *sums, int64_t count) {
     const auto items = static_cast<size_t>(count);
     return primitive(stream, scratch, scratch_bytes, 256 + items / 64 * sizeof(Sum), [=] {
-        Sum sum = 0;
-        for (size_t k = 0; k < items; ++k) {
-            const Sum before = sum;
-            // Callers may leave the last count unset, since no sum depends on it.
-            if (__builtin_add_overflow(before, counts[k], &sum) && k + 1 < items)
-                fault("a scan overflows at item ", k);
-            sums[k] = before;
-        }
+        // Sums wrap around, as on a GPU: a queued scan may run on counts that nothing has set.
+        uint64_t sum = 0;
+        for (size_t k = 0; k < items; ++k)
+            sums[k] = static_cast<Sum>(std::exchange(sum, sum + static_cast<uint64_t>(counts[k])));
     });
 }
 

@@ -2,7 +2,6 @@
 #include <array>
 #include <csignal>
 #include <gtest/gtest.h>
-#include <numeric>
 #include <set>
 
 #include "tests/emulator/checks/device.hpp"
@@ -163,14 +162,15 @@ TEST_F(PlantedBug, LaunchPastALimit) {
 }
 
 TEST_F(PlantedBug, SortWithTooFewBitsOrTooLittleScratch) {
-    uint64_t *keys = device.upload(std::vector<uint64_t>{4});
-    const auto sort = [&](int64_t scratch_bytes) {
-        device.sort_pairs(keys, words, device.array<uint64_t>(1), words + 1, 1, 2,
-                          device.array<char>(scratch_bytes));
-        device.wait();
+    const auto sort = [&](int bits, int64_t scratch_bytes) {
+        device.sort_pairs(device.upload(std::vector<uint64_t>{4, 3}),
+                          device.upload(std::vector<int32_t>{4, 3}), device.array<uint64_t>(2),
+                          words, 2, bits, device.array<char>(scratch_bytes));
+        return device.download(words, 1)[0];
     };
-    EXPECT_DEATH(sort(device.sort_bytes(1)), "more than the sort's 2 bits");
-    EXPECT_EQ(status_of([&] { sort(device.sort_bytes(1) - 1); }), NBOR_DEVICE_ERROR);
+    EXPECT_EQ(sort(3, device.sort_bytes(2)), 3);
+    EXPECT_EQ(sort(2, device.sort_bytes(2)), 4);
+    EXPECT_EQ(status_of([&] { sort(3, device.sort_bytes(2) - 1); }), NBOR_DEVICE_ERROR);
 }
 
 TEST_F(PlantedBug, SecondAllocationFails) {
