@@ -79,7 +79,7 @@ PROPERTY(ON_ALL, 12, a_steady_state_allocates_nothing) {
 }
 
 TEST(ON_FAST, empty_volume_costs_no_memory_and_no_work) {
-    const Scene droplet = gas_scene(random, 1000, 9);
+    const Scene droplet = gas_scene(random, 2000, 11);
     nbor_statistics compact = {0};
     int64_t compact_bytes = 0;
     for (int shape = 0; shape < 4; shape++) {
@@ -87,7 +87,7 @@ TEST(ON_FAST, empty_volume_costs_no_memory_and_no_work) {
         Scene scene = scene_cube(shape == 2 ? 1e7 : 0, droplet.count, droplet.x);
         if (shape == 1 || shape == 3)
             scene.x[0][0] = scene.x[1][1] = scene.x[2][shape / 2 * 2] = shape == 1 ? 1e10 : 1e3;
-        Run *run = open_plain_run((nbor_options){.cutoff = 1, .threads = 1});
+        Run *run = open_plain_run((nbor_options){.cutoff = 1, .pairs = NBOR_HALF, .threads = 1});
         build_exact(run, &scene);
         if (shape == 0) {
             compact = statistics_of(run);

@@ -212,7 +212,7 @@ TEST(ON_ALL, bad_storage_of_exclusions) {
     counts[41][1] = counts[41][2] = 1000000;
     WITH_FIELD(exclusion_counts = put(run, memory, counts, sizeof counts), "exclusion", "42");
     WITH_FIELD(exclusion_counts_per_row = 2, "exclusion_counts_per_row", "2");
-    WITH_FIELD(exclusion_stride = 0, "exclusion_stride", "");
+    WITH_FIELD(exclusion_stride = 2, "exclusion_stride", "2");
 }
 
 /* Particles are named as the caller counts them, here from 1. */

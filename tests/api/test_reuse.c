@@ -132,6 +132,16 @@ TEST(ON_ALL, growth_of_radii_is_charged_against_the_skin) {
     EXPECT_EQUAL(list_of(run).entries, 2);
 }
 
+/* Here one particle is both ends of the pair, so its growth counts twice. */
+TEST(ON_ALL, a_particle_that_grows_into_its_own_image) {
+    Scene scene = scene_cube(1.25, 1, NULL);
+    scene.radii = (double[]){0.5};
+    Run *run = built_run((nbor_options){.radius_rule = NBOR_RADIUS_SUM, .skin = 0.2}, &scene);
+    scene.radii = (double[]){0.65625};
+    EXPECT(check_update(run, &scene));
+    EXPECT_EQUAL(list_of(run).entries, 6);
+}
+
 TEST(ON_ALL, without_a_skin_any_motion_is_noticed) {
     Scene scene = scene_cube(10, 2, (Point[]){{1, 1, 1}, {2, 1, 1}});
     Run *run = built_run((nbor_options){.cutoff = 1}, &scene);

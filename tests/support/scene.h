@@ -44,7 +44,11 @@ static inline void add_scaled(double sum[3], double factor, const double term[3]
 }
 
 static inline double rounded(double value, int32_t precision) {
-    return precision == NBOR_F32 ? (double)(float)value : value;
+    if (precision != NBOR_F32)
+        return value;
+    /* GCC 12 drops the two conversions when it vectorizes them. */
+    const volatile float narrow = (float)value;
+    return narrow;
 }
 
 static inline int32_t scene_size(const Scene *scene) {
