@@ -86,7 +86,10 @@ TEST(ON_FAST, empty_volume_costs_no_memory_and_no_work) {
         note("shape %d", shape);
         Scene scene = scene_cube(shape == 2 ? 1e7 : 0, droplet.count, droplet.x);
         if (shape == 1 || shape == 3)
-            scene.x[0][0] = scene.x[1][1] = scene.x[2][shape / 2 * 2] = shape == 1 ? 1e10 : 1e3;
+            scene.x[0][0] = scene.x[1][1] = scene.x[2][2] = shape == 1 ? 1e10 : 1e3;
+        /* The droplet then straddles the corner of its box. */
+        for (int32_t k = 0; shape == 2 && k < 3 * scene.count; k++)
+            scene.x[k / 3][k % 3] = fmod(scene.x[k / 3][k % 3] + (1e7 - 5), 1e7);
         Run *run = open_plain_run((nbor_options){.cutoff = 1, .pairs = NBOR_HALF, .threads = 1});
         build_exact(run, &scene);
         if (shape == 0) {

@@ -203,7 +203,7 @@ TEST(ON_ALL, exclusion_rows_longer_than_a_wave) {
         check_scene(options, &scene);
 }
 
-/* The result would depend on which of the two rows gets the pair. */
+/* Which of the two rows meets the pair differs between backends, so either must notice. */
 TEST(ON_ALL, one_sided_exclusions_are_refused_in_a_half_list) {
     for (int32_t silent = 0; silent < 2; silent++) {
         Scene scene = scene_cube(0, 2, (Point[]){{0, 0, 0}, {0.5, 0, 0}});

@@ -172,12 +172,14 @@ TEST(ON_ALL, hexagonal_sites_on_cell_edges) {
 }
 
 TEST(ON_ALL, unreduced_cell) {
+    /* The reference tries every shift in a box around these. */
+    const int32_t tilt = variant.kind == ON_REFERENCE ? 9 : 900;
     Scene scene = scene_cube(2, 1, NULL);
     scene.cell[1][0] = -2 * 40;
-    scene.cell[2][1] = 2 * 900;
+    scene.cell[2][1] = 2 * tilt;
     const Entries full = check_all_modes(&scene, 2.1, 6);
     expect_entry(full, (Entry){.shift = {40, 1, 0}});
-    expect_entry(full, (Entry){.shift = {-36000, -900, 1}});
+    expect_entry(full, (Entry){.shift = {-40 * tilt, -tilt, 1}});
 }
 
 TEST(ON_ALL, left_handed_cell) {
