@@ -25,6 +25,9 @@ struct MeasureMoves {
             growth = larger(radius - scene.snapshot.radii[i], 0.0);
             growth *= scene.rule.kind == CutoffKind::sum ? 1 : scene.rule.radius_scale;
         }
+        // In a pair with its own image, the particle's growth counts at both ends.
+        if (growth > 0 && scene.rule.kind == CutoffKind::sum)
+            moves.add(growth);
         // Huge coordinates can overflow on the way.
         const bool measured = is_finite(move.whole);
         moves.add(measured ? move.left + growth : INFINITY);
