@@ -3,3 +3,7 @@
 if(NBOR_MPI)
   add_subdirectory(mpi)
 endif()
+
+if(NBOR_CUDA)
+  add_subdirectory(cuda)
+endif()
