@@ -16,3 +16,7 @@ endif()
 if(NBOR_MPI)
   add_subdirectory(mpi)
 endif()
+
+if(NBOR_CUDA)
+  add_subdirectory(hardware)
+endif()
