@@ -9,3 +9,4 @@ else()
     COMMAND ${CMAKE_COMMAND} -E echo "The benchmarks need LAMMPS's library and examples: make setup"
     COMMAND ${CMAKE_COMMAND} -E false)
 endif()
+add_subdirectory(gpu)
