@@ -67,3 +67,7 @@ endif()
 if(NBOR_TESTS)
   add_subdirectory(tests)
 endif()
+if(NBOR_TESTS AND NBOR_BENCH)
+  # The kit itself takes the name gpu-kit in the build directory.
+  add_subdirectory(gpu-kit packing)
+endif()

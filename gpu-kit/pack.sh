@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Usage: pack.sh FOLDER PROGRAM...
+# Replaces FOLDER with a kit: the programs, their libraries, run.sh, and the data in NBOR_SHARED_DIR.
+set -euo pipefail
+
+readonly most_bytes=40000000
+# These belong to the node: its C library must match its loader, and libcuda its driver.
+readonly left_to_node='^(libc|libm|libmvec|libdl|librt|libpthread|libcuda)\.so'
+
+source_folder=$(dirname "$0")
+kit=${1:?usage: pack.sh FOLDER PROGRAM...}
+shift
+
+if [[ -e $kit && ! (-f $kit/run.sh && -x $kit/bin/nbor_bench_gpu) ]]; then
+    echo "$kit is no earlier kit, so it is not replaced" >&2
+    exit 1
+fi
+rm -rf "$kit"
+mkdir -p "$kit/bin" "$kit/lib"
+cp "$source_folder/run.sh" "$kit"
+cp -t "$kit/bin" "$@"
+
+# A library that ldd does not find has "not" for its path, on which cp fails.
+ldd "$@" | awk '$2 == "=>" { print $1, $3 }' | grep -Ev "$left_to_node" | sort -u |
+    while read -r name path; do cp -L "$path" "$kit/lib/$name"; done
+strip --strip-unneeded "$kit"/bin/* "$kit"/lib/*
+
+if [[ -n ${NBOR_SHARED_DIR:-} ]]; then
+    mkdir "$kit/data"
+    cp -RL --no-preserve=mode "$NBOR_SHARED_DIR"/{nist,geometry-cases.json} "$kit/data"
+else
+    echo "NBOR_SHARED_DIR is not set: unless it is on the node, tests of its data are skipped."
+fi
+
+revision=$(git -C "$source_folder" describe --always --dirty 2>/dev/null || echo unknown)
+glibc=$(objdump -p "$kit"/bin/* "$kit"/lib/* | grep -o 'GLIBC_[0-9][0-9.]*' | sort -V | tail -n 1)
+echo "revision $revision, for $(uname -m) with glibc ${glibc#GLIBC_} or later" >"$kit/VERSION"
+
+bytes=$(du -sb "$kit" | cut -f 1)
+echo "$kit: $((bytes / 1000000)) MB, $(<"$kit/VERSION")"
+if ((bytes >= most_bytes)); then
+    echo "The kit must stay under $((most_bytes / 1000000)) MB. Set fewer GPUs in CUDAARCHS." >&2
+    exit 1
+fi

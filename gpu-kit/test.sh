@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Usage: test.sh PROGRAM...
+# Packs a kit, moves it, and runs it with the GPUs hidden; then with stand-ins for its programs.
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+kit="$work/another place"
+report=$work/out/report.md
+
+fail() {
+    echo "expected $*"
+    cat "$report"
+    exit 1
+}
+
+# expect_run STATUS [STEP]...
+expect_run() {
+    local status=0
+    "$kit/run.sh" "$work/out" "${@:2}" >/dev/null || status=$?
+    [[ $status == "$1" ]] || fail "exit status $1, not $status"
+}
+
+expect() {
+    grep -Eq "$1" "$report" || fail "a line like: $1"
+}
+
+stand_in() {
+    printf '#!/bin/sh\n%s\n' "$2" >"$kit/bin/$1"
+    chmod +x "$kit/bin/$1"
+}
+
+"$(dirname "$0")/pack.sh" "$work/kit" "$@"
+mv "$work/kit" "$kit"
+
+foreign=$(LD_LIBRARY_PATH=$kit/lib ldd "$kit"/bin/* | grep ' => ' | grep -Fv "=> $kit/lib/" |
+    grep -Ev '^\s*lib(c|m|mvec|dl|rt|pthread)\.so' || true)
+[[ -z $foreign ]] || fail "only glibc from outside the kit, not $foreign"
+
+CUDA_VISIBLE_DEVICES='' expect_run 77
+expect '^The GPU steps did not run'
+[[ $(grep -Ec '^\| [a-z]+ +\| NOT RUN ' "$report") == 8 ]] || fail "8 steps that did not run"
+grep -Eq 'PASSED( +\||$)' "$report" && fail "nothing to pass"
+
+stand_in nbor_bench_gpu 'echo "Card: none"; printf "### Summary\n| a figure |\n"'
+stand_in test_streams 'echo "[  PASSED  ] 2 test(s)."'
+stand_in test_graphs 'kill -SEGV $$'
+stand_in test_devices 'echo "[  SKIPPED ] 1 test(s), listed below:"'
+stand_in melt_cuda 'trap "" TERM; sleep 100'
+stand_in nbor_api_tests 'echo one/test; echo two/test'
+stand_in compute-sanitizer 'case "$*" in *memcheck*) exit 0 ;; *) exit 1 ;; esac'
+NBOR_KIT_TIME_PERCENT=20 expect_run 1
+expect '^Card: none'
+expect '^\| hardware +\| FAILED .*2 passed, 1 skipped'
+expect '^\| example +\| OUT OF TIME'
+expect '^\| suite +\| PASSED'
+expect 'nbor_api_tests --variant cuda --test two/\*'
+expect '^\| memcheck +\| PASSED'
+expect '^\| racecheck +\| FAILED'
+expect '^\| sweep +\| PASSED'
+expect '^## Figures of the benchmarks'
+
+expect_run 0 suite sweep
+expect_run 2 misspelt
