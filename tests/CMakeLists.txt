@@ -20,3 +20,12 @@ endif()
 if(NBOR_CUDA)
   add_subdirectory(hardware)
 endif()
+add_subdirectory(install)
+
+# A part that was left out of the build shows as a skipped test.
+foreach(part CUDA HIP EMULATED FORTRAN MPI)
+  if(NOT NBOR_${part})
+    add_test(NAME not-built.NBOR_${part} COMMAND sh -c "exit 77")
+    set_tests_properties(not-built.NBOR_${part} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endforeach()
