@@ -30,7 +30,7 @@ endif()
 
 file(GLOB core_sources CONFIGURE_DEPENDS lib/*.cpp capi/*.cpp src/cpu/*.cpp)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
-nbor_add_objects(nbor_core ${core_sources} ${nbor_placeholder})
+nbor_add_objects(nbor_core ${core_sources})
 target_link_libraries(nbor_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy)
 
 nbor_add_library(nbor SHARED)

@@ -3,10 +3,6 @@
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# CMake wants a source in every target, also while lib/ has none.
-set(nbor_placeholder ${PROJECT_BINARY_DIR}/placeholder.cpp)
-file(CONFIGURE OUTPUT ${nbor_placeholder} CONTENT "")
-
 # The settings of all code inside a libnbor.
 function(nbor_compile_as_library target)
   target_include_directories(${target} PRIVATE ${nbor_SOURCE_DIR} ${nbor_SOURCE_DIR}/include)
@@ -59,8 +55,7 @@ endfunction()
 # backends.
 function(nbor_add_library target type)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" DIRECTORY "")
-  file(GLOB backends CONFIGURE_DEPENDS ${nbor_SOURCE_DIR}/capi/backends.cpp)
-  add_library(${target} ${type} ${backends} $<TARGET_OBJECTS:nbor_core>)
+  add_library(${target} ${type} ${nbor_SOURCE_DIR}/capi/backends.cpp $<TARGET_OBJECTS:nbor_core>)
   nbor_compile_as_library(${target})
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${nbor_SOURCE_DIR}/include>)
   nbor_link_dependencies(${target} hwy::hwy ${OpenMP_CXX_LIBRARIES})
