@@ -28,6 +28,10 @@ target_compile_options(nbor_exact_math INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-fno-fast-math,-ffp-contract=off>")
 
+# Linked with a parent's -ffast-math or -Ofast, a library flushes subnormals to zero in every
+# process that loads it.
+add_link_options("$<$<LINK_LANGUAGE:C,CXX>:-fno-fast-math;-fno-unsafe-math-optimizations;-O3>")
+
 if(NBOR_SANITIZE)
   set(sanitize -fsanitize=${NBOR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:${sanitize}>")

@@ -67,10 +67,7 @@ function(nbor_add_library target type)
 
   if(type STREQUAL SHARED)
     set(exports ${nbor_SOURCE_DIR}/cmake/exports.map)
-    # Linked with a parent's -ffast-math or -Ofast, a library flushes subnormals to zero in every
-    # process that loads it.
-    target_link_options(${target} PRIVATE
-      LINKER:--version-script=${exports} -fno-fast-math -fno-unsafe-math-optimizations -O3)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     set_target_properties(${target} PROPERTIES
       VERSION ${nbor_VERSION} SOVERSION ${nbor_VERSION_MAJOR} LINK_DEPENDS ${exports})
   endif()
@@ -86,6 +83,6 @@ function(nbor_add_backend backend)
   foreach(target IN LISTS arg_TARGETS)
     target_compile_definitions(${target} PRIVATE NBOR_WITH_${backend})
     target_sources(${target} PRIVATE ${arg_OBJECTS})
-    nbor_link_dependencies(${target} hwy::hwy ${arg_LIBRARIES})
+    nbor_link_dependencies(${target} ${arg_LIBRARIES})
   endforeach()
 endfunction()

@@ -1,5 +1,7 @@
 # One folder for each language or use.
 
+add_subdirectory(c)
+
 if(NBOR_MPI)
   add_subdirectory(mpi)
 endif()
@@ -7,4 +9,3 @@ endif()
 if(NBOR_CUDA)
   add_subdirectory(cuda)
 endif()
-add_subdirectory(c)

@@ -10,7 +10,8 @@ cp -r "$SOURCE/tests/install/consumer" .
 mkdir out
 
 install_and_move() {
-    DESTDIR=$work/stage "$CMAKE" --install "$BINARY" --prefix /opt/nbor >/dev/null
+    # Naming the one component keeps the manifest of a real installation from being overwritten.
+    DESTDIR=$work/stage "$CMAKE" --install "$BINARY" --prefix /opt/nbor --component Unspecified
     mv stage/opt/nbor prefix
     if grep -rIF -e "$SOURCE/" -e "$BINARY/" -e /opt/nbor/ prefix; then
         echo "these installed files name the place where they were made" >&2
