@@ -26,6 +26,7 @@ program test_module
   call check_sums()
   call check_list()
   call check_errors()
+  call check_component()
   call mpi%free()
   call MPI_Finalize()
 
@@ -147,5 +148,23 @@ contains
     errmsg = 'no disk'
     call mpi%agree(stat, errmsg)
     call check(stat == 33 .and. errmsg == 'rank 2: no disk', 'agreement')
+  end subroutine
+
+  ! gfortran 12 can neither pass such a section at its own address nor through bind(c).
+  subroutine check_component()
+    use, intrinsic :: iso_c_binding, only: c_associated, c_loc, c_ptr
+    type :: particle
+      real(real64) :: mass, charge
+    end type
+    type(particle), allocatable, target :: p(:)
+    type(nbor_mpi_array) :: array
+    type(c_ptr) :: start
+
+    allocate (p(room))
+    start = c_loc(p)
+    array = nbor_mpi_array(p%charge)
+    call check(c_associated(start, c_loc(p)), 'the array of particles stays where it was')
+    call check(array%c%stride < 0 .or. c_associated(array%c%data, c_loc(p(1)%charge)), &
+               'a component is refused or found')
   end subroutine
 end program

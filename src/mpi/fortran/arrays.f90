@@ -1,5 +1,4 @@
-! nbor_mpi_array(x): a per-particle array x(n) or x(components, n), described in place. The
-! constructors are bind(c) for the reason given in nbor_systems.
+! nbor_mpi_array(x): a per-particle array x(n) or x(components, n), described in place.
 module nbor_mpi_arrays
   use, intrinsic :: iso_c_binding
   use nbor_array_views
@@ -7,7 +6,7 @@ module nbor_mpi_arrays
   implicit none
   private
 
-  type, bind(c), public :: nbor_mpi_array
+  type, public :: nbor_mpi_array
     type(nbor_c_mpi_array) :: c
   end type
 
@@ -18,56 +17,56 @@ module nbor_mpi_arrays
 
 contains
 
-  function of_vector_f32(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_vector_f32(x, kind, first_axis, memory) result(array)
     real(c_float), pointer, intent(in) :: x(:)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
     array = of_view(view_of(x), 1, NBOR_MPI_F32, kind, first_axis, memory)
   end function
 
-  function of_vector_f64(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_vector_f64(x, kind, first_axis, memory) result(array)
     real(c_double), pointer, intent(in) :: x(:)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
     array = of_view(view_of(x), 1, NBOR_MPI_F64, kind, first_axis, memory)
   end function
 
-  function of_vector_i32(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_vector_i32(x, kind, first_axis, memory) result(array)
     integer(c_int32_t), pointer, intent(in) :: x(:)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
     array = of_view(view_of(x), 1, NBOR_MPI_I32, kind, first_axis, memory)
   end function
 
-  function of_vector_i64(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_vector_i64(x, kind, first_axis, memory) result(array)
     integer(c_int64_t), pointer, intent(in) :: x(:)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
     array = of_view(view_of(x), 1, NBOR_MPI_I64, kind, first_axis, memory)
   end function
 
-  function of_matrix_f32(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_matrix_f32(x, kind, first_axis, memory) result(array)
     real(c_float), pointer, intent(in) :: x(:, :)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
     array = of_view(view_of(x), 2, NBOR_MPI_F32, kind, first_axis, memory)
   end function
 
-  function of_matrix_f64(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_matrix_f64(x, kind, first_axis, memory) result(array)
     real(c_double), pointer, intent(in) :: x(:, :)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
     array = of_view(view_of(x), 2, NBOR_MPI_F64, kind, first_axis, memory)
   end function
 
-  function of_matrix_i32(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_matrix_i32(x, kind, first_axis, memory) result(array)
     integer(c_int32_t), pointer, intent(in) :: x(:, :)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
     array = of_view(view_of(x), 2, NBOR_MPI_I32, kind, first_axis, memory)
   end function
 
-  function of_matrix_i64(x, kind, first_axis, memory) bind(c, name='') result(array)
+  function of_matrix_i64(x, kind, first_axis, memory) result(array)
     integer(c_int64_t), pointer, intent(in) :: x(:, :)
     integer(c_int32_t), intent(in), optional :: kind, first_axis, memory
     type(nbor_mpi_array) :: array
@@ -90,6 +89,7 @@ contains
         ! The library refuses this stride on all ranks, where stopping here would leave them waiting.
         if (view%stride(1) /= view%element_bytes .or. c%components == 0) c%stride = -1
       end if
+      if (view%may_be_misplaced) c%stride = -1
       if (present(kind)) c%kind = kind
       if (present(first_axis)) c%first_axis = first_axis - 1
       if (present(memory)) c%memory = memory
