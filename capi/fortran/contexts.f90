@@ -20,19 +20,30 @@ module nbor_contexts
     generic :: build => build_system, build_f32, build_f64
     generic :: update => update_system, update_f32, update_f64
     generic :: export => export_i32, export_i64, export_target
+    generic :: assignment(=) => assign
     procedure :: check, enqueue, wait, autotune, get, build_cells, get_cells
     procedure, private :: build_system, build_f32, build_f64, update_system, update_f32, update_f64
-    procedure, private :: export_i32, export_i64, export_target
+    procedure, private :: export_i32, export_i64, export_target, assign
   end type
 
 contains
+
+  ! Not in handle_owner, because gfortran ignores an inherited assignment for components.
+  impure elemental subroutine assign(self, other)
+    class(nbor_context), intent(inout) :: self
+    class(nbor_context), intent(in) :: other
+    call copy_options(self, other)
+  end subroutine
 
   subroutine build_system(self, system, stat, errmsg)
     class(nbor_context), intent(inout) :: self
     type(nbor_system), intent(in) :: system
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report_build(self, system, nbor_c_build(self%handle(), system%c), stat, errmsg)
+    integer(c_int32_t) :: status
+
+    status = nbor_c_build(self%handle(), system%c)
+    call report_build(self, system, status, stat, errmsg)
   end subroutine
 
   subroutine update_system(self, system, rebuilt, stat, errmsg)
@@ -114,11 +125,12 @@ contains
     logical, intent(in), optional :: force
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    integer(c_int32_t) :: flag
+    integer(c_int32_t) :: status, flag
 
     flag = 0
     if (present(force)) flag = merge(1, 0, force)
-    call report_build(self, system, nbor_c_enqueue(self%handle(), system%c, flag), stat, errmsg)
+    status = nbor_c_enqueue(self%handle(), system%c, flag)
+    call report_build(self, system, status, stat, errmsg)
   end subroutine
 
   subroutine wait(self, stat, errmsg)

@@ -6,19 +6,25 @@ module nbor_handles
   use nbor_option_sets
   implicit none
   private
-  public :: keep_tuning
+  public :: copy_options, keep_tuning
+
+  ! Fortran copies objects in ways that no procedure sees. Such a copy of a claim lies elsewhere
+  ! than at home, so it is void and the handle is not freed twice.
+  type :: handle_claim
+    type(c_ptr) :: handle, home
+  end type
 
   type, public :: handle_owner
     private
-    type(c_ptr) :: address = c_null_ptr
+    logical :: is_initialized = .false.
+    type(handle_claim), allocatable :: claim
     type(nbor_options) :: current
   contains
     generic :: init => init_by_options, init_by_keywords
-    generic :: assignment(=) => assign
     procedure :: free, handle, options, set_options, set_cutoff, get_statistics
     procedure :: allocate => allocate_bytes, deallocate => deallocate_bytes, copy, available_bytes
     procedure :: reorder
-    procedure, private :: init_by_options, init_by_keywords, assign
+    procedure, private :: init_by_options, init_by_keywords
     final :: finalize
   end type
 
@@ -35,8 +41,8 @@ contains
     if (refuse_table(options, stat, errmsg)) return
     call report(nbor_c_init(to_c(options), address), stat, errmsg)
     if (.not. c_associated(address)) return
-    call nbor_c_free(self%address)
-    self%address = address
+    call replace_handle(self, address)
+    self%is_initialized = .true.
     self%current = options
   end subroutine
 
@@ -65,8 +71,8 @@ contains
   subroutine free(self)
     class(handle_owner), intent(inout) :: self
 
-    call nbor_c_free(self%address)
-    self%address = c_null_ptr
+    call replace_handle(self, c_null_ptr)
+    self%is_initialized = .false.
   end subroutine
 
   impure elemental subroutine finalize(self)
@@ -74,23 +80,48 @@ contains
     call free(self)
   end subroutine
 
-  ! A copy of the address would be freed twice, so the copy is a new context without a list.
-  impure elemental subroutine assign(self, other)
+  subroutine copy_options(self, other)
     class(handle_owner), intent(inout) :: self
     class(handle_owner), intent(in) :: other
 
-    if (.not. c_associated(other%address)) then
-      call free(self)
-    else if (.not. c_associated(self%address, other%address)) then
-      call init_by_options(self, other%current)
+    if (owns_handle(self) .and. owns_handle(other)) then
+      if (c_associated(self%claim%handle, other%claim%handle)) return
     end if
+    call replace_handle(self, c_null_ptr)
+    self%is_initialized = other%is_initialized
+    self%current = other%current
   end subroutine
 
-  ! The context for the raw layer and for C. It stays this object's to free.
+  ! The context for the raw layer and for C, which stays this object's to free. A copy gets its own
+  ! here, at its first use.
   type(c_ptr) function handle(self)
-    class(handle_owner), intent(in) :: self
-    handle = self%address
+    class(handle_owner), intent(inout), target :: self
+
+    handle = c_null_ptr
+    if (owns_handle(self)) then
+      handle = self%claim%handle
+    else if (self%is_initialized) then
+      if (nbor_c_init(to_c(self%current), handle) == NBOR_OK) call replace_handle(self, handle)
+    end if
   end function
+
+  logical function owns_handle(self)
+    class(handle_owner), intent(in), target :: self
+
+    owns_handle = allocated(self%claim)
+    if (owns_handle) owns_handle = c_associated(self%claim%home, c_loc(self%claim))
+  end function
+
+  subroutine replace_handle(self, new_handle)
+    class(handle_owner), intent(inout), target :: self
+    type(c_ptr), intent(in) :: new_handle
+
+    if (owns_handle(self)) call nbor_c_free(self%claim%handle)
+    if (allocated(self%claim)) deallocate (self%claim)
+    if (.not. c_associated(new_handle)) return
+    allocate (self%claim)
+    self%claim = handle_claim(new_handle, home=c_loc(self%claim))
+  end subroutine
 
   type(nbor_options) function options(self)
     class(handle_owner), intent(in) :: self
@@ -105,7 +136,7 @@ contains
     integer(c_int32_t) :: status
 
     if (refuse_table(options, stat, errmsg)) return
-    status = nbor_c_set_options(self%address, to_c(options))
+    status = nbor_c_set_options(handle(self), to_c(options))
     if (status == NBOR_OK) self%current = options
     call report(status, stat, errmsg)
   end subroutine
@@ -150,11 +181,11 @@ contains
   end function
 
   subroutine get_statistics(self, statistics, stat, errmsg)
-    class(handle_owner), intent(in) :: self
+    class(handle_owner), intent(inout) :: self
     type(nbor_c_statistics), intent(out) :: statistics
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report(nbor_c_get_statistics(self%address, statistics), stat, errmsg)
+    call report(nbor_c_get_statistics(handle(self), statistics), stat, errmsg)
   end subroutine
 
   subroutine allocate_bytes(self, memory, bytes, pointer, stat, errmsg)
@@ -164,7 +195,7 @@ contains
     type(c_ptr), intent(out) :: pointer
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report(nbor_c_allocate(self%address, memory, bytes, pointer), stat, errmsg)
+    call report(nbor_c_allocate(handle(self), memory, bytes, pointer), stat, errmsg)
   end subroutine
 
   subroutine deallocate_bytes(self, memory, pointer, stat, errmsg)
@@ -173,7 +204,7 @@ contains
     type(c_ptr), intent(in) :: pointer
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report(nbor_c_deallocate(self%address, memory, pointer), stat, errmsg)
+    call report(nbor_c_deallocate(handle(self), memory, pointer), stat, errmsg)
   end subroutine
 
   subroutine copy(self, destination_memory, destination, source_memory, source, bytes, stat, errmsg)
@@ -183,7 +214,7 @@ contains
     integer(c_int64_t), intent(in) :: bytes
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report(nbor_c_copy(self%address, destination_memory, destination, source_memory, source, &
+    call report(nbor_c_copy(handle(self), destination_memory, destination, source_memory, source, &
                             bytes), stat, errmsg)
   end subroutine
 
@@ -193,7 +224,7 @@ contains
     integer(c_int64_t), intent(out) :: bytes
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report(nbor_c_available_bytes(self%address, memory, bytes), stat, errmsg)
+    call report(nbor_c_available_bytes(handle(self), memory, bytes), stat, errmsg)
   end subroutine
 
   subroutine reorder(self, reordering, stat, errmsg)
@@ -201,6 +232,6 @@ contains
     type(nbor_c_reordering), intent(in) :: reordering
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report(nbor_c_reorder(self%address, reordering), stat, errmsg)
+    call report(nbor_c_reorder(handle(self), reordering), stat, errmsg)
   end subroutine
 end module
