@@ -3,3 +3,65 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME fortran.drift
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/drift.py ${nbor_SOURCE_DIR}
           --cc ${CMAKE_C_COMPILER} --fc ${CMAKE_Fortran_COMPILER})
+
+add_library(nbor_fortran_support STATIC support.f90)
+target_include_directories(nbor_fortran_support INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(nbor_fortran_support PUBLIC -std=f2018 -fcheck=all,no-array-temps -Og)
+target_link_libraries(nbor_fortran_support PUBLIC nbor::fortran nbor_warnings)
+
+add_library(nbor_fortran_spy OBJECT spy.f90)
+target_link_libraries(nbor_fortran_spy PUBLIC nbor_fortran_support)
+target_link_options(nbor_fortran_spy INTERFACE
+  LINKER:--wrap=nbor_init,--wrap=nbor_free,--wrap=nbor_build)
+
+# nbor_add_fortran_test(<name> <source> [<library>...])
+function(nbor_add_fortran_test name source)
+  add_executable(fortran_${name} ${source})
+  target_link_libraries(fortran_${name} PRIVATE nbor_fortran_support ${ARGN})
+  add_test(NAME fortran.${name} COMMAND fortran_${name})
+endfunction()
+
+foreach(kind real32 real64)
+  nbor_add_fortran_test(positions_${kind} positions.F90 nbor_fortran_spy)
+  target_compile_definitions(fortran_positions_${kind} PRIVATE REAL_KIND=${kind})
+endforeach()
+nbor_add_fortran_test(contexts contexts.f90 nbor_fortran_spy)
+foreach(name lists particle_arrays exports reuse mistakes)
+  nbor_add_fortran_test(${name} ${name}.f90)
+endforeach()
+
+add_test(NAME fortran.stops_without_stat COMMAND fortran_mistakes stop)
+set_tests_properties(fortran.stops_without_stat PROPERTIES
+  PASS_REGULAR_EXPRESSION "ERROR STOP nbor: .*cutoff")
+
+set(samples Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/samples.py
+            ${nbor_SOURCE_DIR}/docs/fortran.md)
+set(compile ${CMAKE_Fortran_COMPILER} -std=f2018 -Wall -Wextra -Werror -fcheck=all
+  $<$<BOOL:${NBOR_SANITIZE}>:-fsanitize=${NBOR_SANITIZE}>
+  -I$<TARGET_PROPERTY:nbor_fortran,Fortran_MODULE_DIRECTORY> $<TARGET_FILE:nbor_fortran>)
+
+add_test(NAME fortran.manual COMMAND_EXPAND_LISTS
+  COMMAND ${samples} host "${compile}" $<TARGET_FILE:nbor> -Wl,-rpath,$<TARGET_FILE_DIR:nbor>)
+
+if(NBOR_EMULATED)
+  # The same soname, so the loader takes it in place of the library that was linked.
+  nbor_add_fortran_test(emulated_device device.f90)
+  add_test(NAME fortran.emulated_manual COMMAND_EXPAND_LISTS
+    COMMAND ${samples} device "${compile}" $<TARGET_FILE:nbor>)
+  set_tests_properties(fortran.emulated_device fortran.emulated_manual PROPERTIES
+    ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:nbor_emulated>)
+endif()
+
+if(NBOR_EXAMPLES)
+  add_test(NAME fortran.npt
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/npt.py $<TARGET_FILE:nbor_md_fortran>)
+endif()
+
+if(NBOR_EXAMPLES AND NBOR_MPI)
+  include(../mpi/launch.cmake)
+  nbor_add_lammps_comparison(fortran.lammps_serial 1 $<TARGET_FILE:nbor_md_fortran> nve)
+  foreach(ranks 1 4)
+    nbor_add_lammps_comparison(fortran.lammps_${ranks}_ranks ${ranks}
+                               $<TARGET_FILE:nbor_md_mpi_fortran>)
+  endforeach()
+endif()
