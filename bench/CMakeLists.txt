@@ -2,7 +2,7 @@
 
 add_subdirectory(common)
 add_subdirectory(lammps)
-if(TARGET nbor_lammps AND EXISTS ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
+if(TARGET nbor_lammps)
   add_subdirectory(cpu)
 else()
   add_custom_target(nbor_bench VERBATIM

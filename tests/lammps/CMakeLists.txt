@@ -12,17 +12,24 @@ if(NOT TARGET nbor_lammps)
 endif()
 
 find_package(cmocka CONFIG REQUIRED)
-add_library(nbor_lammps_tests OBJECT pairs.cpp scenarios.cpp test_lammps.cpp)
-target_link_libraries(nbor_lammps_tests PUBLIC nbor_lammps ${CMOCKA_LIBRARIES} PRIVATE nbor_warnings)
+add_library(nbor_lammps_test_objects OBJECT pairs.cpp scenarios.cpp test_lammps.cpp)
+target_link_libraries(nbor_lammps_test_objects
+  PUBLIC nbor_lammps ${CMOCKA_LIBRARIES}
+  PRIVATE nbor_warnings)
 
-# add_lammps_test(<name> <libnbor> [<backend>...])
-function(add_lammps_test name library)
-  add_executable(test_${name})
-  target_link_libraries(test_${name} PRIVATE nbor_lammps_tests ${library})
-  add_test(NAME ${name} COMMAND test_${name} ${ARGN})
-  # Open MPI leaks, from modules that are unloaded before a suppression could name them.
-  set_tests_properties(${name} PROPERTIES
-    SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION LSAN_OPTIONS=string_append::detect_leaks=0)
+# add_lammps_tests(<name> <libnbor> <backend>...): one test for each backend.
+function(add_lammps_tests name library)
+  add_executable(${library}_lammps_tests)
+  target_link_libraries(${library}_lammps_tests PRIVATE nbor_lammps_test_objects ${library})
+  foreach(backend IN LISTS ARGN)
+    add_test(NAME ${name}.${backend} COMMAND ${library}_lammps_tests ${backend})
+    # Open MPI leaks, from modules that are unloaded before a suppression could name them.
+    set_tests_properties(${name}.${backend} PROPERTIES
+      SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION LSAN_OPTIONS=string_append::detect_leaks=0)
+  endforeach()
 endfunction()
 
-add_lammps_test(lammps nbor)
+add_lammps_tests(lammps nbor reference cpu cuda hip)
+if(NBOR_EMULATED)
+  add_lammps_tests(emulated.lammps nbor_emulated cuda hip)
+endif()

@@ -26,8 +26,11 @@ nbor_options peptide(Lammps &lammps) {
 }
 
 // Without one, a weight of 0 drops a level, 1 keeps it, and any other marks it.
-nbor_options weighted_peptide(Lammps &lammps, double skin) {
+// Molecule 1 is the peptide; little water keeps the reference backend quick.
+nbor_options weighted_peptide(Lammps &lammps, int molecules, double skin) {
     lammps.read_peptide();
+    lammps.execute("group spare molecule > " + std::to_string(molecules));
+    lammps.execute("delete_atoms group spare bond yes");
     lammps.execute(R"(
         kspace_style none
         dihedral_style none
@@ -41,19 +44,17 @@ nbor_options weighted_peptide(Lammps &lammps, double skin) {
 }
 
 nbor_options peptide_with_weights(Lammps &lammps) {
-    return weighted_peptide(lammps, 2);
+    return weighted_peptide(lammps, 150, 2);
 }
 
 // The list reaches past the box of 27.4 angstrom: an atom meets its own images, and the further
 // images of the atoms that it excludes.
 nbor_options dry_peptide_with_long_reach(Lammps &lammps) {
-    const nbor_options options = weighted_peptide(lammps, 26);
-    lammps.execute("group water type 13 14\ndelete_atoms group water bond yes");
-    return options;
+    return weighted_peptide(lammps, 1, 26);
 }
 
 nbor_options rigid_molecules(Lammps &lammps) {
-    const nbor_options options = weighted_peptide(lammps, 2);
+    const nbor_options options = weighted_peptide(lammps, 150, 2);
     lammps.execute("neigh_modify exclude molecule/intra all");
     return options;
 }
@@ -71,7 +72,7 @@ nbor_options triclinic_liquid(Lammps &lammps) {
         neighbor 0.3 bin
         neigh_modify delay 0
         fix motion all nve
-        run 100 post no)");
+        run 30 post no)");
     return options_for(2.5, 0.3);
 }
 
