@@ -90,12 +90,13 @@ contains
     type(nbor_options) :: options
     type(nbor_statistics) :: statistics
 
-    call search%init(cutoff)
+    call search%init(nbor_options(cutoff, group_size=1))
     call search%autotune(nbor_system(x, cell))
     call expect_pairs(search, pairs(), 'autotune leaves a list')
     options = search%options()
     call search%get_statistics(statistics)
-    call expect(options%group_size == statistics%group_size, 'the options have the tuned values')
+    ! Timing decides which size wins, and 0, which leaves the choice to each build, may.
+    call expect(any(options%group_size == [0, statistics%group_size]), 'the options are tuned')
     call expect(statistics%seconds(NBOR_PHASE_SEARCH) > 0 .and. &
                 lbound(statistics%seconds, 1) == NBOR_PHASE_CHECK, 'phases index the seconds')
   end subroutine
