@@ -65,3 +65,13 @@ if(NBOR_EXAMPLES AND NBOR_MPI)
                                $<TARGET_FILE:nbor_md_mpi_fortran>)
   endforeach()
 endif()
+
+# A sanitized library links only into sanitized programs.
+if(NBOR_EXAMPLES AND NOT NBOR_SANITIZE)
+  set(environment FC=${CMAKE_Fortran_COMPILER} CMAKE=${CMAKE_COMMAND}
+    CMAKE_GENERATOR=${CMAKE_GENERATOR} LIBDIR=${CMAKE_INSTALL_LIBDIR}
+    SOURCE=${nbor_SOURCE_DIR} BINARY=${nbor_BINARY_DIR})
+  add_test(NAME fortran.installed
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh $<TARGET_FILE:nbor_md_fortran>)
+  set_tests_properties(fortran.installed PROPERTIES ENVIRONMENT "${environment}")
+endif()
