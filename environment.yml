@@ -1,4 +1,4 @@
-# Everything that nbor builds and tests with, for machines without root:
+# What nbor builds with, for machines without root:
 #   conda env create -f environment.yml && conda activate nbor && make demo
 name: nbor
 channels:
@@ -13,7 +13,7 @@ dependencies:
   - ninja
   - libhwy >=1.0.3
   - openmpi
-  # Tests
+  # For `make test`, which also needs cJSON on CMAKE_PREFIX_PATH.
   - pkg-config
   - git
   - cmocka
