@@ -32,8 +32,11 @@ target_compile_options(nbor_exact_math INTERFACE
 # process that loads it.
 add_link_options("$<$<LINK_LANGUAGE:C,CXX>:-fno-fast-math;-fno-unsafe-math-optimizations;-O3>")
 
+set(nbor_sanitize_flags "")
 if(NBOR_SANITIZE)
-  set(sanitize -fsanitize=${NBOR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:${sanitize}>")
-  add_link_options(-fsanitize=${NBOR_SANITIZE})
+  # One flag each, since a comma would split the arguments of a generator expression.
+  string(REPLACE "," ";-fsanitize=" nbor_sanitize_flags -fsanitize=${NBOR_SANITIZE})
+  list(APPEND nbor_sanitize_flags -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:${nbor_sanitize_flags}>")
+  add_link_options(${nbor_sanitize_flags})
 endif()

@@ -37,7 +37,7 @@ set_tests_properties(fortran.stops_without_stat PROPERTIES
 set(samples Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/samples.py
             ${nbor_SOURCE_DIR}/docs/fortran.md)
 set(compile ${CMAKE_Fortran_COMPILER} -std=f2018 -Wall -Wextra -Werror -fcheck=all
-  $<$<BOOL:${NBOR_SANITIZE}>:-fsanitize=${NBOR_SANITIZE}>
+  ${nbor_sanitize_flags}
   -I$<TARGET_PROPERTY:nbor_fortran,Fortran_MODULE_DIRECTORY> $<TARGET_FILE:nbor_fortran>)
 
 add_test(NAME fortran.manual COMMAND_EXPAND_LISTS
