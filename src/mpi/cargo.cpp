@@ -68,25 +68,21 @@ Elements in_array(const nbor_mpi_array &array, const Cargo::Selection &selection
 
 } // namespace
 
-void Shifts::add(int32_t record, const Shift &shift) {
+int32_t Shifts::row_of(const Shift &shift) {
     if (shift == Shift{})
-        return;
-    int32_t row = rows.values.empty() ? -1 : rows.values.back();
-    if (row < 0 || table[row] != shift) {
-        const auto [entry, is_new] = row_of_.try_emplace(shift, static_cast<int32_t>(table.size()));
-        if (is_new)
-            table.push_back(shift);
-        row = entry->second;
-    }
-    records.values.push_back(record);
-    rows.values.push_back(row);
+        return unshifted;
+    const auto [entry, is_new] = known_rows_.try_emplace(shift, static_cast<int32_t>(table.size()));
+    if (is_new)
+        table.push_back(shift);
+    return entry->second;
 }
 
 void Cargo::describe(Team &team, const nbor_mpi_array *arrays, int32_t count, int64_t particles) {
     expect(count > 0, "array_count is ", count, "; pass at least one array");
     accept(arrays, "arrays");
     const uint64_t spacing = arrays->struct_size;
-    expect(spacing % alignof(nbor_mpi_array) == 0, "arrays[0].struct_size is ", spacing, "; set it to the size of the struct");
+    expect(spacing % alignof(nbor_mpi_array) == 0, "arrays[0].struct_size is ", spacing,
+           "; set it to the size of the struct");
     fields_.clear();
     record_bytes_ = 0;
     int64_t alignment = 1;

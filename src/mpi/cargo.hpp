@@ -11,14 +11,22 @@ namespace nbor::mpi {
 // The records that are moved by whole cells, and by how many.
 class Shifts {
   public:
-    void add(int32_t record, const Shift &shift);
+    static constexpr int32_t unshifted = -1;
+
+    int32_t row_of(const Shift &shift);
+    void add(int32_t record, int32_t row) {
+        if (row != unshifted) {
+            records.values.push_back(record);
+            rows.values.push_back(row);
+        }
+    }
 
     Indices records;
     Indices rows; // of the table
     std::vector<Shift> table;
 
   private:
-    std::map<Shift, int32_t> row_of_;
+    std::map<Shift, int32_t> known_rows_;
 };
 
 class Cargo {

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "border.hpp"
 #include "halo.hpp"
 
 namespace nbor::mpi {
@@ -18,8 +19,7 @@ Widths measure(Team &team, const Frame &frame, const Box &own, const Positions &
     Vector extent{};
     Vector stray{};
     std::array<int32_t, 3> farthest{};
-    for (int32_t particle = 0; particle < positions.count(); ++particle) {
-        const Vector x = positions[particle];
+    positions.for_each([&](int32_t particle, const Vector &x) {
         const Vector s = frame.coordinates(x);
         for (int axis = 0; axis < 3; ++axis) {
             extent[axis] = std::max(extent[axis], std::abs(x[axis]));
@@ -29,7 +29,7 @@ Widths measure(Team &team, const Frame &frame, const Box &own, const Positions &
                 farthest[axis] = particle;
             }
         }
-    }
+    });
     Team::Values values{};
     for (int axis = 0; axis < 3; ++axis) {
         // Twice the rounding: once for each particle of a pair, which may be on different ranks.
@@ -62,65 +62,12 @@ void update_neighbors(Team &team, const Domains &domains, const Widths &widths,
     neighbors = std::move(found);
 }
 
-// The particles near this rank's surface, and which of their images a domain needs.
-class Border {
-  public:
-    Border(const Frame &frame, const Box &own, const Positions &positions, const Widths &widths)
-        : periodic_(frame.cell().periodic) {
-        for (int axis = 0; axis < 3; ++axis)
-            width_[axis] = widths.range[axis] + widths.stray[axis];
-        for (int32_t particle = 0; particle < positions.count(); ++particle) {
-            const Vector s = frame.coordinates(positions[particle]);
-            bool near_surface = false;
-            for (int axis = 0; axis < 3; ++axis)
-                near_surface |=
-                    std::min(s[axis] - own[axis].low, own[axis].high - s[axis]) <= width_[axis];
-            if (near_surface)
-                members_.push_back({s, particle});
-        }
-    }
-
-    // Calls visit(particle, first, last) with the steps on each axis that bring it near the box.
-    template <class Visit>
-    void images_near(const Box &box, Visit visit) const {
-        for (const Member &member : members_) {
-            Vector first{};
-            Vector last{};
-            bool any = true;
-            for (int axis = 0; axis < 3 && any; ++axis) {
-                const double low = box[axis].low - width_[axis] - member.s[axis];
-                const double high = box[axis].high + width_[axis] - member.s[axis];
-                if (periodic_[axis]) {
-                    first[axis] = std::ceil(low);
-                    last[axis] = std::floor(high);
-                }
-                any = low <= first[axis] && first[axis] <= high;
-            }
-            if (any)
-                visit(member.particle, first, last);
-        }
-    }
-
-  private:
-    struct Member {
-        Vector s;
-        int32_t particle;
-    };
-
-    std::array<bool, 3> periodic_;
-    Vector width_{};
-    std::vector<Member> members_;
-};
-
-// Counts in closed form, so that a range in the wrong unit is refused before it takes memory.
-void reserve_records(const Memory &memory, const Border &border, const Neighbors &neighbors,
-                     Halo &halo) {
-    double records = 0; // with each border particle itself
+// Where the range spans many cells, a count in closed form comes first, so that one in the wrong
+// unit is refused before it takes time or memory.
+void limit_records(const Memory &memory, const Border &border, const Neighbors &neighbors) {
+    double records = 0;
     for (const Box &box : neighbors.boxes)
-        border.images_near(box, [&](int32_t, const Vector &first, const Vector &last) {
-            records +=
-                (last[0] - first[0] + 1) * (last[1] - first[1] + 1) * (last[2] - first[2] + 1);
-        });
+        border.images_near(box, [&](int32_t, const Steps &steps) { records += steps.count(); });
     limit_particles(records, "the ghosts to send");
     constexpr double bytes_per_record = 128; // the plan, and the positions on their way
     constexpr double too_few_to_ask = 1e6;
@@ -128,23 +75,28 @@ void reserve_records(const Memory &memory, const Border &border, const Neighbors
         records * bytes_per_record > static_cast<double>(memory.available(NBOR_HOST)))
         refuse(NBOR_LIMIT_EXCEEDED, records, " ghosts to send do not fit the available memory; ",
                "use more nodes, or check the units of the cell and the range");
-    halo.sent_particles.values.reserve(static_cast<size_t>(records));
 }
 
 void select(const Border &border, const Frame &frame, const Box &box, bool is_own, Halo &halo) {
     std::vector<int32_t> &sent = halo.sent_particles.values;
-    border.images_near(box, [&](int32_t particle, const Vector &first, const Vector &last) {
-        Vector steps{};
-        for (steps[0] = first[0]; steps[0] <= last[0]; ++steps[0])
-            for (steps[1] = first[1]; steps[1] <= last[1]; ++steps[1])
-                for (steps[2] = first[2]; steps[2] <= last[2]; ++steps[2]) {
-                    if (steps != Vector{})
-                        halo.shifts.add(static_cast<int32_t>(sent.size()), frame.shift(steps));
-                    else if (is_own)
-                        continue;
-                    sent.push_back(particle);
-                }
+    // Successive particles of the border mostly have the same images.
+    std::optional<Steps> known;
+    std::vector<int32_t> rows;
+    border.images_near(box, [&](int32_t particle, const Steps &steps) {
+        if (known != steps) {
+            known = steps;
+            rows.clear();
+            steps.for_each([&](const Vector &step) {
+                if (!is_own || step != Vector{})
+                    rows.push_back(halo.shifts.row_of(frame.shift(step)));
+            });
+        }
+        for (const int32_t row : rows) {
+            halo.shifts.add(static_cast<int32_t>(sent.size()), row);
+            sent.push_back(particle);
+        }
     });
+    limit_particles(static_cast<double>(sent.size()), "the ghosts to send");
 }
 
 // A particle's n-th ghost is summed in round n.
@@ -182,8 +134,11 @@ Halo plan_halo(Team &team, const Memory &memory, const Domains &domains, const F
     Halo halo;
     halo.cell = frame.cell();
     halo.owned = positions.count();
-    const Border border(frame, own, positions, widths);
-    reserve_records(memory, border, *neighbors, halo);
+    Vector width{};
+    std::ranges::transform(widths.range, widths.stray, width.begin(), std::plus{});
+    const Border border(frame, own, positions, width);
+    if (border.spans_cells())
+        limit_records(memory, border, *neighbors);
     std::vector<int64_t> counts;
     for (size_t n = 0; n < neighbors->boxes.size(); ++n) {
         const int64_t before = halo.sent_particles.size();

@@ -18,16 +18,11 @@ class Planner {
     void read(const Positions &positions, const std::optional<Box> &settled) {
         plan_.old_count = positions.count();
         departed_.resize(positions.count());
-        for (int32_t particle = 0; particle < positions.count(); ++particle) {
-            Vector s = domains_.frame.coordinates(positions[particle]);
-            if (settled && contains(*settled, s))
-                continue;
-            Origin origin{particle, none};
-            if (const Shift shift = wrap(s); shift != Shift{})
-                plan_.wraps.add(slot_of(origin), shift);
-            coordinates_.push_back(s);
-            origins_.push_back(origin);
-        }
+        positions.for_each([&](int32_t particle, const Vector &x) {
+            const Vector s = domains_.frame.coordinates(x);
+            if (!settled || !contains(*settled, s))
+                enlist(particle, s);
+        });
     }
 
     void travel(int axis) {
@@ -109,6 +104,14 @@ class Planner {
                 s[axis] = std::min(s[axis] + steps[axis], below_one);
             }
         return domains_.frame.shift(steps);
+    }
+
+    void enlist(int32_t particle, Vector s) {
+        Origin origin{particle, none};
+        if (const Shift shift = wrap(s); shift != Shift{})
+            plan_.wraps.add(slot_of(origin), plan_.wraps.row_of(shift));
+        coordinates_.push_back(s);
+        origins_.push_back(origin);
     }
 
     int64_t new_slots(int64_t count) {

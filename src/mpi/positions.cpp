@@ -45,11 +45,10 @@ void Positions::copy_to_host(const Memory &memory, int64_t component_bytes) {
     memory.copy(NBOR_HOST, on_host, NBOR_DEVICE, on_device, count_ * packed);
 }
 
-void Positions::refuse_position(int32_t particle, Vector x) {
-    const bool finite = std::isfinite(x[0]) && std::isfinite(x[1]) && std::isfinite(x[2]);
+void Positions::refuse_position(int32_t particle, double x, double y, double z) {
+    const bool finite = std::isfinite(x) && std::isfinite(y) && std::isfinite(z);
     refuse(finite ? NBOR_LIMIT_EXCEEDED : NBOR_INVALID_ARGUMENT, "particle ", particle,
-           " (from 0) is at (", x[0], ", ", x[1], ", ", x[2],
-           "); positions must be finite and below 1e150");
+           " (from 0) is at (", x, ", ", y, ", ", z, "); positions must be finite and below 1e150");
 }
 
 } // namespace nbor::mpi

@@ -16,26 +16,33 @@ class Positions {
     int32_t count() const { return count_; }
     int32_t precision() const { return precision_; }
 
-    // Refuses what is not finite.
-    Vector operator[](int32_t particle) const {
-        Vector x{};
-        for (int k = 0; k < dimensions_; ++k) {
-            const char *address = components_[k] + particle * stride_;
-            x[k] = precision_ == NBOR_F32 ? load<float>(address) : load<double>(address);
-        }
-        if (!(std::abs(x[0]) + std::abs(x[1]) + std::abs(x[2]) < 1e150))
-            refuse_position(particle, x);
-        return x;
+    // Calls visit(particle, x) for each in turn, and refuses what is not finite.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        if (precision_ == NBOR_F32)
+            read_all<float>(visit);
+        else
+            read_all<double>(visit);
     }
 
   private:
-    template <class Real>
-    static double load(const char *address) {
-        Real value;
-        std::memcpy(&value, address, sizeof value);
-        return value;
+    // Inlined whole: a call for each particle would pass x through memory, at twice the time.
+    template <class Real, class Visit>
+    [[gnu::flatten]] void read_all(Visit &visit) const {
+        for (int32_t particle = 0; particle < count_; ++particle) {
+            const auto load = [&](int k) -> double {
+                Real value = 0;
+                if (k < dimensions_)
+                    std::memcpy(&value, components_[k] + particle * stride_, sizeof value);
+                return value;
+            };
+            const Vector x{load(0), load(1), load(2)};
+            if (!(std::abs(x[0]) + std::abs(x[1]) + std::abs(x[2]) < 1e150))
+                refuse_position(particle, x[0], x[1], x[2]);
+            visit(particle, x);
+        }
     }
-    [[noreturn]] static void refuse_position(int32_t particle, Vector x);
+    [[noreturn]] static void refuse_position(int32_t particle, double x, double y, double z);
 
     void copy_to_host(const Memory &memory, int64_t component_bytes);
 
