@@ -8,7 +8,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # Tests and benchmarks need more packages than the library does. They are configured when a target
 # first needs them, and stay so.
 DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
-test bench emulated gpu-kit lint: DEVELOP = ON
+test bench bench-mpi emulated gpu-kit lint: DEVELOP = ON
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
@@ -16,7 +16,7 @@ CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NO
     $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo test bench emulated gpu-kit lint install clean help
+.PHONY: all setup demo test bench bench-mpi emulated gpu-kit lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -34,9 +34,14 @@ test: ## build and run the tests, and list those that were skipped
 	@$(COMPILE) all
 	@scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_ARGS)
 
-bench: ## time the CPU backend against LAMMPS
+bench: ## time the CPU backend against LAMMPS; then, without BENCH_ARGS, bench-mpi
 	@$(COMPILE) nbor_bench
 	$(BUILD)/bench/nbor_bench $(BENCH_ARGS)
+	@$(if $(BENCH_ARGS),,$(MAKE) --no-print-directory bench-mpi)
+
+bench-mpi: ## time 2 ranks against one, and count the traffic of 8 and 27
+	@$(COMPILE) nbor_bench_mpi
+	bench/mpi/run.sh $(BUILD)
 
 emulated: ## build build/emulated/libnbor.so, which runs the GPU kernels on the CPU
 	@$(COMPILE) nbor_emulated

@@ -10,3 +10,7 @@ else()
     COMMAND ${CMAKE_COMMAND} -E false)
 endif()
 add_subdirectory(gpu)
+
+if(NBOR_MPI AND NBOR_EXAMPLES)
+  add_subdirectory(mpi)
+endif()

@@ -18,7 +18,7 @@ Engine start_engine(MPI_Comm comm, Atoms atoms);
 void advance(Engine *engine);
 void stop_engine(Engine *engine);
 
-/* Migration, ghosts and a new list. advance() calls it when needed. */
+/* Migration, ghosts and a new list; the forces are lost. advance() calls it when needed. */
 void rebuild(Engine *engine);
 
 #endif
