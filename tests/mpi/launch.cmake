@@ -5,6 +5,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(NBOR_LAMMPS_PROGRAM lmp)
 file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/one-node.env nbor_mpi_environment REGEX "^[A-Z]")
 list(APPEND nbor_mpi_environment OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive)
+# Open MPI leaks from plug-ins that it has unloaded by then, which no suppression can name.
+list(APPEND nbor_mpi_environment LSAN_OPTIONS=detect_leaks=0)
 
 # nbor_add_test_with_mpi(<name> <command>...): the command calls the launcher itself.
 function(nbor_add_test_with_mpi name)
