@@ -84,9 +84,6 @@ contains
     class(handle_owner), intent(inout) :: self
     class(handle_owner), intent(in) :: other
 
-    if (owns_handle(self) .and. owns_handle(other)) then
-      if (c_associated(self%claim%handle, other%claim%handle)) return
-    end if
     call replace_handle(self, c_null_ptr)
     self%is_initialized = other%is_initialized
     self%current = other%current

@@ -32,7 +32,7 @@ endforeach()
 
 add_test(NAME fortran.stops_without_stat COMMAND fortran_mistakes stop)
 set_tests_properties(fortran.stops_without_stat PROPERTIES
-  PASS_REGULAR_EXPRESSION "ERROR STOP nbor: .*cutoff")
+  PASS_REGULAR_EXPRESSION "ERROR STOP:? nbor: .*cutoff")
 
 set(samples Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/samples.py
             ${nbor_SOURCE_DIR}/docs/fortran.md)

@@ -16,6 +16,7 @@ program contexts
   call arrays_and_components()
   call expect(live_contexts == 0, 'so are arrays and components')
   call copies()
+  call copies_of_a_table()
   call copies_of_what_holds_a_context()
   call expect(live_contexts == 0, 'and copies, once each')
   call memory()
@@ -122,18 +123,36 @@ contains
   end subroutine
 
   subroutine copies()
-    type(nbor_context), target :: original, copy, unused
-    type(nbor_context), pointer :: alias
+    type(nbor_context) :: original, copy, unused
 
     call original%init(cutoff)
     call original%build(points(), cell)
-    alias => original
-    original = alias
     copy = original
     call expect_own_context(copy)
     call expect_pairs(original, pairs(), 'assignment leaves the source its list')
     copy = unused
     call expect(live_contexts == 1, 'assignment frees what was there')
+  end subroutine
+
+  subroutine copies_of_a_table()
+    type(nbor_context), target :: search, copy
+    type(nbor_context), pointer :: alias
+    type(nbor_system) :: system
+    real(real64), target :: x(3, n)
+    integer, target :: types(n)
+
+    x = points()
+    types = 1
+    system = nbor_system(x, cell)
+    call nbor_set_types(system, types)
+    call search%init(nbor_options(type_cutoffs=reshape([cutoff], [1, 1])))
+    alias => search
+    search = alias
+    call search%set_options(search%options())
+    copy = search
+    call search%free()
+    call copy%build(system)
+    call expect_pairs(copy, pairs(), 'the table of cutoffs is copied too')
   end subroutine
 
   subroutine memory()

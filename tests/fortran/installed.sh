@@ -29,7 +29,7 @@ read -ra flags <<<"$(pkg-config --libs nbor)"
 
 run=(npt 1.5 2.0 30)
 "$1" "${run[@]}" >expected
-grep '^mean' expected
+grep mean expected
 for program in with_cmake with_pkg_config from_source; do
     "out/$program" "${run[@]}" | diff expected -
 done

@@ -126,7 +126,9 @@ contains
     call expect_right_or_refused(nbor_system(grid%y), c_loc(grid(1, 1)%y))
     system = nbor_system(x, y, z, cell)
     call nbor_set_radii(system, p%charge)
+    call search%init(nbor_options(cutoff, radius_rule=NBOR_RADIUS_SUM))
     call expect_right_or_refused(system, c_loc(p(1)%x))
+    call search%init(cutoff)
     if (stat == NBOR_OK) call expect(c_associated(system%c%radii, c_loc(p(1)%charge)), 'radii')
     call expect(c_associated(start, c_loc(p)), 'the array stays where it was')
   end subroutine
