@@ -63,6 +63,30 @@ PROPERTY(ON_ALL, 90, exclusions_mixed_with_all_other_rules) {
     check_scene(problem.options, scene);
 }
 
+/* From about a thousand particles on, the plan samples the density and threads share the work. */
+PROPERTY(ON_FAST, 4, larger_systems_with_any_rules) {
+    Scene scene = random_box(random, 3, 40);
+    while (scene.dimensions != 3)
+        scene = random_box(random, 3, 40);
+    scatter(random, &scene, random_integer(random, 1100, 2200));
+    const int32_t clumped = random_chance(random, 0.5) ? 0 : 200;
+    for (int32_t i = 0; i < clumped; i++)
+        random_vector(random, 3, random_uniform(random, 0, 2), scene.x[5L * i]);
+    nbor_options options = random_options(random, 1);
+    if (random_chance(random, 0.3))
+        random_tuning(random, &options, 1);
+    add_any_cutoff_rule(random, &scene, &options);
+    place_on_cutoff(random, &scene, &options);
+    add_tags(random, &scene);
+    if (random_chance(random, 0.3))
+        add_exclusions(random, &scene, &options);
+    else
+        disguise(random, &scene, 1);
+    if (random_chance(random, 0.3))
+        scene.count -= scene.ghost_count = scene.count / 2;
+    check_scene(options, &scene);
+}
+
 /* In these cells rounding the fractional coordinates often gives an image that is not nearest. */
 PROPERTY(ON_ALL, 30, exclusions_in_small_skewed_cells) {
     Scene scene = random_box(random, 0.4, 1.8);

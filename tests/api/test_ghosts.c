@@ -165,6 +165,9 @@ PROPERTY(ON_ALL, 40, ranks_with_exclusions_and_other_rules) {
     World world = random_world(random, 40);
     nbor_options options = random_options(random, 1);
     add_any_cutoff_rule(random, &world.scene, &options);
+    /* A rank with negative radii alone would have no r within the limits. */
+    for (int32_t i = 0; world.scene.radii && i < world.scene.count; i++)
+        world.scene.radii[i] = fmax(world.scene.radii[i], 0x1p-10);
     if (random_chance(random, 0.2))
         add_bodies(random, &world.scene);
     add_exclusions(random, &world.scene, &options);

@@ -52,9 +52,10 @@ Scene random_box(Random *random, double shortest_edge, double longest_edge) {
     for (int axis = 0; axis < scene.dimensions; axis++) {
         scene.periodic[axis] = random_chance(random, periodic_chance);
         scene.cell[axis][axis] = random_magnitude(random, shortest_edge, longest_edge);
+        /* Limits are judged from the bounding box, which dwarfs a cell that leans much further. */
         for (int lower = 0; lower < axis; lower++)
-            scene.cell[axis][lower] =
-                random_uniform(random, -tilt, tilt) * scene.cell[lower][lower];
+            scene.cell[axis][lower] = random_uniform(random, -tilt, tilt) *
+                                      fmin(scene.cell[lower][lower], 10 * scene.cell[axis][axis]);
     }
     while (random_chance(random, 0.4))
         reflect(random, &scene);
@@ -162,7 +163,7 @@ void disguise(Random *random, Scene *scene, double r) {
     /* Farther out, floats are too coarse to hold a shape of size r. */
     const double farthest = (scene->precision == NBOR_F32 ? 0x1p18 : 0x1p35) * r;
     const bool unreduced = longest < 1000 * r && random_chance(random, 0.35);
-    const double cells = fmin(unreduced ? 3 : 0x1p24 * shortest / longest, farthest / 16 / longest);
+    const double cells = fmin(unreduced ? 3 : 0x1p21 * shortest / longest, farthest / 16 / longest);
     if (cells >= 1 && random_chance(random, 0.4))
         unwrap(random, scene, (int32_t)random_magnitude(random, 1, cells));
     if (unreduced)
