@@ -105,6 +105,22 @@ PROPERTY(ON_FAST, 30, dimers_on_the_cutoff_in_a_vast_box) {
     check_scene(options, &scene);
 }
 
+/* Hundreds of images along one axis, next to axes of several cells. */
+PROPERTY(ON_ALL, 12, one_very_thin_axis) {
+    Scene scene = random_box(random, 1, 6);
+    const int32_t axis = random_integer(random, 0, scene.dimensions - 1);
+    const double factor = random_magnitude(random, 0.003, 0.03);
+    scene.periodic[axis] = NBOR_PERIODIC;
+    for (int c = 0; c < 3; c++)
+        scene.cell[axis][c] *= factor;
+    scatter(random, &scene, 6);
+    nbor_options options = random_options(random, 1);
+    if (random_chance(random, 0.5))
+        random_tuning(random, &options, 1);
+    place_on_cutoff(random, &scene, &options);
+    check_scene(options, &scene);
+}
+
 TEST(ON_ALL, known_shells_of_fcc) {
     static const int64_t within_shell[] = {12, 18, 42, 54, 78, 86, 134, 140};
     const Scene scene = lattice_scene(4, 2, 2);
