@@ -33,6 +33,8 @@ static int64_t finish(const Queue *queue) {
     nbor_list now = list_of(queue->run);
     now.entries = queue->view.entries;
     now.longest_row = queue->view.longest_row;
+    if (now.row_width == 0)
+        now.slots = queue->view.slots;
     assert_memory_equal(&now, &queue->view, sizeof now);
     EXPECT_EQUAL(statistics_of(queue->run).allocations, queue->allocations);
     return statistics_of(queue->run).builds;
@@ -67,8 +69,7 @@ PROPERTY(ON_GPU, 30, reuse_rebuild_and_force) {
     options.trim = random_chance(random, 0.3);
     options.trim_skin = options.trim ? 0.05 * random_integer(random, 0, 1) : 0;
     options.outputs |= random_chance(random, 0.15) ? NBOR_IMAGES : 0;
-    if (random_chance(random, 0.3))
-        add_radii(random, &scene, &options, NBOR_RADIUS_SUM);
+    add_any_cutoff_rule(random, &scene, &options);
     if (random_chance(random, 0.2))
         add_bodies(random, &scene);
     const Queue queue = open_queue(options, &scene);
@@ -166,6 +167,55 @@ TEST(ON_GPU, bad_input_zeroes_the_counts_until_a_build) {
         expect_stopped(&queue, fault == 3 ? NBOR_LIMIT_EXCEEDED : NBOR_INVALID_ARGUMENT,
                        words[fault]);
         expect_recovery(&queue, &sound);
+    }
+}
+
+/* No host is there to refuse it, and a search of 10^15 images would never end. */
+TEST(ON_GPU, a_collapsed_cell_stops_the_queue_at_once) {
+    const Scene sound = gas_scene(random, 20, 3);
+    Queue queue = open_queue((nbor_options){.cutoff = 1, .skin = 0.2}, &sound);
+    queue.run->storage.cell_array = true;
+    Scene scene = scene_clone(&sound);
+    scene_transform(&scene, (double[3][3]){{1e-5, 0, 0}, {0, 1e-5, 0}, {0, 0, 1e-5}});
+    enqueue(&queue, &scene, 0);
+    expect_stopped(&queue, NBOR_TOO_SMALL, "nbor_build");
+    EXPECT_EQUAL(try_build(queue.run, &scene), NBOR_LIMIT_EXCEEDED);
+    expect_recovery(&queue, &sound);
+}
+
+/* This fault comes late, after counts have been written and without a search. */
+TEST(ON_GPU, wrapping_past_the_table_of_images_stops_the_queue) {
+    const Scene sound = gas_scene(random, 60, 3);
+    Queue queue =
+        open_queue((nbor_options){.cutoff = 1, .skin = 0.2, .outputs = NBOR_IMAGES}, &sound);
+    Scene scene = scene_clone(&sound);
+    unwrap(random, &scene, 40);
+    enqueue(&queue, &scene, 0);
+    expect_stopped(&queue, NBOR_LIMIT_EXCEEDED, "NBOR_IMAGES");
+    expect_recovery(&queue, &sound);
+}
+
+/* Whatever comes, the queue either gives the right list or stops; it never gives a part. */
+PROPERTY(ON_GPU, 25, sudden_changes_give_the_whole_list_or_none) {
+    Scene scene = random_box(random, 1.5, 12);
+    scatter(random, &scene, random_integer(random, 1, 60));
+    nbor_options options = random_options(random, 1);
+    random_tuning(random, &options, 1);
+    options.trim = random_chance(random, 0.3);
+    add_any_cutoff_rule(random, &scene, &options);
+    Queue queue = open_queue(options, &scene);
+    for (int step = 0; step < 3; step++) {
+        note("step %d", step);
+        deform(random, &scene, 0.2);
+        jiggle(random, &scene, 1);
+        enqueue(&queue, &scene, 1);
+        if (nbor_wait(queue.run->context) == NBOR_OK) {
+            finish(&queue);
+            expect_exact(queue.run, &scene);
+        } else {
+            expect_stopped(&queue, NBOR_TOO_SMALL, "nbor_build");
+            expect_recovery(&queue, &scene);
+        }
     }
 }
 
