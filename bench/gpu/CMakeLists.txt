@@ -4,7 +4,8 @@ target_link_libraries(nbor_bench_gpu_host PUBLIC nbor_bench_common nbor::nbor nb
 
 if(NBOR_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  add_executable(nbor_bench_gpu baseline.cu compare.cpp device.cpp main.cpp sweep.cpp trial.cpp)
+  add_executable(nbor_bench_gpu
+    baseline.cu compare.cpp device.cpp digest.cu main.cpp sweep.cpp trial.cpp)
   target_link_libraries(nbor_bench_gpu PRIVATE nbor_bench_gpu_host CUDA::cudart_static)
 endif()
 

@@ -11,23 +11,6 @@ namespace {
 // A few roundings of a float coordinate, as a fraction of the box's edge.
 constexpr double float_error = 0x1p-20;
 
-uint64_t hash_of_slot(const nbor_list &list, int64_t slot) {
-    constexpr uint64_t odd = 0x9E3779B97F4A7C15U;
-    auto word = static_cast<uint64_t>(list.neighbors[slot]) + 1;
-    for (int axis = 0; list.shifts && axis < 3; axis++)
-        word = word * odd + static_cast<uint64_t>(list.shifts[3 * slot + axis]);
-    word *= odd;
-    return (word ^ word >> 32) * odd;
-}
-
-std::vector<RowDigest> rows_within(const Workload &workload, double radius) {
-    nbor_options options = workload.options(NBOR_CPU);
-    options.cutoff = radius;
-    Context context(options);
-    context.build(workload.host_system());
-    return digest(context.list());
-}
-
 template <class IsRight>
 void require_rows(const std::vector<RowDigest> &rows, const std::vector<RowDigest> &exact,
                   IsRight is_right) {
@@ -42,20 +25,23 @@ void require_rows(const std::vector<RowDigest> &rows, const std::vector<RowDiges
 
 } // namespace
 
-std::vector<RowDigest> digest(const nbor_list &list) {
+std::vector<RowDigest> digest_on_host(const nbor_list &list) {
     std::vector<RowDigest> rows(list.rows);
-    for (int64_t i = 0; i < list.rows; i++) {
-        rows[i].count = list.counts[i];
-        for (int32_t k = 0; k < list.counts[i]; k++)
-            rows[i].hash += hash_of_slot(list, list.offsets[i] + k * list.stride);
-    }
+    for (int64_t i = 0; i < list.rows; i++)
+        rows[i] = digest_row(list, i);
     return rows;
 }
 
-Answer::Answer(const Workload &workload)
-    : exact_(rows_within(workload, workload.radius)),
-      fewest_(rows_within(workload, workload.radius - float_error * workload.edge)),
-      most_(rows_within(workload, workload.radius + float_error * workload.edge)) {
+Answer::Answer(const Workload &workload) {
+    Context context(workload.options(NBOR_CPU));
+    const auto rows_within = [&](double radius) {
+        require(nbor_set_cutoff(context.get(), radius, 0));
+        context.build(workload.host_system());
+        return digest_on_host(context.list());
+    };
+    most_ = rows_within(workload.radius + float_error * workload.edge);
+    exact_ = rows_within(workload.radius);
+    fewest_ = rows_within(workload.radius - float_error * workload.edge);
     for (const RowDigest &row : exact_)
         entries_ += row.count;
 }

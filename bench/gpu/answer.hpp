@@ -3,19 +3,10 @@
 
 #include <vector>
 
+#include "digest.hpp"
 #include "workloads.hpp"
 
 namespace bench {
-
-struct RowDigest {
-    int32_t count = 0;
-    uint64_t hash = 0; // of the entries and their shifts, in any order
-
-    bool operator==(const RowDigest &) const = default;
-};
-
-// Of a list in host memory.
-std::vector<RowDigest> digest(const nbor_list &list);
 
 class Answer {
   public:

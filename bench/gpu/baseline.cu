@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "launch.cuh"
+
 namespace bench {
 namespace {
 
@@ -14,10 +16,6 @@ struct Cuda {
     static __device__ uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote); }
     static __device__ int popcount(uint32_t mask) { return __popc(mask); }
 };
-
-__device__ int thread_index() {
-    return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-}
 
 __global__ void baseline_count(BaselineViews views) {
     count_particle<Cuda>(views, thread_index());
@@ -35,12 +33,6 @@ __global__ void baseline_by_thread(BaselineViews views) {
 template <bool with_shifts>
 __global__ void baseline_by_team(BaselineViews views, int log2_lanes) {
     search_by_team<Cuda, with_shifts>(views, log2_lanes, thread_index());
-}
-
-template <class Kernel, class... Arguments>
-void launch(Kernel kernel, int threads, int block_size, Arguments... arguments) {
-    kernel<<<(threads + block_size - 1) / block_size, block_size, 0, stream()>>>(arguments...);
-    require_cuda(cudaGetLastError());
 }
 
 // With a null scratch it only sets the bytes.

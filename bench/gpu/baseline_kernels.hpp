@@ -3,15 +3,10 @@
 // in float. Each function is the work of one thread, so that a test can run it without a GPU.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
-#ifdef __CUDACC__
-#define BENCH_KERNEL_CODE __device__ __forceinline__
-#else
-#define BENCH_KERNEL_CODE inline
-#endif
+#include "kernel_code.hpp"
 
 namespace bench {
 

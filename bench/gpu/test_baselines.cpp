@@ -72,7 +72,7 @@ Outcome emulate(const Workload &workload, const BaselineSetting &setting, int lo
     });
     if (overflowed)
         return {{}, true};
-    return {digest(baseline_list(views)), false};
+    return {digest_on_host(baseline_list(views)), false};
 }
 
 template <bool with_shifts>
@@ -120,13 +120,13 @@ TEST(Answer, RefusesAWrongList) {
     Context context(crystal.options(NBOR_REFERENCE));
     context.build(crystal.host_system());
     const nbor_list list = context.list();
-    EXPECT_NO_THROW(answer.require_exact(digest(list)));
+    EXPECT_NO_THROW(answer.require_exact(digest_on_host(list)));
 
     for (const int32_t *array : {list.counts, list.neighbors, list.shifts}) {
         int32_t &first = *const_cast<int32_t *>(array);
         first--;
-        EXPECT_THROW(answer.require_exact(digest(list)), std::runtime_error);
-        EXPECT_THROW(answer.require_right_in_float(digest(list)), std::runtime_error);
+        EXPECT_THROW(answer.require_exact(digest_on_host(list)), std::runtime_error);
+        EXPECT_THROW(answer.require_right_in_float(digest_on_host(list)), std::runtime_error);
         first++;
     }
 }

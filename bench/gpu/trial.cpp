@@ -15,18 +15,6 @@ Trial::Trial(const Benchmark &chosen)
               << workload.count() << " particles, " << answer.entries() << " entries\n\n";
 }
 
-std::vector<RowDigest> digest_on_device(nbor_list list) {
-    const auto counts = download(list.counts, list.rows);
-    const auto offsets = download(list.offsets, list.rows);
-    const auto neighbors = download(list.neighbors, list.slots);
-    const auto shifts = list.shifts ? download(list.shifts, 3 * list.slots) : std::vector<int>();
-    list.counts = counts.data();
-    list.offsets = offsets.data();
-    list.neighbors = neighbors.data();
-    list.shifts = list.shifts ? shifts.data() : nullptr;
-    return digest(list);
-}
-
 double rough_seconds(const std::function<void()> &work) {
     constexpr size_t most_calls = 15;
     constexpr double budget = 0.02;

@@ -25,9 +25,6 @@ struct Trial {
     nbor_options options;
 };
 
-// Of a list in device memory.
-std::vector<RowDigest> digest_on_device(nbor_list list);
-
 // The median of a few calls after a warm-up: good enough to choose between many settings.
 double rough_seconds(const std::function<void()> &work);
 
