@@ -4,7 +4,8 @@
 # Exit status: 0 if all passed, 1 if any failed or ran out of time, else 77 if any did not run.
 set -u
 
-# With the grace below, the limits (in seconds) add up to less than 8 minutes.
+# With the grace below, the limits (in seconds) add up to less than 8 minutes. A step may also use
+# the time that earlier ones left.
 readonly all_steps=(card hardware example benchmarks suite memcheck racecheck sweep)
 declare -rA limits=([card]=15 [hardware]=25 [example]=15 [benchmarks]=90 [suite]=110
     [memcheck]=65 [racecheck]=65 [sweep]=70)
@@ -33,7 +34,7 @@ sanitizer_commands() {
     echo "$tool test_graphs"
     echo "$suite --test pairs/* --exclude */dense_* --exclude */large_* --exclude */few_rows_*"
     echo "$suite --test filters/* --test ghosts/* --test enqueue/* --test export/* --test cells/*"
-    echo "$tool melt_cuda 4 10"
+    echo "$tool melt_cuda 4 60"
 }
 
 # One command to a line. Those of a step run side by side, so a step that times has only one.
@@ -121,7 +122,7 @@ first_errors() {
 
 run_step() {
     local step=$1 start=$SECONDS commands k
-    local deadline=$((start + limits[$step] * time_percent / 100))
+    ((deadline = (deadline > start ? deadline : start) + limits[$step] * time_percent / 100))
     results[$step]="NOT RUN"
     notes[$step]=$(obstacle_to "$step")
     if [[ -z ${notes[$step]} ]]; then
@@ -178,6 +179,7 @@ done
 [[ -z ${NBOR_SHARED_DIR:-} && -d $kit/data ]] && export NBOR_SHARED_DIR=$kit/data
 started=$(date -u '+%Y-%m-%d %H:%M UTC')
 declare -A results notes seconds
+deadline=0
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 

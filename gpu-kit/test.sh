@@ -49,16 +49,18 @@ stand_in test_devices 'echo "[  SKIPPED ] 1 test(s), listed below:"'
 stand_in melt_cuda 'trap "" TERM; sleep 100'
 stand_in nbor_api_tests 'echo one/test; echo two/test'
 stand_in compute-sanitizer 'case "$*" in *memcheck*) exit 0 ;; *) exit 1 ;; esac'
-NBOR_KIT_TIME_PERCENT=20 expect_run 1
+expect_run 1 hardware benchmarks suite memcheck racecheck
 expect '^Card: none'
 expect '^\| hardware +\| FAILED .*2 passed, 1 skipped'
-expect '^\| example +\| OUT OF TIME'
 expect '^\| suite +\| PASSED'
 expect 'nbor_api_tests --variant cuda --test two/\*'
 expect '^\| memcheck +\| PASSED'
 expect '^\| racecheck +\| FAILED'
-expect '^\| sweep +\| PASSED'
 expect '^## Figures of the benchmarks'
+
+NBOR_KIT_TIME_PERCENT=15 expect_run 1 example sweep
+expect '^\| example +\| OUT OF TIME'
+expect '^\| sweep +\| PASSED'
 
 expect_run 0 suite sweep
 expect_run 2 misspelt
