@@ -1,10 +1,8 @@
 add_subdirectory(support)
 
 # A test that cannot run exits with 77 and sets SKIP_RETURN_CODE, so that CTest lists it as skipped.
-if(EXISTS ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
-  add_subdirectory(api)
-  add_subdirectory(lammps)
-endif()
+add_subdirectory(api)
+add_subdirectory(lammps)
 add_subdirectory(codegen)
 if(NBOR_EMULATED)
   add_subdirectory(emulator)
