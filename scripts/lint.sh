@@ -22,8 +22,13 @@ check '\.py$' -n1000 ruff check --quiet
 check '\.py$' -n1000 ruff format --quiet --diff
 # Tests need no type annotations.
 files=$(grep -v '^tests/' <<<"$files") check '\.py$' -n1000 mypy --strict --cache-dir .cache/mypy
-# Headers are checked through the sources that include them.
-check '\.(c|cpp)$' -n1 clang-tidy -p "$build" --quiet
+
+# Headers are checked through the sources that include them. A source that is compiled several
+# times is checked once.
+mkdir -p "$build/lint"
+jq 'map(select(.file | test("[.](c|cpp)$"))) | unique_by(.file)' "$build/compile_commands.json" \
+    >"$build/lint/compile_commands.json" || exit
+check '\.(c|cpp)$' -n1 clang-tidy -p "$build/lint" --quiet
 
 if ((${#failed[@]})); then
     echo "lint: failed: ${failed[*]}" >&2
