@@ -201,7 +201,7 @@ struct Sweep {
         NBOR_UNROLLED
         for (int tile = 0; tile < tiles; tile++) {
             if (tile * width >= staged)
-                break;
+                continue; // with a break, hipcc cannot unroll the loop
             const auto hits = warp.ballot(listed[tile]);
             const int32_t k = count + warp.popcount(hits & warp.lanes_below());
             count += warp.popcount(hits);
