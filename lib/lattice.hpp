@@ -13,9 +13,13 @@ struct Lattice {
     Mat3 in_cell_rows{}; // whole numbers: rows[k] = combine(in_cell_rows[k], cell)
     Mat3 axes{};         // three orthonormal rows; rows[k] lies in the span of axes 0 to k
 
+    double shortest_squared = INFINITY; // of the rows
+
     // Whether no other image of this displacement is shorter. In a reduced basis it is enough to
     // try the coefficients -1, 0 and 1. Both images of a pair half a cell apart count as nearest.
     NBOR_HD bool is_nearest_image(Vec3 d) const {
+        if (4 * length_squared(d) < shortest_squared)
+            return true;
         for (int code = 14; code < 27; code++) { // one of each pair of opposite vectors
             const Shift counts{code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1};
             const Vec3 step = combine(to_vector(counts), rows);
@@ -118,6 +122,9 @@ NBOR_HD inline Fault reduce_lattice(const Mat3 &cell, Shift chosen, Lattice &lat
     }
     if (changed && dependent < 0)
         dependent = set_axes(lattice);
+    for (int k = 0; k < lattice.rank; k++)
+        lattice.shortest_squared =
+            smaller(lattice.shortest_squared, length_squared(lattice.rows[k]));
     return dependent < 0 ? Fault{} : Fault{FaultKind::cell_dependent, cell_row[dependent]};
 }
 

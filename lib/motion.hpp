@@ -95,6 +95,12 @@ struct Motion {
             return {to_shift(wraps), left, whole};
         return {{}, whole, whole};
     }
+
+    // As move().wraps, and quick for the many particles that have not wrapped.
+    NBOR_INLINE Shift wraps(Vec3 before, Vec3 now) const {
+        const Vec3 rows = project(beyond_deformation(before, now), wrap_duals);
+        return largest_component(rows) < 0.5 ? Shift{} : move(before, now).wraps;
+    }
 };
 
 // The largest moves of all particles.

@@ -48,7 +48,8 @@ struct Rule {
 
     NBOR_INLINE bool is_within(Vec3 d, double r) const {
         const double d2 = length_squared(d);
-        return r >= 0 && (inclusive ? d2 <= r * r : d2 < r * r);
+        const bool within = inclusive ? d2 <= r * r : d2 < r * r;
+        return within & (r >= 0);
     }
 };
 
@@ -83,7 +84,6 @@ struct Judge {
     const Vec3 *positions;
     const Mat3 &cell;
     const Lattice &repeats; // of the periodic rows and those through ghosts
-    SharedFault &faults;
 
     NBOR_HD Verdict operator()(int32_t i, int32_t j, Shift shift) const {
         const Vec3 d = displacement(positions[i], positions[j], shift, cell);
@@ -104,10 +104,6 @@ struct Judge {
         const int32_t level = input.exclusions.of(i).level_of(input.tag(j));
         if (level == 0 || !repeats.is_nearest_image(d))
             return {true};
-        // From the other side, the pair would have been listed.
-        if (rule.pairs == NBOR_HALF && j < input.owned &&
-            input.exclusions.of(j).level_of(input.tag(i)) != level)
-            faults.report({FaultKind::exclusion_one_sided, i, static_cast<double>(j)});
         const int32_t action = rule.exclusion_actions[level - 1];
         if (action == NBOR_MARK)
             return {true, static_cast<uint32_t>(level) << 30};

@@ -122,7 +122,7 @@ class Pipeline final : public Backend {
         reusable_ = false;
         built_ = input;
         reserve_tables();
-        outer_.reserve_snapshot(input, false);
+        outer_.reserve_snapshot(input, {});
         const Scene scene{rule_, input, state_.data(), outer_.snapshot};
         executor_.once(BeginCall{scene, true, true, false});
         surveyor_.queue_bounds(executor_, scene, plan_request(input));
@@ -189,12 +189,14 @@ class Pipeline final : public Backend {
     struct Tracked {
         explicit Tracked(Pool &pool) : list(pool, Search::appends), particles(pool) {}
 
-        void reserve_snapshot(const Input &input, bool with_wraps) {
+        void reserve_snapshot(const Input &input, const ListFormat &format) {
             carve(particles, [&](Carver &carver) {
                 snapshot = {carver.take<Vec3>(input.total)};
                 if (input.radii)
                     snapshot.radii = carver.take<double>(input.total);
-                if (with_wraps) {
+                if (format.stored & (NBOR_VECTORS | NBOR_DISTANCES))
+                    snapshot.current = carver.take<Vec3>(input.total);
+                if (format.stores_shifts() && input.has_axis(NBOR_PERIODIC)) {
                     snapshot.wraps = carver.take<Shift>(input.total);
                     snapshot.new_wraps = carver.take<Shift>(input.total);
                 }
@@ -202,7 +204,7 @@ class Pipeline final : public Backend {
         }
 
         void reserve(const Input &input, const ListFormat &format, int64_t rows) {
-            reserve_snapshot(input, format.stores_shifts() && input.has_axis(NBOR_PERIODIC));
+            reserve_snapshot(input, format);
             list.set_rows(format, rows);
         }
 
@@ -271,7 +273,7 @@ class Pipeline final : public Backend {
         if (options().outputs & NBOR_IMAGES)
             image_vectors_.reserve(3 * NBOR_IMAGE_COUNT, 3 * NBOR_IMAGE_COUNT);
         scan_scratch_.reserve(executor_.scan_bytes(rows(input) + 1));
-        surveyor_.reserve(input.total, options().sparse_cells != 0);
+        surveyor_.reserve(rule_, input, options().sparse_cells != 0);
         prepared_ = prepared_ && outer_.list.is_sized();
         if (prepared_ && Executor::queues) {
             reserve_index(input);
@@ -431,11 +433,11 @@ class Pipeline final : public Backend {
 
     void queue_refresh(const Scene &scene, ListState *state, const ListStore &store) {
         const ListView &list = store.view();
-        if (scene.snapshot.wraps)
-            executor_.template reduce<Rewrapped>(scene.input.total, FindNewWraps{scene, state},
-                                                 DecideRewrite{state});
-        if (scene.snapshot.wraps || list.vectors || list.distances)
-            executor_.each_row(list.rows, RefreshRow{scene, state, list});
+        if (!scene.snapshot.wraps && !scene.snapshot.current)
+            return;
+        executor_.template reduce<Rewrapped>(scene.input.total, FollowParticles{scene, state},
+                                             DecideRewrite{state});
+        executor_.each_row(list.rows, RefreshRow{scene, state, list});
     }
 
     void queue_trim(const Scene &scene) {

@@ -76,6 +76,15 @@ NBOR_INLINE int count_bits(uint64_t bits) {
 #endif
 }
 
+// Of a value that is not 0.
+NBOR_INLINE int lowest_bit(uint64_t bits) {
+#if defined(__CUDA_ARCH__)
+    return __ffsll(static_cast<long long>(bits)) - 1;
+#else
+    return __builtin_ctzll(bits);
+#endif
+}
+
 // A bijection in which every input bit affects every output bit.
 NBOR_INLINE uint64_t scrambled(uint64_t value) {
     value = (value ^ (value >> 32)) * 0x9E3779B97F4A7C15ULL;

@@ -85,6 +85,7 @@ struct Snapshot {
     double *radii = nullptr;
     Shift *wraps = nullptr;     // since then, as far as the list's shifts know of them
     Shift *new_wraps = nullptr; // which they are about to learn
+    Vec3 *current = nullptr;    // the present positions, if vectors or distances are kept
 };
 
 // What nearly every stage needs.
@@ -95,7 +96,7 @@ struct Scene {
     Snapshot snapshot;
 
     NBOR_INLINE Judge judge() const {
-        return {rule, input, snapshot.positions, state->cell, state->repeats, state->reported};
+        return {rule, input, snapshot.positions, state->cell, state->repeats};
     }
 };
 

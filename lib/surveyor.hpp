@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "lib/list_store.hpp"
+#include "lib/stages/reciprocity.hpp"
 #include "lib/stages/survey.hpp"
 #include "lib/state_store.hpp"
 #include "lib/storage.hpp"
@@ -12,13 +13,15 @@ namespace nbor {
 
 class Surveyor {
   public:
-    explicit Surveyor(Pool &pool) : pool_(pool), cubes_(pool) {}
+    explicit Surveyor(Pool &pool) : pool_(pool), cubes_(pool), tags_(pool) {}
 
-    void reserve(int32_t particles, bool always_sparse) {
+    void reserve(const Rule &rule, const Input &input, bool always_sparse) {
+        if (checks_reciprocity(rule, input))
+            tags_.reserve(TagTable::size_for(input.owned), TagTable::size_for(input.owned));
         always_sparse_ = always_sparse;
         if (always_sparse && key_bits_ == 0)
             key_bits_ = 1; // the plan will ask for more
-        samples_ = CountClosePairs::samples_for(particles);
+        samples_ = CountClosePairs::samples_for(input.total);
         if (samples_ > 0)
             cubes_.reserve(table_size(samples_), table_size(samples_));
     }
@@ -39,6 +42,8 @@ class Surveyor {
                                          MeasureDomain{scene, plan});
         if (samples_ > 0)
             count_close_pairs(executor, scene, samples_, 1, cubes_.data(), plan);
+        if (checks_reciprocity(scene.rule, scene.input))
+            queue_reciprocity_check(executor, scene, tags_.data());
     }
 
     // 0 for dense cells.
@@ -96,6 +101,10 @@ class Surveyor {
     }
 
   private:
+    static bool checks_reciprocity(const Rule &rule, const Input &input) {
+        return rule.pairs == NBOR_HALF && input.exclusions;
+    }
+
     static int64_t table_size(int32_t samples) {
         return static_cast<int64_t>(std::bit_ceil(uint64_t{3} * samples / 2 + 1));
     }
@@ -119,6 +128,7 @@ class Surveyor {
 
     Pool &pool_;
     Buffer<CubeCount> cubes_;
+    Buffer<int32_t> tags_;
     int32_t samples_ = 0;
     int32_t key_bits_ = 0;
     double expected_entries_ = 0;

@@ -63,6 +63,19 @@ struct Run {
     NBOR_INLINE int64_t slot(int64_t k) const { return first + k * list.stride; }
 };
 
+template <class Team>
+NBOR_HD void store_row_geometry(const Run &row, int64_t i, const Vec3 *positions, Mat3 cell,
+                                const Team &team) {
+    // A copy, since the compiler cannot know that the stores below leave it alone.
+    const ListView out = row.list;
+    const Vec3 from = positions[i];
+    for (int64_t k = team.lane; k < row.count; k += Team::size) {
+        const int64_t slot = row.first + k * out.stride;
+        store_geometry(out, slot,
+                       displacement(from, positions[out.particle(slot)], out.shift(slot), cell));
+    }
+}
+
 // A bitonic network in which every comparison points the same way, so that any length works.
 template <class Team>
 NBOR_HD void sort_run(const Run &run, const Team &team) {
@@ -100,7 +113,7 @@ NBOR_HD int64_t move_flagged_to_end(const Run &row, const Team &team) {
             continue;
         team.sync();
         for (; flagged != 0; flagged &= flagged - 1) {
-            const int64_t slot = row.slot(top - count_bits((flagged - 1) & ~flagged));
+            const int64_t slot = row.slot(top - lowest_bit(flagged));
             end--;
             if (team.lane != 0)
                 continue;
@@ -140,19 +153,8 @@ struct FinishRow {
         if (list.row_indices)
             for (int64_t k = team.lane; k < row.count; k += Team::size)
                 list.row_indices[row.slot(k)] = static_cast<int32_t>(i) + list.index_base;
-        if (!list.vectors && !list.distances)
-            return;
-        // Copies, since the compiler cannot know that the stores below leave them alone.
-        const ListView out = list;
-        const Vec3 *positions = scene.snapshot.positions;
-        const Vec3 from = positions[i];
-        const Mat3 cell = scene.state->cell;
-        for (int64_t k = team.lane; k < row.count; k += Team::size) {
-            const int64_t slot = row.first + k * out.stride;
-            store_geometry(
-                out, slot,
-                displacement(from, positions[out.particle(slot)], out.shift(slot), cell));
-        }
+        if (list.vectors || list.distances)
+            store_row_geometry(row, i, scene.snapshot.positions, scene.state->cell, team);
     }
 };
 

@@ -63,7 +63,8 @@ struct Rewrapped {
     NBOR_INLINE void merge(const Rewrapped &other) { particles += other.particles; }
 };
 
-struct FindNewWraps {
+// Brings the snapshot's wraps and current positions up to date.
+struct FollowParticles {
     Scene scene;
     const ListState *list;
 
@@ -71,7 +72,12 @@ struct FindNewWraps {
         if (!list->reusing)
             return;
         const Snapshot &snapshot = scene.snapshot;
-        const Shift wraps = list->motion.move(snapshot.positions[i], scene.input.position(i)).wraps;
+        const Vec3 position = scene.input.position(i);
+        if (snapshot.current)
+            snapshot.current[i] = position;
+        if (!snapshot.wraps)
+            return;
+        const Shift wraps = list->motion.wraps(snapshot.positions[i], position);
         snapshot.new_wraps[i] = wraps - snapshot.wraps[i];
         snapshot.wraps[i] = wraps;
         rewrapped.particles += is_zero(snapshot.new_wraps[i]) ? 0 : 1;
@@ -96,20 +102,23 @@ struct RefreshRow {
         if (!state->reusing || !(state->rewriting || list.vectors || list.distances))
             return;
         const auto i = static_cast<int32_t>(item);
-        const Input &input = scene.input;
+        const Run row{list, list.offsets[i], list.total_counts[i]};
+        if (state->rewriting)
+            add_wraps(i, row, team);
+        if (list.vectors || list.distances)
+            store_row_geometry(row, i, scene.snapshot.current, scene.state->cell, team);
+    }
+
+    template <class Team>
+    NBOR_HD void add_wraps(int32_t i, const Run &row, const Team &team) const {
+        const ListView out = list;
         const Shift *new_wraps = scene.snapshot.new_wraps;
-        const Vec3 from = input.position(i);
-        for (int64_t k = team.lane; k < list.total_counts[i]; k += Team::size) {
-            const int64_t slot = list.offsets[i] + k * list.stride;
-            const int32_t j = list.particle(slot);
-            Shift shift = list.shift(slot);
-            if (state->rewriting && !is_zero(new_wraps[i] - new_wraps[j])) {
-                shift = shift + (new_wraps[i] - new_wraps[j]);
-                list.set_shift(slot, shift, i, scene.state->reported);
-            }
-            if (list.vectors || list.distances)
-                store_geometry(list, slot,
-                               displacement(from, input.position(j), shift, scene.state->cell));
+        const Shift own = new_wraps[i];
+        for (int64_t k = team.lane; k < row.count; k += Team::size) {
+            const int64_t slot = row.first + k * out.stride;
+            const Shift change = own - new_wraps[out.particle(slot)];
+            if (!is_zero(change))
+                out.set_shift(slot, out.shift(slot) + change, i, scene.state->reported);
         }
     }
 };

@@ -48,29 +48,44 @@ struct TrimRow {
     template <class Team>
     NBOR_HD int64_t keep(int32_t i, int64_t begin, int64_t end, int64_t first,
                          const Team &team) const {
+        // Copies, since the compiler cannot know that the stores below leave them alone.
+        const ListView from = outer;
+        const ListView to = inner;
+        const Rule rule = scene.rule;
         const Vec3 *positions = scene.snapshot.positions;
         const Vec3 own = positions[i];
         const Mat3 cell = scene.state->cell;
-        const int64_t row = outer.offsets[i];
+        const int64_t row = from.offsets[i];
         int64_t kept = 0;
-        for (int64_t base = begin; base < end; base += Team::size) {
-            const int64_t from = row + smaller(base + team.lane, end - 1) * outer.stride;
-            const int32_t j = outer.particle(from);
-            const Shift shift = outer.shift(from);
-            const Vec3 d = displacement(own, positions[j], shift, cell);
-            const bool stays = base + team.lane < end &&
-                               scene.rule.is_within(d, scene.rule.list_radius(scene.input, i, j));
-            const uint64_t staying = team.ballot(stays);
-            if (stays && !counts_only) {
-                const int64_t place = kept + count_bits(staying & ((uint64_t{1} << team.lane) - 1));
-                const int64_t to = first + place * inner.stride;
-                inner.neighbors[to] = outer.neighbors[from];
-                inner.set_shift(to, shift, i, scene.state->reported);
-                store_geometry(inner, to, d);
-                if (inner.row_indices)
-                    inner.row_indices[to] = i + inner.index_base;
+        // One lane first marks a batch, since a branch on each entry would often be mispredicted.
+        constexpr int rounds = Team::size == 1 ? 64 : 1;
+        for (int64_t base = begin; base < end; base += rounds * Team::size) {
+            uint64_t staying = 0;
+            for (int round = 0; round < rounds && base + round < end; round++) {
+                const int64_t k = base + round + team.lane;
+                const int64_t slot = row + smaller(k, end - 1) * from.stride;
+                const int32_t j = from.particle(slot);
+                const Vec3 d = displacement(own, positions[j], from.shift(slot), cell);
+                const bool stays = rule.is_within(d, rule.list_radius(scene.input, i, j));
+                staying |= team.ballot(stays && k < end) << round;
             }
-            kept += Team::size == 1 ? static_cast<int>(stays) : count_bits(staying);
+            uint64_t mine = counts_only       ? 0
+                            : Team::size == 1 ? staying
+                                              : staying & uint64_t{1} << team.lane;
+            int64_t place = kept + count_bits(staying & ((uint64_t{1} << team.lane) - 1));
+            for (; mine != 0; mine &= mine - 1, place++) {
+                const int64_t source = row + (base + lowest_bit(mine)) * from.stride;
+                const int64_t slot = first + place * to.stride;
+                const Shift shift = from.shift(source);
+                to.neighbors[slot] = from.neighbors[source];
+                to.set_shift(slot, shift, i, scene.state->reported);
+                if (to.vectors || to.distances)
+                    store_geometry(
+                        to, slot, displacement(own, positions[from.particle(source)], shift, cell));
+                if (to.row_indices)
+                    to.row_indices[slot] = i + to.index_base;
+            }
+            kept += count_bits(staying);
         }
         return kept;
     }

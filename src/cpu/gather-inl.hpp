@@ -21,30 +21,47 @@ HWY_INLINE void set_box(Group &group, const CellIndex &index) {
     group.set_box({low[0], low[1], low[2]}, {high[0], high[1], high[2]});
 }
 
+// What a group's Candidates hold.
+struct Gathered {
+    int32_t members;
+    int32_t count;
+    int32_t first_ghost;
+    int32_t runs;
+    float r2; // the largest
+    float band;
+};
+
 // Keeps the slots that are within reach of the group's box.
 class Gatherer {
   public:
-    HWY_INLINE Gatherer(Worker &worker, const Group &group, float limit)
-        : index_(worker.index), out_(worker.candidates), group_(group), limit_(limit),
-          base_(worker.job.list.index_base) {}
+    HWY_INLINE Gatherer(Worker &worker, const Group &group)
+        : worker_(worker), index_(worker.index), out_(worker.candidates), group_(group),
+          grid_(worker.job.scene.state->plan.grid), r2_(static_cast<float>(squared(grid_.radius))),
+          band_(group.rounding_band(grid_)) {}
 
-    // Returns the number of candidates, or minus the capacity that they need.
-    HWY_INLINE int64_t gather(const Grid &grid, int32_t pairs) {
+    // Sets the worker's needed_capacity if they do not fit.
+    HWY_INLINE Gathered gather() {
+        const int32_t pairs = worker_.job.scene.rule.pairs;
         const Vec3 centre = group_.centre;
         add({0, 0, {}, low_word(centre.x), low_word(centre.y), low_word(centre.z), true},
             group_.begin, group_.end);
-        for (int32_t set = group_.first_candidate_set(pairs); set < grid.sets; set++)
-            Stencil(grid, group_, set, pairs == NBOR_HALF).each_range(index_, *this);
-        if (missed_ > 0)
-            return -(count_ + missed_);
+        int64_t first_ghost = 0;
+        for (int32_t set = group_.first_candidate_set(pairs); set < grid_.sets; set++) {
+            Stencil(grid_, group_, set, pairs == NBOR_HALF).each_range(index_, *this);
+            first_ghost = set == 0 ? count_ : first_ghost;
+        }
+        worker_.needed_capacity = missed_ > 0 ? count_ + missed_ : 0;
         // Fills the last vector with points out of anyone's reach.
         hn::StoreU(hn::Set(floats, 1e18F), floats, out_.x + count_);
         hn::StoreU(hn::Zero(floats), floats, out_.y + count_);
         hn::StoreU(hn::Zero(floats), floats, out_.z + count_);
-        return count_;
+        return {group_.end - group_.begin,
+                static_cast<int32_t>(count_),
+                static_cast<int32_t>(first_ghost),
+                runs_,
+                r2_,
+                band_};
     }
-
-    int32_t runs() const { return runs_; }
 
     void operator()(const Range &range) {
         if (range.home)
@@ -67,8 +84,8 @@ class Gatherer {
         const Floats half_x = hn::Set(floats, static_cast<float>(group_.half.x));
         const Floats half_y = hn::Set(floats, static_cast<float>(group_.half.y));
         const Floats half_z = hn::Set(floats, static_cast<float>(group_.half.z));
-        const Floats limit = hn::Set(floats, limit_);
-        const Ints base = hn::Set(ints, base_);
+        const Floats limit = hn::Set(floats, r2_ + 2 * band_);
+        const Ints base = hn::Set(ints, worker_.job.list.index_base);
         // Copies, since a vector store could alias any member.
         const CellIndex in = index_;
         const Candidates out = out_;
@@ -98,38 +115,14 @@ class Gatherer {
         count_ = count;
     }
 
+    Worker &worker_;
     const CellIndex &index_;
     const Candidates &out_;
     const Group &group_;
-    float limit_;
-    int32_t base_;
+    const Grid &grid_;
+    const float r2_;
+    const float band_;
     int64_t count_ = 0;
     int64_t missed_ = 0;
     int32_t runs_ = 0;
 };
-
-// Looks up what the Screen and the list need to know of each candidate.
-HWY_INLINE void add_attributes(Worker &worker, const Grid &grid, int32_t count, int32_t runs) {
-    const Scene &scene = worker.job.scene;
-    const Candidates &all = worker.candidates;
-    const Screen screen(scene.rule, scene.input, grid);
-    const int32_t base = worker.job.list.index_base;
-    const int32_t *entries = all.entries;
-    for (int32_t run = 0, k = 0; all.shifts && run < runs; run++) {
-        const Shift image = grid.shift_of(to_vector(all.runs[run].image));
-        for (const int32_t end = all.runs[run].end; k < end; k++)
-            all.shifts[k] = image - worker.index.wraps[entries[k] - base];
-    }
-    const auto look_up = [=](auto *HWY_RESTRICT array, const auto &attribute) {
-        if (!array)
-            return;
-        for (int32_t k = 0; k < count; k++)
-            array[k] = attribute(entries[k] - base);
-        std::fill_n(array + count, lanes, 0);
-    };
-    look_up(all.sizes, [&](int32_t j) { return screen.size(j); });
-    look_up(all.types, [&](int32_t j) { return scene.input.type(j); });
-    look_up(all.ranks, [&](int32_t j) { return screen.candidate_rank(j); });
-    look_up(all.bodies, [&](int32_t j) { return screen.candidate_body(j); });
-    look_up(all.keys, [&](int32_t j) { return screen.key(j); });
-}

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
+#include <span>
 
 #include "lib/error.hpp"
 #include "src/cpu/worker.hpp"
@@ -26,7 +28,10 @@ namespace {
 
 #include "src/cpu/gather-inl.hpp"
 #include "src/cpu/particles-inl.hpp"
+#include "src/cpu/screen-inl.hpp"
 #include "src/cpu/sweep-inl.hpp"
+
+#include "src/cpu/rows-inl.hpp"
 
 constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                     : HWY_TARGET == HWY_AVX2 ? NBOR_AVX2
@@ -36,7 +41,7 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
 
 // In nanoseconds, fitted on Zen 4.
 constexpr SearchCosts costs =
-    lanes == 16 ? SearchCosts{lanes, 60, 18, 6.5F, 1.7F} : SearchCosts{lanes, 60, 18, 3.5F, 1.1F};
+    lanes == 16 ? SearchCosts{lanes, 130, 25, 10, 3} : SearchCosts{lanes, 130, 25, 5.5F, 1.7F};
 
 constexpr Kernels kernels{instruction_set, costs,        copy_and_bound, find_movers,
                           locate,          search_slots, count_smaller};

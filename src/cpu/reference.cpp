@@ -59,7 +59,7 @@ class BruteForce {
             if (verdict.listed && count < room) {
                 const int64_t slot = list.offsets[i] + count * list.stride;
                 list.neighbors[slot] = list.entry_of(j, verdict.bits);
-                list.set_shift(slot, shift, i, judge.faults);
+                list.set_shift(slot, shift, i, job.scene.state->reported);
             }
             count += verdict.listed ? 1 : 0;
         };
@@ -73,7 +73,8 @@ class BruteForce {
                         offer(j, {a, b, c});
         }
         if (count > max_row_entries)
-            judge.faults.report({FaultKind::row_too_long, i, static_cast<double>(count)});
+            job.scene.state->reported.report(
+                {FaultKind::row_too_long, i, static_cast<double>(count)});
         list.total_counts[i] = static_cast<int32_t>(smaller(count, max_row_entries));
         atomic_add(&job.scene.state->counters.entries, count);
         atomic_add(&job.scene.state->counters.candidates, candidates);

@@ -19,12 +19,15 @@ struct Candidates {
     float *x, *y, *z; // ticks from the group's centre
     int32_t *entries;
     ImageRun *runs;
-    int32_t *row; // for a row that cannot be written in place
+    int32_t *row;    // for a row that cannot be written in place
+    float *offsets;  // of the present row, for a screened sweep
+    int32_t *doubts; // of the present row
 
     // Only those that the Screen and the list need.
     Shift *shifts; // S, less the row's own wraps
     float *sizes;
-    int32_t *types, *ranks, *bodies, *keys;
+    int32_t *types, *ranks, *bodies;
+    int32_t *suspects, *keys; // those that some member may exclude
 
     void lay_out(Carver &carver, const SearchJob &job) {
         const Input &input = job.scene.input;
@@ -32,16 +35,17 @@ struct Candidates {
         const auto take_if = [&]<class T>(bool needed, T *&array) {
             array = needed ? carver.take<T>(n) : nullptr;
         };
-        for (float **array : {&x, &y, &z})
+        for (float **array : {&x, &y, &z, &offsets})
             take_if(true, *array);
-        take_if(true, entries);
+        for (int32_t **array : {&entries, &row, &doubts})
+            take_if(true, *array);
         take_if(true, runs);
-        take_if(true, row);
         take_if(job.list.stores_shifts(), shifts);
         take_if(bool(input.radii), sizes);
         take_if(bool(input.types), types);
         take_if(Screen::uses_ranks(job.scene.rule, input), ranks);
         take_if(bool(input.bodies), bodies);
+        take_if(bool(input.exclusions), suspects);
         take_if(bool(input.exclusions), keys);
     }
 };

@@ -238,7 +238,7 @@ struct Sweep {
         const Grid &grid = job.scene.state->plan.grid;
         const Vec3 *positions = job.scene.snapshot.positions;
         for (; open != 0; open &= open - 1) {
-            const int next = count_bits((open - 1) & ~open);
+            const int next = lowest_bit(open);
             const int place = next * width + warp.lane;
             const int32_t j = scratch.points[place].particle;
             const Shift shift = scratch.images[scratch.origins[place].range] +

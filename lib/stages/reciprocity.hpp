@@ -1,0 +1,84 @@
+// Under NBOR_HALF a pair is met from one side only, and which side differs between backends. So
+// two owned particles must exclude each other alike, or the list would depend on the backend.
+#pragma once
+
+#include <bit>
+
+#include "lib/state.hpp"
+
+namespace nbor {
+
+// The owned particles by tag, in an open hash table.
+struct TagTable {
+    static constexpr int32_t empty = -1;
+
+    Scene scene;
+    int32_t *particles;
+    uint64_t mask;
+
+    static int64_t size_for(int32_t owned) {
+        return static_cast<int64_t>(std::bit_ceil(uint64_t{2} * owned + 1));
+    }
+
+    // Consecutive tags share a cache line, as bonded particles tend to have them.
+    NBOR_INLINE static uint64_t home_of(int64_t tag) {
+        return (scrambled(static_cast<uint64_t>(tag >> 3)) << 3) + static_cast<uint64_t>(tag & 7);
+    }
+};
+
+struct ClearTags : TagTable {
+    NBOR_INLINE void operator()(int64_t k) const {
+        if (scene.state->gates.building)
+            particles[k] = empty;
+    }
+};
+
+struct InsertTags : TagTable {
+    NBOR_INLINE void operator()(int64_t i) const {
+        if (!scene.state->gates.building)
+            return;
+        uint64_t place = home_of(scene.input.tag(i));
+        while (atomic_replace(&particles[place & mask], empty, static_cast<int32_t>(i)) != empty)
+            place++;
+    }
+};
+
+struct FindOneSided : TagTable {
+    NBOR_HD void operator()(int64_t i, Fault &fault) const {
+        if (!scene.state->gates.building)
+            return;
+        const Input &input = scene.input;
+        const Excluded row = input.exclusions.of(i);
+        for (int64_t k = 0; k < row.count; k++) {
+            const int64_t tag = row.tags.integer(k);
+            for (uint64_t place = home_of(tag); particles[place & mask] != empty; place++) {
+                const int32_t j = particles[place & mask];
+                if (input.tag(j) != tag)
+                    continue;
+                const int32_t level = input.exclusions.of(j).level_of(input.tag(i));
+                // If a tag is named twice, its first level holds.
+                if (level != row.level(k) && level != row.level_of(tag))
+                    fault.merge({FaultKind::exclusion_one_sided, static_cast<int32_t>(i),
+                                 static_cast<double>(j)});
+            }
+        }
+    }
+};
+
+struct ReportFault {
+    State *state;
+
+    NBOR_HD void operator()(const Fault &fault) const { state->passes(fault); }
+};
+
+template <class Executor>
+void queue_reciprocity_check(Executor &executor, const Scene &scene, int32_t *table) {
+    const int32_t owned = scene.input.owned;
+    const int64_t size = TagTable::size_for(owned);
+    const TagTable tags{scene, table, static_cast<uint64_t>(size - 1)};
+    executor.each(size, ClearTags{tags});
+    executor.each(owned, InsertTags{tags});
+    executor.template reduce<Fault>(owned, FindOneSided{tags}, ReportFault{scene.state});
+}
+
+} // namespace nbor
