@@ -4,8 +4,9 @@
 set -euo pipefail
 
 readonly most_bytes=40000000
-# These belong to the node: its C library must match its loader, and libcuda its driver.
-readonly left_to_node='^(libc|libm|libmvec|libdl|librt|libpthread|libcuda)\.so'
+# Every node has these. Its glibc must match its loader and libcuda its driver, and a copy of the
+# C++ runtime would ask for a newer glibc than the programs do.
+readonly left_to_node='^lib(c|m|mvec|dl|rt|pthread|cuda|stdc\+\+|gcc_s)\.so'
 
 source_folder=$(dirname "$0")
 kit=${1:?usage: pack.sh FOLDER PROGRAM...}
@@ -33,8 +34,10 @@ else
 fi
 
 revision=$(git -C "$source_folder" describe --always --dirty 2>/dev/null || echo unknown)
-glibc=$(objdump -p "$kit"/bin/* "$kit"/lib/* | grep -o 'GLIBC_[0-9][0-9.]*' | sort -V | tail -n 1)
-echo "revision $revision, for $(uname -m) with glibc ${glibc#GLIBC_} or later" >"$kit/VERSION"
+newest() {
+    objdump -p "$kit"/bin/* "$kit"/lib/* | grep -o "$1_[0-9][0-9.]*" | sort -V | tail -n 1
+}
+echo "revision $revision, needs $(uname -m), $(newest GLIBC), $(newest GLIBCXX)" >"$kit/VERSION"
 
 bytes=$(du -sb "$kit" | cut -f 1)
 echo "$kit: $((bytes / 1000000)) MB, $(<"$kit/VERSION")"

@@ -17,11 +17,11 @@ readonly skipped=77 timed_out=124
 
 kit=$(cd "$(dirname "$0")" && pwd)
 
-# Each topic has a process of its own, so that a crash or a lost device spoils no other.
+# Each topic has a process of its own, so that a crash or a lost device spoils no other. The
+# most telling one comes first.
 suite_commands() {
-    local topics topic
-    topics=$(in_kit nbor_api_tests --list | cut -d / -f 1 | sort -u)
-    for topic in ${topics:-'*'}; do
+    local topic
+    for topic in pairs $(in_kit nbor_api_tests --list | cut -d / -f 1 | sort -u | grep -vx pairs); do
         echo "nbor_api_tests --variant cuda --test $topic/*"
     done
 }
@@ -110,10 +110,17 @@ judge_step() {
             printf '%s: %s\n%s\n\n' "$result" "${!k}" "$(first_errors "$log")" >>"$work/failures"
     done >>"$work/details"
     results[$step]=$(worst_of "${found[@]}")
-    notes[$step]=$(awk '/^\[  SKIPPED \].* test\(s\)/ { skipped += $(NF - 3) }
-        /^\[  PASSED  \]/ { passed += $4 }
-        END { if (passed + skipped) print "tests: " passed + 0 " passed, " skipped + 0 " skipped" }
-        ' "$work/$step".*.log)
+    notes[$step]=$(count_tests "$work/$step".*.log)
+}
+
+# From CMocka's line for each test, since a run that is cut short prints no totals.
+count_tests() {
+    awk '/^\[ RUN +\]/ { started++; running = 1 }
+        /^\[ +OK \]/ { passed++; running = 0 }
+        /^\[  SKIPPED \]/ && running { skipped++; running = 0 }
+        /^\[  FAILED  \]/ { running = 0 }
+        END { if (started) printf "tests: %d passed, %d skipped, %d failed or cut short",
+            passed, skipped, started - passed - skipped }' "$@"
 }
 
 first_errors() {

@@ -34,8 +34,8 @@ stand_in() {
 mv "$work/kit" "$kit"
 
 foreign=$(LD_LIBRARY_PATH=$kit/lib ldd "$kit"/bin/* | grep ' => ' | grep -Fv "=> $kit/lib/" |
-    grep -Ev '^\s*lib(c|m|mvec|dl|rt|pthread)\.so' || true)
-[[ -z $foreign ]] || fail "only glibc from outside the kit, not $foreign"
+    grep -Ev '^\s*lib(c|m|mvec|dl|rt|pthread|stdc\+\+|gcc_s)\.so' || true)
+[[ -z $foreign ]] || fail "the kit to hold $foreign"
 
 CUDA_VISIBLE_DEVICES='' expect_run 77
 expect '^The GPU steps did not run'
@@ -43,15 +43,15 @@ expect '^The GPU steps did not run'
 grep -Eq 'PASSED( +\||$)' "$report" && fail "nothing to pass"
 
 stand_in nbor_bench_gpu 'echo "Card: none"; printf "### Summary\n| a figure |\n"'
-stand_in test_streams 'echo "[  PASSED  ] 2 test(s)."'
-stand_in test_graphs 'kill -SEGV $$'
-stand_in test_devices 'echo "[  SKIPPED ] 1 test(s), listed below:"'
+stand_in test_streams 'echo "[ RUN      ] a"; echo "[       OK ] a"'
+stand_in test_graphs 'echo "[ RUN      ] b"; kill -SEGV $$'
+stand_in test_devices 'echo "[ RUN      ] c"; echo "[  SKIPPED ] c"; echo "[  SKIPPED ] c"'
 stand_in melt_cuda 'trap "" TERM; sleep 100'
 stand_in nbor_api_tests 'echo one/test; echo two/test'
 stand_in compute-sanitizer 'case "$*" in *memcheck*) exit 0 ;; *) exit 1 ;; esac'
 expect_run 1 hardware benchmarks suite memcheck racecheck
 expect '^Card: none'
-expect '^\| hardware +\| FAILED .*2 passed, 1 skipped'
+expect '^\| hardware +\| FAILED .*1 passed, 1 skipped, 1 failed'
 expect '^\| suite +\| PASSED'
 expect 'nbor_api_tests --variant cuda --test two/\*'
 expect '^\| memcheck +\| PASSED'
