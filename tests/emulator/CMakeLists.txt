@@ -53,6 +53,14 @@ endfunction()
 nbor_add_emulator(emulated)
 
 if(NOT NBOR_SANITIZE)
-  nbor_add_emulator(emulated_asan FLAGS -O1 -g1 -fsanitize=address SUITE --scale 0.05)
-  nbor_add_emulator(emulated_tsan FLAGS -O1 -g1 -fsanitize=thread SUITE --scale 0.02)
+  # Small systems, from each stage of the pipeline.
+  set(part
+    pairs/random_systems pairs/pairs_placed_* pairs/tuning_* filters/cutoffs_* filters/exclusions_*
+    ghosts/ghost_rows motion/* images/images_* enqueue/reuse_* enqueue/bad_input_* cells/cell_loops_*
+    export/any_* memory/reorder_* errors/bad_values_* capacity/a_list_that_cannot_*)
+  list(TRANSFORM part PREPEND --test=)
+  nbor_add_emulator(emulated_asan FLAGS -O1 -g1 -fsanitize=address
+    SUITE --scale=0.15 ${part} --test=enqueue/overflow_* --test=capacity/a_collapse_*
+          --test=routes/* --test=failures/*)
+  nbor_add_emulator(emulated_tsan FLAGS -O1 -g1 -fsanitize=thread SUITE --scale=0.03 ${part})
 endif()
