@@ -112,7 +112,8 @@ module nbor_c
     function nbor_c_reorder(context, reordering) bind(c, name='nbor_reorder') result(status)
       import
       type(c_ptr), value :: context
-      type(nbor_c_reordering), intent(in) :: reordering
+      ! Without target, gfortran assumes that nothing is written through a c_ptr inside it.
+      type(nbor_c_reordering), intent(in), target :: reordering
       integer(c_int32_t) :: status
     end function
 

@@ -226,7 +226,7 @@ contains
 
   subroutine reorder(self, reordering, stat, errmsg)
     class(handle_owner), intent(inout) :: self
-    type(nbor_c_reordering), intent(in) :: reordering
+    type(nbor_c_reordering), intent(in), target :: reordering ! see nbor_c_reorder
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_reorder(handle(self), reordering), stat, errmsg)

@@ -26,9 +26,12 @@ foreach(kind real32 real64)
   target_compile_definitions(fortran_positions_${kind} PRIVATE REAL_KIND=${kind})
 endforeach()
 nbor_add_fortran_test(contexts contexts.f90 nbor_fortran_spy)
-foreach(name lists particle_arrays exports reuse mistakes)
+foreach(name lists particle_arrays exports reuse mistakes optimized)
   nbor_add_fortran_test(${name} ${name}.f90)
 endforeach()
+
+# Options of the source come after those of the target.
+set_source_files_properties(optimized.f90 PROPERTIES COMPILE_OPTIONS -O2)
 
 add_test(NAME fortran.stops_without_stat COMMAND fortran_mistakes stop)
 set_tests_properties(fortran.stops_without_stat PROPERTIES

@@ -27,6 +27,7 @@ program test_module
   call check_list()
   call check_errors()
   call check_component()
+  call check_by_address()
   call mpi%free()
   call MPI_Finalize()
 
@@ -166,5 +167,25 @@ contains
     call check(c_associated(start, c_loc(p)), 'the array of particles stays where it was')
     call check(array%c%stride < 0 .or. c_associated(array%c%data, c_loc(p(1)%charge)), &
                'a component is refused or found')
+  end subroutine
+
+  ! The optimizer must allow for a write through the address inside an nbor_mpi_array.
+  subroutine check_by_address()
+    use, intrinsic :: iso_c_binding, only: c_loc
+    type(nbor_mpi_context) :: alone
+    type(nbor_mpi_array) :: arrays(1)
+    real(real64), target :: position(3)
+    integer :: count
+
+    position = side + 1
+    count = 1
+    arrays(1)%c%data = c_loc(position)
+    arrays(1)%c%components = 3
+    arrays(1)%c%kind = NBOR_MPI_POSITION
+    call alone%init(MPI_COMM_SELF)
+    call alone%plan_migration(nbor_system(c_loc(position), 1, NBOR_HOST, cell, ghosted), count)
+    call alone%migrate(arrays)
+    call check(nint(position(1)) == 1, 'a position given by its address is wrapped')
+    call alone%free()
   end subroutine
 end program

@@ -103,7 +103,7 @@ module nbor_c_mpi
         bind(c, name='nbor_mpi_migrate') result(status)
       import
       type(c_ptr), value :: mpi
-      type(nbor_c_mpi_array), intent(in) :: arrays(*)
+      type(nbor_c_mpi_array), intent(in), target :: arrays(*) ! see nbor_c_reorder
       integer(c_int32_t), value :: array_count
       integer(c_int32_t) :: status
     end function
@@ -123,7 +123,7 @@ module nbor_c_mpi
       import
       type(c_ptr), value :: mpi
       type(nbor_c_system), intent(in), optional :: system
-      type(nbor_c_mpi_array), intent(in) :: arrays(*)
+      type(nbor_c_mpi_array), intent(in), target :: arrays(*) ! see nbor_c_reorder
       integer(c_int32_t), value :: array_count
       integer(c_int32_t) :: status
     end function
@@ -132,7 +132,7 @@ module nbor_c_mpi
         bind(c, name='nbor_mpi_reverse') result(status)
       import
       type(c_ptr), value :: mpi
-      type(nbor_c_mpi_array), intent(in) :: arrays(*)
+      type(nbor_c_mpi_array), intent(in), target :: arrays(*) ! see nbor_c_reorder
       integer(c_int32_t), value :: array_count
       integer(c_int32_t) :: status
     end function

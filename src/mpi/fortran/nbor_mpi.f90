@@ -137,7 +137,7 @@ contains
 
   subroutine migrate(self, arrays, stat, errmsg)
     class(nbor_mpi_context), intent(inout) :: self
-    type(nbor_mpi_array), intent(in) :: arrays(:)
+    type(nbor_mpi_array), intent(in), target :: arrays(:) ! see nbor_c_reorder
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_mpi_migrate(self%address, [arrays%c], size(arrays)), stat, errmsg)
@@ -161,7 +161,7 @@ contains
 
   subroutine forward(self, arrays, system, stat, errmsg)
     class(nbor_mpi_context), intent(inout) :: self
-    type(nbor_mpi_array), intent(in) :: arrays(:)
+    type(nbor_mpi_array), intent(in), target :: arrays(:) ! see nbor_c_reorder
     type(nbor_system), intent(in), optional :: system
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
@@ -177,7 +177,7 @@ contains
 
   subroutine reverse(self, arrays, stat, errmsg)
     class(nbor_mpi_context), intent(inout) :: self
-    type(nbor_mpi_array), intent(in) :: arrays(:)
+    type(nbor_mpi_array), intent(in), target :: arrays(:) ! see nbor_c_reorder
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_mpi_reverse(self%address, [arrays%c], size(arrays)), stat, errmsg)
