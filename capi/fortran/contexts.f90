@@ -67,7 +67,8 @@ contains
     integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call build_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), stat, errmsg)
+    call build_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), stat, &
+                      errmsg)
   end subroutine
 
   subroutine update_f32(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
@@ -78,8 +79,8 @@ contains
     logical, intent(out), optional :: rebuilt
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call update_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), rebuilt, stat, &
-                       errmsg)
+    call update_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), rebuilt, &
+                       stat, errmsg)
   end subroutine
 
   subroutine build_f64(self, x, cell, periodic, particle_dim, stat, errmsg)
@@ -89,7 +90,8 @@ contains
     integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call build_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), stat, errmsg)
+    call build_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), stat, &
+                      errmsg)
   end subroutine
 
   subroutine update_f64(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
@@ -100,8 +102,8 @@ contains
     logical, intent(out), optional :: rebuilt
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call update_system(self, of_matrix(view_of(x), cell, periodic, particle_dim), rebuilt, stat, &
-                       errmsg)
+    call update_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), rebuilt, &
+                       stat, errmsg)
   end subroutine
 
   ! After a failure stale is true.
@@ -199,8 +201,8 @@ contains
 
     if (present(counts)) views(1) = view_of(counts)
     if (present(total_counts)) views(2) = view_of(total_counts)
-    call export_matrix(self%handle(), view_of(neighbors), views(1), views(2), leading_words, fill, &
-                       particle_dim, needed_width, stat, errmsg)
+    call export_matrix(self%handle(), view_of_target(neighbors), views(1), views(2), &
+                       leading_words, fill, particle_dim, needed_width, stat, errmsg)
   end subroutine
 
   subroutine export_i64(self, neighbors, leading_words, counts, total_counts, fill, particle_dim, &
@@ -216,8 +218,8 @@ contains
 
     if (present(counts)) views(1) = view_of(counts)
     if (present(total_counts)) views(2) = view_of(total_counts)
-    call export_matrix(self%handle(), view_of(neighbors), views(1), views(2), leading_words, fill, &
-                       particle_dim, needed_width, stat, errmsg)
+    call export_matrix(self%handle(), view_of_target(neighbors), views(1), views(2), &
+                       leading_words, fill, particle_dim, needed_width, stat, errmsg)
   end subroutine
 
   subroutine export_target(self, target, stat, errmsg)

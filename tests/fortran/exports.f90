@@ -56,6 +56,8 @@ contains
     call search%export(matrix(:, :0), 4, needed_width=needed, stat=stat, errmsg=errmsg)
     call expect_error(NBOR_TOO_SMALL, 'room for 0 particles, but the list needs 60')
     call expect(needed == longest, 'needed_width from an empty matrix')
+    call search%export(matrix(1:0, :), stat=stat, errmsg=errmsg)
+    call expect_error(NBOR_TOO_SMALL, 'room for 0 entries')
     call search%export(matrix, 4, counts=counts, stat=stat, errmsg=errmsg)
     call expect_error(NBOR_TOO_SMALL, 'counts has room for 59')
     call search%export(matrix, 4, total_counts=counts, stat=stat, errmsg=errmsg)

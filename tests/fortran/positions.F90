@@ -185,10 +185,13 @@ contains
     integer :: count
 
     x = reshape([0, 0, 0, 1, 0, 0, 2, 0, 0], [3, 3])
+    call search%build(reshape([real(wp) ::], [3, 0]))
+    call search%build(2*x(:, :0))
     do count = 0, 3
       call search%build(x(:, :count))
       call search%get(list)
       call expect(list%rows == count .and. list%entries == 2*max(count - 1, 0), 'x(3, 0 to 3)')
+      call search%build(cshift(x(:, :count), 1))
       x = transpose(x)
       call search%build(x(:count, :), particle_dim=1)
       call search%get(list)
