@@ -65,7 +65,9 @@ PROPERTY(ON_GPU, 30, reuse_rebuild_and_force) {
     random_tuning(random, &options, 1);
     options.cutoff = 0.8;
     options.skin = 0.2;
+    /* Nothing may overflow here, and tiny cells could outgrow their table. */
     options.headroom = 4;
+    options.cell_size = 0;
     options.trim = random_chance(random, 0.3);
     options.trim_skin = options.trim ? 0.05 * random_integer(random, 0, 1) : 0;
     options.outputs |= random_chance(random, 0.15) ? NBOR_IMAGES : 0;

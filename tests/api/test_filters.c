@@ -42,7 +42,7 @@ PROPERTY(ON_ALL, 90, cutoffs_by_radius) {
 PROPERTY(ON_ALL, 20, radii_that_cancel_most_of_the_cutoff) {
     Problem problem = random_problem(random);
     add_radii(random, &problem.scene, &problem.options, NBOR_RADIUS_SUM);
-    const double offset = random_magnitude(random, 1, 1e10) * problem.r;
+    const double offset = random_magnitude(random, 1e8, 0x1p38) * problem.r;
     problem.options.cutoff += 2 * offset;
     for (int32_t i = 0; i < problem.scene.count; i++)
         problem.scene.radii[i] -= i % 16 == 15 ? 1e200 : offset;

@@ -103,6 +103,8 @@ PROPERTY(ON_ALL, 40, worst_motion_that_the_check_allows) {
     if (random_chance(random, 0.4))
         add_radii(random, &start, &options,
                   random_integer(random, NBOR_RADIUS_SUM, NBOR_RADIUS_OWN));
+    if (random_chance(random, 0.3))
+        translate(random, &start, 0x1p34);
     Approach plan = {.pair = {.j = 1}};
     if (start.radii)
         start.radii[1] = start.radii[0];

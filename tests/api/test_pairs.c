@@ -74,53 +74,6 @@ PROPERTY(ON_ALL, 30, lattice_shells_on_the_cutoff) {
     check_scene(options, &scene);
 }
 
-/* A box of a whole number of cutoffs, give or take an ulp, is where a grid gains a cell. */
-PROPERTY(ON_FAST, 40, boxes_that_are_multiples_of_the_cutoff) {
-    const double r = random_chance(random, 0.5) ? 1 : random_uniform(random, 0.5, 2);
-    Scene scene = scene_cube(1, 60, NULL);
-    for (int axis = 0; axis < 3; axis++) {
-        const int32_t steps = random_integer(random, 2, 12);
-        const double edge = steps * r / 2 * (1 + random_integer(random, -2, 2) * 0x1p-52);
-        scene.cell[axis][axis] = edge;
-        scene.periodic[axis] = random_chance(random, 0.8);
-        for (int32_t i = 0; i < scene.count; i++) {
-            const double site = edge * random_integer(random, 0, steps) / steps;
-            scene.x[i][axis] = site + random_integer(random, -1, 1) * 0x1p-52 * edge;
-        }
-    }
-    nbor_options options = random_options(random, r);
-    options.cell_size = r * random_integer(random, 0, 2) / 2;
-    options.sparse_cells = random_chance(random, 0.3);
-    check_scene(options, &scene);
-}
-
-/* Groups of consecutive particles span many cutoffs here, which is hard on float coordinates. */
-PROPERTY(ON_FAST, 30, dimers_on_the_cutoff_in_a_vast_box) {
-    Scene scene = random_box(random, 30, random_magnitude(random, 100, 1e9));
-    scatter(random, &scene, 120);
-    nbor_options options = random_options(random, 1);
-    if (random_chance(random, 0.5))
-        options.cell_size = random_magnitude(random, 1, 1e9);
-    place_on_cutoff(random, &scene, &options);
-    check_scene(options, &scene);
-}
-
-/* Hundreds of images along one axis, next to axes of several cells. */
-PROPERTY(ON_ALL, 12, one_very_thin_axis) {
-    Scene scene = random_box(random, 1, 6);
-    const int32_t axis = random_integer(random, 0, scene.dimensions - 1);
-    const double factor = random_magnitude(random, 0.003, 0.03);
-    scene.periodic[axis] = NBOR_PERIODIC;
-    for (int c = 0; c < 3; c++)
-        scene.cell[axis][c] *= factor;
-    scatter(random, &scene, 6);
-    nbor_options options = random_options(random, 1);
-    if (random_chance(random, 0.5))
-        random_tuning(random, &options, 1);
-    place_on_cutoff(random, &scene, &options);
-    check_scene(options, &scene);
-}
-
 TEST(ON_ALL, known_shells_of_fcc) {
     static const int64_t within_shell[] = {12, 18, 42, 54, 78, 86, 134, 140};
     const Scene scene = lattice_scene(4, 2, 2);

@@ -132,6 +132,19 @@ TEST(ON_ALL, growth_of_radii_is_charged_against_the_skin) {
     EXPECT_EQUAL(list_of(run).entries, 2);
 }
 
+TEST(ON_ALL, growth_of_radii_is_scaled) {
+    for (int32_t rule = NBOR_RADIUS_MAX; rule <= NBOR_RADIUS_OWN; rule++) {
+        Scene scene = pair_just_out_of_reach();
+        scene.radii = (double[]){0.25, 0.25};
+        Run *run =
+            built_run((nbor_options){.radius_rule = rule, .radius_scale = 4, .skin = 0.2}, &scene);
+        scene.radii[1] = 0.28125;
+        EXPECT(!check_update(run, &scene));
+        scene.radii[1] = 0.3125;
+        EXPECT(check_update(run, &scene));
+    }
+}
+
 /* Here one particle is both ends of the pair, so its growth counts twice. */
 TEST(ON_ALL, a_particle_that_grows_into_its_own_image) {
     Scene scene = scene_cube(1.25, 1, NULL);
