@@ -186,12 +186,15 @@ NBOR_HD inline void make_plan(const Domain &domain, const PlanRequest &request, 
     width.x = clamped(2 / per_length, 0x1p-5, larger(pencil, 1.0));
     const double fitting = request.sets * thickness.x * cells.y * cells.z /
                            static_cast<double>(dense_cell_limit(request.particles) - 1);
+    // Longer cells or groups would make a tick, and so the slack, many pencils wide.
+    const double longest = 0x1p22 * larger(pencil, 1.0);
     if (fitting > width.x && fitting * per_length <= 8)
-        width.x = fitting;
+        width.x = smaller(fitting, longest);
     width.x = smaller(width.x, thickness.x);
 
     // A group ends at a gap of twice its expected length, or its box would hold mostly vacuum.
-    const double group_length = smaller(2 * plan.group_size / per_length, thickness.x);
+    const double group_length =
+        smaller(2 * plan.group_size / per_length, smaller(thickness.x, longest));
     plan.group_cells = ceil(group_length / width.x) + 1;
     const double span = 2 * (plan.group_cells + 1) * width.x + 2 * larger(width.y, width.z) + 2;
     plan.grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
