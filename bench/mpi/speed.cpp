@@ -86,7 +86,7 @@ struct Work {
 };
 
 std::string milliseconds(const Summary &time) {
-    return fixed(1e3 * time.median, 1) + " ± " + percent(time.spread);
+    return fixed(1e3 * time.median, 1) + " +- " + percent(time.spread);
 }
 
 double total_energy(const Engine &engine) {
@@ -124,8 +124,8 @@ void compare_with_one_rank(int rank, int ranks) {
 
     if (rank == 0) {
         std::cout << "500,000 atoms of Lennard-Jones liquid, one thread a rank, halo included\n\n";
-        Table table({"ms, median ± interquartile range", "1 rank", std::to_string(ranks) + " ranks",
-                     "speed-up", "target"});
+        Table table({"ms, median +- interquartile range", "1 rank",
+                     std::to_string(ranks) + " ranks", "speed-up", "target"});
         for (const Work &work : works) {
             const Summary alone = summarize(work.alone);
             const Summary together = summarize(work.together);

@@ -17,11 +17,10 @@ struct Steps {
     }
     template <class Visit>
     void for_each(Visit visit) const {
-        Vector step{};
-        for (step[0] = first[0]; step[0] <= last[0]; ++step[0])
-            for (step[1] = first[1]; step[1] <= last[1]; ++step[1])
-                for (step[2] = first[2]; step[2] <= last[2]; ++step[2])
-                    visit(step);
+        for (int64_t i = 0; first[0] + i <= last[0]; ++i)
+            for (int64_t j = 0; first[1] + j <= last[1]; ++j)
+                for (int64_t k = 0; first[2] + k <= last[2]; ++k)
+                    visit(Vector{first[0] + i, first[1] + j, first[2] + k});
     }
 };
 

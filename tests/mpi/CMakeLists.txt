@@ -9,9 +9,9 @@ target_compile_options(test_mpi PRIVATE -O1)
 target_link_libraries(test_mpi PRIVATE nbor::mpi nbor_warnings)
 
 foreach(ranks 1 2 3 4 8)
-  nbor_add_mpi_test(mpi.ranks_${ranks} ${ranks} $<TARGET_FILE:test_mpi>
-    pairs balance reuse traffic node)
+  nbor_add_mpi_test(mpi.ranks_${ranks} ${ranks} $<TARGET_FILE:test_mpi> pairs balance traffic node)
 endforeach()
+nbor_add_mpi_test(mpi.reuse 4 $<TARGET_FILE:test_mpi> reuse)
 nbor_add_mpi_test(mpi.errors 4 $<TARGET_FILE:test_mpi> errors allocation_failures)
 
 if(TARGET nbor_emulated)

@@ -55,11 +55,13 @@ void check_halo(const Part &part, const std::vector<Pair> &reference) {
         CHECK(present.insert({particle.tag, particle.image}).second);
     for (int64_t i = 0; i < part.count; ++i) {
         const Shift &own = part.particles[i].image;
-        for (const Pair &pair : std::ranges::equal_range(
-                 reference, static_cast<int32_t>(part.particles[i].tag), {}, &Pair::i))
+        const int64_t tag = part.particles[i].tag;
+        for (auto pair = std::ranges::lower_bound(reference, tag, {}, &Pair::i);
+             pair != reference.end() && pair->i == tag; ++pair) {
+            const Shift &shift = pair->shift;
             CHECK(present.contains(
-                {pair.j,
-                 {own[0] - pair.shift[0], own[1] - pair.shift[1], own[2] - pair.shift[2]}}));
+                {pair->j, {own[0] - shift[0], own[1] - shift[1], own[2] - shift[2]}}));
+        }
     }
 }
 

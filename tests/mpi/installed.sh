@@ -16,15 +16,15 @@ case $language in
 C) sample=sample.c package=nbor-mpi flags=(-std=c99 -pedantic) ;;
 Fortran) sample=sample.f90 package=nbor-mpi-fortran flags=(-std=f2018) ;;
 esac
-awk -v opening='```'"${language,}" -v sample=$sample '
+awk -v opening='```'"${language,}" -v sample="$sample" '
     $0 == "```" { file = "" }
     file { print > file }
     $0 == opening { file = sample; awaiting = 1 }
     $0 == "```text" && awaiting { file = "expected"; awaiting = 0 }' "$SOURCE/docs/mpi.md"
 
-read -ra found <<<"$(PKG_CONFIG_PATH=prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs $package)"
+read -ra found <<<"$(PKG_CONFIG_PATH=prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs "$package")"
 found+=("-Wl,-rpath,$work/prefix/$LIBDIR")
-"$compiler" "${flags[@]}" -Wall -Wextra -Werror $sample "${found[@]}" -o with_pkg_config
+"$compiler" "${flags[@]}" -Wall -Wextra -Werror "$sample" "${found[@]}" -o with_pkg_config
 "$CMAKE" -S . -B out -DLANGUAGE="$language" -DCMAKE_PREFIX_PATH="$work/prefix" >log
 "$CMAKE" --build out
 programs=(./with_pkg_config out/with_cmake)
@@ -37,7 +37,7 @@ if [[ $language == C ]]; then
 else
     # As a user of another compiler would: from the installed source, without the installed modules.
     "$compiler" prefix/include/nbor.f90 prefix/include/nbor-mpi-source/{c_binding,arrays,nbor_mpi}.f90 \
-        $sample "-Lprefix/$LIBDIR" -lnbor_mpi -lnbor "${found[-1]}" -o from_source
+        "$sample" "-Lprefix/$LIBDIR" -lnbor_mpi -lnbor "${found[-1]}" -o from_source
     programs+=(./from_source)
 fi
 

@@ -17,7 +17,7 @@ struct Pair {
     int32_t j;
     Shift shift;
 
-    auto operator<=>(const Pair &) const = default;
+    auto operator<=>(const Pair &) const = default; // NOLINT(modernize-use-nullptr): of its <=> 0
     Pair reversed() const { return {j, i, {-shift[0], -shift[1], -shift[2]}}; }
 };
 
