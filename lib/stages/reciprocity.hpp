@@ -24,6 +24,14 @@ struct TagTable {
     NBOR_INLINE static uint64_t home_of(int64_t tag) {
         return (scrambled(static_cast<uint64_t>(tag >> 3)) << 3) + static_cast<uint64_t>(tag & 7);
     }
+
+    NBOR_INLINE int32_t find(int64_t tag) const {
+        for (uint64_t place = home_of(tag);; place++) {
+            const int32_t j = particles[place & mask];
+            if (j == empty || scene.input.tag(j) == tag)
+                return j;
+        }
+    }
 };
 
 struct ClearTags : TagTable {
@@ -51,16 +59,14 @@ struct FindOneSided : TagTable {
         const Excluded row = input.exclusions.of(i);
         for (int64_t k = 0; k < row.count; k++) {
             const int64_t tag = row.tags.integer(k);
-            for (uint64_t place = home_of(tag); particles[place & mask] != empty; place++) {
-                const int32_t j = particles[place & mask];
-                if (input.tag(j) != tag)
-                    continue;
-                const int32_t level = input.exclusions.of(j).level_of(input.tag(i));
-                // If a tag is named twice, its first level holds.
-                if (level != row.level(k) && level != row.level_of(tag))
-                    fault.merge({FaultKind::exclusion_one_sided, static_cast<int32_t>(i),
-                                 static_cast<double>(j)});
-            }
+            const int32_t j = find(tag);
+            if (j == empty)
+                continue;
+            const int32_t level = input.exclusions.of(j).level_of(input.tag(i));
+            // If a tag is named twice, its first level holds.
+            if (level != row.level(k) && level != row.level_of(tag))
+                fault.merge({FaultKind::exclusion_one_sided, static_cast<int32_t>(i),
+                             static_cast<double>(j)});
         }
     }
 };

@@ -77,11 +77,9 @@ void bin_densely(const Executor &executor, const Binning &binning, char *scratch
         count, parts, buckets, bucket_starts + buckets + 1, bucket_starts,
         [=](int64_t i) { return located.cells[i] >> shift; },
         [=](int64_t i, int32_t place) { records[place] = record_of(located, i); });
-    int64_t next = 0;
-    executor.in_parts(parts, [&](int) {
-        for (int64_t k = 0; (k = atomic_add<int64_t>(&next, 1)) < buckets;)
-            sort_bucket(index, records, {bucket_starts[k], bucket_starts[k + 1]},
-                        {k << shift, smaller((k + 1) << shift, cells)});
+    executor.in_batches(buckets, parts, [&](int64_t k) {
+        sort_bucket(index, records, {bucket_starts[k], bucket_starts[k + 1]},
+                    {k << shift, smaller((k + 1) << shift, cells)});
     });
     index.starts[cells] = index.count;
 }

@@ -53,6 +53,30 @@ void Executor::enter(const nbor_options &options) {
     threads_ = forked || nested ? 1 : options.threads > 0 ? options.threads : omp_get_max_threads();
 }
 
+void Executor::counts_to_cursors(int32_t *cursors, int parts, int64_t buckets,
+                                 int32_t *starts) const {
+    const int shares = smaller(parts, parts_for(buckets * parts / 4));
+    std::array<int32_t, max_parts> totals; // of each share of the buckets
+    in_intervals(buckets, shares, [&](Interval interval, int share) {
+        int32_t total = 0;
+        for (int part = 0; shares > 1 && part < parts; part++)
+            total += std::reduce(cursors + part * buckets + interval.begin,
+                                 cursors + part * buckets + interval.end);
+        totals[share] = total;
+    });
+    in_intervals(buckets, shares, [=, &totals](Interval interval, int share) {
+        int32_t place = std::reduce(totals.begin(), totals.begin() + share);
+        for (int64_t bucket = interval.begin; bucket < interval.end; bucket++)
+            for (int part = 0; part < parts; part++)
+                place += std::exchange(cursors[part * buckets + bucket], place);
+        if (!starts)
+            return;
+        std::copy(cursors + interval.begin, cursors + interval.end, starts + interval.begin);
+        if (interval.end == buckets)
+            starts[buckets] = place;
+    });
+}
+
 void Executor::sort_pairs(uint64_t *keys, int32_t *values, uint64_t *sorted_keys,
                           int32_t *sorted_values, int64_t count, int bits, void *scratch) {
     int32_t *const result = sorted_values;

@@ -9,6 +9,7 @@
 #include "lib/stages/reuse.hpp"
 #include "src/cpu/host_space.hpp"
 #include "src/cpu/kernels.hpp"
+#include "src/cpu/work_shares.hpp"
 
 namespace nbor::cpu {
 
@@ -35,8 +36,6 @@ struct Interval {
 
 class Executor : public HostSpace {
   public:
-    static constexpr int max_parts = 256;
-
     explicit Executor(const nbor_options &options) { Executor::enter(options); }
 
     void enter(const nbor_options &options) override;
@@ -68,6 +67,17 @@ class Executor : public HostSpace {
     }
 
     template <class Function>
+    void in_batches(int64_t batches, int parts, const Function &function) const {
+        WorkShares shares(batches, parts);
+        in_parts(parts, [&](int part) {
+            shares.take(part, [&](int64_t batch) {
+                function(batch);
+                return true;
+            });
+        });
+    }
+
+    template <class Function>
     void once(const Function &function) {
         function();
     }
@@ -84,12 +94,10 @@ class Executor : public HostSpace {
     template <class Function>
     void each_row(int64_t count, const Function &function) {
         const int parts = parts_for(16 * count);
-        const int64_t batch = parts == 1 ? count : clamped<int64_t>(count / parts / 16, 16, 1024);
-        int64_t next = 0;
-        in_parts(parts, [&](int) {
-            for (int64_t begin = 0; (begin = atomic_add(&next, batch)) < count;)
-                for (int64_t i = begin; i < smaller(begin + batch, count); i++)
-                    function(i, Team{kernels_});
+        const int64_t size = clamped<int64_t>(count / parts / 16, 16, 1024);
+        in_batches(divide_up(count, size), parts, [&](int64_t batch) {
+            for (int64_t i = batch * size; i < smaller((batch + 1) * size, count); i++)
+                function(i, Team{kernels_});
         });
     }
 
@@ -140,12 +148,7 @@ class Executor : public HostSpace {
             for (int64_t item = interval.begin; item < interval.end; item++)
                 own[bucket_of(item)]++;
         });
-        int32_t place = 0;
-        for (int64_t bucket = 0; bucket < buckets; bucket++)
-            for (int part = 0; part < parts; part++)
-                place += std::exchange(cursors[part * buckets + bucket], place);
-        if (starts)
-            *std::copy_n(cursors, buckets, starts) = place;
+        counts_to_cursors(cursors, parts, buckets, starts);
         in_intervals(count, parts, [&](Interval interval, int part) {
             int32_t *own = cursors + part * buckets;
             for (int64_t item = interval.begin; item < interval.end; item++)
@@ -154,6 +157,8 @@ class Executor : public HostSpace {
     }
 
   private:
+    void counts_to_cursors(int32_t *cursors, int parts, int64_t buckets, int32_t *starts) const;
+
     template <class Map, class T>
     void accumulate(const Map &map, Interval interval, T &total) const {
         for (int64_t i = interval.begin; i < interval.end; i++)

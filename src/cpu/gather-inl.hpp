@@ -43,18 +43,25 @@ class Gatherer {
     HWY_INLINE Gathered gather() {
         const int32_t pairs = worker_.job.scene.rule.pairs;
         const Vec3 centre = group_.centre;
-        add({0, 0, {}, low_word(centre.x), low_word(centre.y), low_word(centre.z), true},
-            group_.begin, group_.end);
+        note({0, 0, {}, low_word(centre.x), low_word(centre.y), low_word(centre.z), true},
+             group_.begin, group_.end);
         int64_t first_ghost = 0;
         for (int32_t set = group_.first_candidate_set(pairs); set < grid_.sets; set++) {
             Stencil(grid_, group_, set, pairs == NBOR_HALF).each_range(index_, *this);
+            flush();
             first_ghost = set == 0 ? count_ : first_ghost;
         }
         worker_.needed_capacity = missed_ > 0 ? count_ + missed_ : 0;
         // Fills the last vector with points out of anyone's reach.
         hn::StoreU(hn::Set(floats, 1e18F), floats, out_.x + count_);
-        hn::StoreU(hn::Zero(floats), floats, out_.y + count_);
-        hn::StoreU(hn::Zero(floats), floats, out_.z + count_);
+        for (float *array : {out_.y, out_.z, out_.sizes})
+            if (array)
+                hn::StoreU(hn::Zero(floats), floats, array + count_);
+        if (worker_.traits.any())
+            for (int32_t *array : {out_.types, out_.ranks, out_.bodies, out_.keys})
+                if (array)
+                    hn::StoreU(hn::Set(ints, array == out_.types ? 0 : INT32_MAX), ints,
+                               array + count_);
         return {group_.end - group_.begin,
                 static_cast<int32_t>(count_),
                 static_cast<int32_t>(first_ghost),
@@ -63,24 +70,41 @@ class Gatherer {
                 band_};
     }
 
+    // Ranges are only noted at first, so that their long chains of arithmetic overlap.
     void operator()(const Range &range) {
         if (range.home)
-            add(range, range.begin, group_.begin);
-        add(range, range.home ? group_.end : range.begin, range.end);
+            note(range, range.begin, group_.begin);
+        note(range, range.home ? group_.end : range.begin, range.end);
+        if (noted_ > most_noted - 2)
+            flush();
     }
 
   private:
+    struct Noted {
+        int32_t begin, end;
+        uint32_t x, y, z;
+        Shift image;
+    };
+    static constexpr int most_noted = 32;
+
+    HWY_INLINE void note(const Range &range, int32_t begin, int32_t end) {
+        ranges_[noted_++] = {begin, end, range.x, range.y, range.z, to_shift(range.image)};
+    }
+
     HWY_INLINE static Floats gap(Floats coordinate, Floats half) {
         return hn::Max(hn::Sub(hn::Abs(coordinate), half), hn::Zero(floats));
     }
 
-    HWY_INLINE void add(const Range &range, int64_t begin, int64_t end) {
-        if (end <= begin)
-            return;
-        if (count_ + (end - begin) > out_.capacity) {
-            missed_ += end - begin;
-            return;
-        }
+    HWY_INLINE void flush() {
+        if (worker_.traits.any())
+            prune<true>();
+        else
+            prune<false>();
+        noted_ = 0;
+    }
+
+    template <bool with_traits>
+    HWY_NOINLINE void prune() {
         const Floats half_x = hn::Set(floats, static_cast<float>(group_.half.x));
         const Floats half_y = hn::Set(floats, static_cast<float>(group_.half.y));
         const Floats half_z = hn::Set(floats, static_cast<float>(group_.half.z));
@@ -88,31 +112,50 @@ class Gatherer {
         const Ints base = hn::Set(ints, worker_.job.list.index_base);
         // Copies, since a vector store could alias any member.
         const CellIndex in = index_;
+        const Traits traits = worker_.traits;
         const Candidates out = out_;
-        const Range centre = range;
         int64_t count = count_;
-        for (int64_t slot = begin; slot < end; slot += lanes) {
-            const Floats x = hn::ConvertTo(floats, ticks_from(centre.x, in.x + slot));
-            const Floats y = hn::ConvertTo(floats, ticks_from(centre.y, in.y + slot));
-            const Floats z = hn::ConvertTo(floats, ticks_from(centre.z, in.z + slot));
-            const Floats gap_x = gap(x, half_x);
-            const Floats gap_y = gap(y, half_y);
-            const Floats gap_z = gap(z, half_z);
-            const Floats d2 =
-                hn::MulAdd(gap_x, gap_x, hn::MulAdd(gap_y, gap_y, hn::Mul(gap_z, gap_z)));
-            const Mask real =
-                hn::Lt(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(end - slot)));
-            const Packing near(hn::And(is_less(d2, limit), real));
-            store_packed(near, x, out.x + count);
-            store_packed(near, y, out.y + count);
-            store_packed(near, z, out.z + count);
-            store_packed(near, hn::Add(hn::LoadU(ints, in.order + slot), base),
-                         out.entries + count);
-            count += near.count;
+        for (const Noted range : std::span(ranges_, noted_)) {
+            const int64_t before = count;
+            if (count + (range.end - range.begin) > out.capacity) {
+                missed_ += range.end - range.begin;
+                continue;
+            }
+            for (int64_t slot = range.begin; slot < range.end; slot += lanes) {
+                const Floats x = hn::ConvertTo(floats, ticks_from(range.x, in.x + slot));
+                const Floats y = hn::ConvertTo(floats, ticks_from(range.y, in.y + slot));
+                const Floats z = hn::ConvertTo(floats, ticks_from(range.z, in.z + slot));
+                const Ints entries = hn::Add(hn::LoadU(ints, in.order + slot), base);
+                const Floats gap_x = gap(x, half_x);
+                const Floats gap_y = gap(y, half_y);
+                const Floats gap_z = gap(z, half_z);
+                const Floats d2 =
+                    hn::MulAdd(gap_x, gap_x, hn::MulAdd(gap_y, gap_y, hn::Mul(gap_z, gap_z)));
+                const Mask real = hn::Lt(hn::Iota(ints, 0),
+                                         hn::Set(ints, static_cast<int32_t>(range.end - slot)));
+                const Packing near(hn::And(is_less(d2, limit), real));
+                if constexpr (with_traits)
+                    pack_traits(near, traits, slot, out, count);
+                store_packed(near, x, out.x + count);
+                store_packed(near, y, out.y + count);
+                store_packed(near, z, out.z + count);
+                store_packed(near, entries, out.entries + count);
+                count += near.count;
+            }
+            if (count > before)
+                out.runs[runs_++] = {static_cast<int32_t>(count), range.image};
         }
-        out.runs[runs_] = {static_cast<int32_t>(count), to_shift(range.image)};
-        runs_ += count > count_ ? 1 : 0;
         count_ = count;
+    }
+
+    HWY_INLINE static void pack_traits(const Packing &near, const Traits &in, int64_t slot,
+                                       const Traits &out, int64_t count) {
+        if (in.sizes)
+            store_packed(near, hn::LoadU(floats, in.sizes + slot), out.sizes + count);
+        for (int32_t *Traits::*array :
+             {&Traits::types, &Traits::ranks, &Traits::bodies, &Traits::keys})
+            if (in.*array)
+                store_packed(near, hn::LoadU(ints, in.*array + slot), out.*array + count);
     }
 
     Worker &worker_;
@@ -125,4 +168,6 @@ class Gatherer {
     int64_t count_ = 0;
     int64_t missed_ = 0;
     int32_t runs_ = 0;
+    int32_t noted_ = 0;
+    Noted ranges_[most_noted];
 };

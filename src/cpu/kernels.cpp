@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <bitset>
 #include <span>
 
 #include "lib/error.hpp"
@@ -41,7 +40,7 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
 
 // In nanoseconds, fitted on Zen 4.
 constexpr SearchCosts costs =
-    lanes == 16 ? SearchCosts{lanes, 130, 25, 10, 3} : SearchCosts{lanes, 130, 25, 5.5F, 1.7F};
+    lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F} : SearchCosts{lanes, 200, 45, 7, 2};
 
 constexpr Kernels kernels{instruction_set, costs,        copy_and_bound, find_movers,
                           locate,          search_slots, count_smaller};

@@ -8,19 +8,13 @@ inline constexpr float hidden = 1e30F; // as an offset, it puts a candidate out 
 
 class RowScreen {
   public:
-    // Looks up what the rules need to know of each candidate.
     HWY_INLINE RowScreen(const Worker &worker, const Gathered &group)
         : scene_(worker.job.scene), all_(worker.candidates), group_(group),
           screen_(scene_.rule, scene_.input, scene_.state->plan.grid),
           base_(worker.job.list.index_base),
           // Under NBOR_HALF only ghosts have a rank, and they come last.
           first_ranked_(scene_.rule.pairs == NBOR_HALF ? group.first_ghost / lanes * lanes : 0) {
-        const Input &input = scene_.input;
-        look_up(all_.sizes, 0, [&](int32_t j) { return screen_.size(j); });
-        look_up(all_.types, 0, [&](int32_t j) { return input.type(j); });
-        look_up(all_.ranks, first_ranked_, [&](int32_t j) { return screen_.candidate_rank(j); });
-        look_up(all_.bodies, 0, [&](int32_t j) { return screen_.candidate_body(j); });
-        if (input.exclusions)
+        if (all_.keys)
             find_suspects();
     }
 
@@ -49,40 +43,34 @@ class RowScreen {
     std::span<const int32_t> doubts() const { return {all_.doubts, all_.doubts + doubts_}; }
 
   private:
-    template <class T, class Attribute>
-    HWY_INLINE void look_up(T *HWY_RESTRICT array, int32_t first,
-                            const Attribute &attribute) const {
-        if (!array)
-            return;
-        const int32_t *entries = all_.entries;
-        const int32_t base = base_;
-        for (int32_t k = first, count = group_.count; k < count; k++)
-            array[k] = attribute(entries[k] - base);
-        std::fill_n(array + group_.count, lanes, 0);
-    }
-
-    // The few candidates that some member may exclude, found through a small table of bits.
+    // The few candidates that some member may exclude. A vector of words serves as a table of bits,
+    // by the key's low bits, since the tags of one molecule tend to be consecutive.
     HWY_NOINLINE void find_suspects() {
-        constexpr uint32_t bits = 1 << 12;
-        const auto bit_of = [](int32_t key) {
-            return static_cast<uint32_t>(key) * 0x9E3779B1U >> 20;
-        };
-        std::bitset<bits> named;
+        HWY_ALIGN int32_t named[lanes] = {};
         for (int32_t member = 0; member < group_.members; member++) {
             const int32_t i = all_.entries[member] - base_;
             const Excluded excluded =
                 i < scene_.input.owned ? scene_.input.exclusions.of(i) : Excluded{};
-            for (int64_t k = 0; k < excluded.count; k++)
-                named[bit_of(Screen::key_of_tag(excluded.tags.integer(k)))] = true;
-        }
-        if (named.none())
-            return;
-        look_up(all_.keys, 0, [&](int32_t j) { return screen_.key(j); });
-        for (int32_t k = 0, count = group_.count; k < count; k++)
-            if (HWY_UNLIKELY(named[bit_of(all_.keys[k])])) {
-                all_.keys[suspects_] = all_.keys[k];
-                all_.suspects[suspects_++] = k;
+            for (int64_t k = 0; k < excluded.count; k++) {
+                const int32_t key = Screen::key_of_tag(excluded.tags.integer(k));
+                named[key >> 5 & (lanes - 1)] |= 1 << (key & 31);
             }
+        }
+        const Ints table = hn::Load(ints, named);
+        const Candidates all = all_;
+        int64_t found = 0;
+        for (int32_t k = 0, count = group_.count; k < count; k += lanes) {
+            const Ints keys = hn::Load(ints, all.keys + k);
+            const Ints word = hn::And(hn::ShiftRight<5>(keys), hn::Set(ints, lanes - 1));
+            const Ints bit = hn::Shl(hn::Set(ints, 1), hn::And(keys, hn::Set(ints, 31)));
+            const Packing suspect(
+                hn::TestBit(hn::TableLookupLanes(table, hn::IndicesFromVec(ints, word)), bit));
+            store_packed(suspect, keys, all.keys + found);
+            store_packed(suspect, hn::Add(hn::Iota(ints, 0), hn::Set(ints, k)),
+                         all.suspects + found);
+            found += suspect.count;
+        }
+        suspects_ = static_cast<int32_t>(found);
     }
 
     HWY_INLINE void doubt(int32_t number, int32_t member) {
