@@ -207,10 +207,11 @@ typedef struct nbor_system {
     const int32_t *bodies; /* particles of one body are not neighbors; negative: none */
     int64_t body_stride;
 
-    /* The tags that each owned particle excludes. Both particles of a pair must name each other.
-     * As CSR: count + 1 offsets into exclusions, and a level (1 to 3) beside each tag or NULL for
-     * level 1. As rows: row i starts i * exclusion_stride bytes into exclusions. It has one count
-     * (all level 1; DL_POLY) or three running totals, one per level (LAMMPS's nspecial). */
+    /* The tags that each owned particle excludes. Under NBOR_HALF, two owned particles must name
+     * each other alike. As CSR: count + 1 offsets into exclusions, and a level (1 to 3) beside each
+     * tag or NULL for level 1. As rows: row i starts i * exclusion_stride bytes into exclusions. It
+     * has one count (all level 1; DL_POLY) or three running totals, one per level (LAMMPS's
+     * nspecial). */
     const void *exclusions;
     const int64_t *exclusion_offsets;
     const int32_t *exclusion_levels;
@@ -297,7 +298,7 @@ typedef struct nbor_export_target {
 typedef struct nbor_cells {
     uint64_t struct_size;
 
-    int64_t particles;          /* owned and ghosts */
+    int64_t particles; /* owned and ghosts */
     int64_t owned;
     const int32_t *order;       /* place in cell order -> particle */
     const int32_t *places;      /* particle -> place in cell order */

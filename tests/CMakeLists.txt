@@ -2,6 +2,8 @@ add_subdirectory(support)
 
 # A test that cannot run exits with 77 and sets SKIP_RETURN_CODE, so that CTest lists it as skipped.
 add_subdirectory(api)
+add_subdirectory(docs)
+add_subdirectory(host)
 add_subdirectory(lammps)
 add_subdirectory(codegen)
 if(NBOR_EMULATED)

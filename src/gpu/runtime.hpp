@@ -27,12 +27,13 @@
 //
 // In kernels. All lanes of a warp must reach the calls that take a Site, together.
 //
-//   width, Mask                          lanes per warp, and an unsigned integer with a bit for
-//   each Site                                 where in the source a call is; only the emulator
-//   keeps it ballot(vote, site), popcount(mask) shuffle(words, lane, site)           replaces an
-//   array of uint32_t with that lane's uniform(value)                       tells the compiler that
-//   all lanes have this int sync_warp(site), sync_block(site)    the only calls that order accesses
-//   to memory scratch<Scratch>(warp)               of that warp of the block
+//   width, Mask                          lanes per warp, and an integer with a bit for each
+//   Site                                 where in the source a call is; only the emulator keeps it
+//   ballot(vote, site), popcount(mask)
+//   shuffle(words, lane, site)           replaces an array of uint32_t with that lane's
+//   uniform(value)                       tells the compiler that all lanes have this int
+//   sync_warp(site), sync_block(site)    the only calls that order accesses to memory
+//   scratch<Scratch>(warp)               of that warp of the block
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,27 @@
+"""Compiles and runs each C program of the given pages, and compares it with the output shown.
+
+Usage: samples.py PAGE... -- COMPILER ARGUMENT...
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+split = sys.argv.index("--")
+compiler, *arguments = sys.argv[split + 1 :]
+
+for page in sys.argv[1:split]:
+    text = Path(page).read_text(encoding="utf-8")
+    samples = re.findall(r"```c\n(.*?)```.*?```text\n(.*?)```", text, re.DOTALL)
+    assert len(samples) == text.count("```c\n") > 0, f"{page}: each sample must show its output"
+    for source, expected in samples:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "sample.c")
+            path.write_text(source, encoding="utf-8")
+            program = path.with_suffix("")
+            subprocess.run([compiler, path, "-o", program, *arguments], check=True)
+            printed = subprocess.check_output([program], text=True)
+        assert printed == expected, f"{page}: a sample printed\n{printed}and not\n{expected}"
+    print(f"{page}: {len(samples)} run")
