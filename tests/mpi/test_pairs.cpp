@@ -42,6 +42,25 @@ void test_lattices() {
         }
 }
 
+// Particles on the cuts, with neighbors at the range itself. Some spacings need the widened halo.
+void test_chains() {
+    constexpr int sites = 24;
+    std::mt19937 random(3);
+    for (int trial = 0; trial < 24; ++trial) {
+        const double spacing = std::uniform_real_distribution(0.1, 3.0)(random);
+        Scene scene{.name = "a chain with spacing " + std::to_string(spacing),
+                    .dimensions = 1,
+                    .cell = cube(sites * spacing),
+                    .cutoff = (1 + trial % 3) * spacing,
+                    .inclusive = true,
+                    .borderline = true,
+                    .cuts = NBOR_MPI_BY_LENGTH};
+        for (int site = 0; site < sites; ++site)
+            scene.positions.push_back({site * spacing, 0, 0});
+        check_scene(scene);
+    }
+}
+
 void test_unreduced_cell() {
     Scene scene = liquid(200);
     Part plain(scene);
@@ -115,6 +134,7 @@ void test_pairs() {
     check_against_reference(slab);
 
     test_lattices();
+    test_chains();
     test_unreduced_cell();
     test_degenerate_systems();
     test_start_on_one_rank();

@@ -59,6 +59,16 @@ void test_run(const std::string &name, const Matrix &strain, double jitter) {
     check_against_reference(part);
 }
 
+void test_far_outside_the_domain() {
+    Part part(liquid(200));
+    part.decompose();
+    std::mt19937 random(8);
+    deform(part, {}, 0.9 * part.scene.range(), random);
+    SUCCEEDS(part.make_ghosts());
+    part.build(NBOR_FULL);
+    CHECK(part.union_of_lists() == part.scene.reference(part.scene.range()));
+}
+
 // No ghosts and open axes: only the subdomain rule keeps two ranks from each using the whole skin.
 void test_own_halo() {
     Scene scene{.name = "one particle moves", .periodic = {false, false, false}, .skin = 0.4};
@@ -80,5 +90,6 @@ void test_reuse() {
     test_run("motion", {}, 0.035);
     test_run("a shrinking box", cube(-0.015), 0.01);
     test_run("shear past a whole row", {{{0, 0, 0}, {0.06, 0, 0}, {0, 0.01, 0}}}, 0.005);
+    test_far_outside_the_domain();
     test_own_halo();
 }
