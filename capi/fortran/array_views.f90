@@ -4,7 +4,7 @@ module nbor_array_views
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: view_of, view_of_target, element_address, within_one_element
+  public :: view_of, unplaced, element_address, within_one_element
 
   type, public :: array_view
     logical :: exists = .false. ! false for a pointer that is not associated
@@ -21,12 +21,6 @@ module nbor_array_views
   interface view_of
     module procedure vector_f32, vector_f64, vector_i32, vector_i64
     module procedure matrix_f32, matrix_f64, matrix_i32, matrix_i64
-  end interface
-
-  ! For a matrix that is no pointer. An empty one may have no address, and a pointer to it would
-  ! seem not to be associated.
-  interface view_of_target
-    module procedure target_f32, target_f64, target_i32, target_i64
   end interface
 
 contains
@@ -55,6 +49,8 @@ contains
     as_number = transfer(address, as_number)
   end function
 
+  ! The shape alone. It also serves for an empty array that is no pointer: that may have no address,
+  ! and view_of would take it for one that does not exist.
   type(array_view) function unplaced(extent, element_bits) result(view)
     integer(c_int64_t), intent(in) :: extent(:)
     integer, intent(in) :: element_bits
@@ -171,33 +167,5 @@ contains
     if (associated(x)) view = unplaced(shape(x, c_int64_t), storage_size(x))
     if (has_elements(view)) &
         call place_matrix(view, vector_i64(x(:, lbound(x, 2))), vector_i64(x(lbound(x, 1), :)))
-  end function
-
-  type(array_view) function target_f32(x) result(view)
-    real(c_float), intent(in), target :: x(:, :)
-
-    view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) view = matrix_f32(x)
-  end function
-
-  type(array_view) function target_f64(x) result(view)
-    real(c_double), intent(in), target :: x(:, :)
-
-    view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) view = matrix_f64(x)
-  end function
-
-  type(array_view) function target_i32(x) result(view)
-    integer(c_int32_t), intent(in), target :: x(:, :)
-
-    view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) view = matrix_i32(x)
-  end function
-
-  type(array_view) function target_i64(x) result(view)
-    integer(c_int64_t), intent(in), target :: x(:, :)
-
-    view = unplaced(shape(x, c_int64_t), storage_size(x))
-    if (has_elements(view)) view = matrix_i64(x)
   end function
 end module

@@ -67,8 +67,11 @@ contains
     integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call build_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), stat, &
-                      errmsg)
+    type(array_view) :: view
+
+    view = unplaced(shape(x, c_int64_t), storage_size(x))
+    if (size(x, kind=c_int64_t) > 0) view = view_of(x)
+    call build_system(self, of_matrix(view, cell, periodic, particle_dim), stat, errmsg)
   end subroutine
 
   subroutine update_f32(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
@@ -79,8 +82,11 @@ contains
     logical, intent(out), optional :: rebuilt
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call update_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), rebuilt, &
-                       stat, errmsg)
+    type(array_view) :: view
+
+    view = unplaced(shape(x, c_int64_t), storage_size(x))
+    if (size(x, kind=c_int64_t) > 0) view = view_of(x)
+    call update_system(self, of_matrix(view, cell, periodic, particle_dim), rebuilt, stat, errmsg)
   end subroutine
 
   subroutine build_f64(self, x, cell, periodic, particle_dim, stat, errmsg)
@@ -90,8 +96,11 @@ contains
     integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call build_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), stat, &
-                      errmsg)
+    type(array_view) :: view
+
+    view = unplaced(shape(x, c_int64_t), storage_size(x))
+    if (size(x, kind=c_int64_t) > 0) view = view_of(x)
+    call build_system(self, of_matrix(view, cell, periodic, particle_dim), stat, errmsg)
   end subroutine
 
   subroutine update_f64(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
@@ -102,8 +111,11 @@ contains
     logical, intent(out), optional :: rebuilt
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call update_system(self, of_matrix(view_of_target(x), cell, periodic, particle_dim), rebuilt, &
-                       stat, errmsg)
+    type(array_view) :: view
+
+    view = unplaced(shape(x, c_int64_t), storage_size(x))
+    if (size(x, kind=c_int64_t) > 0) view = view_of(x)
+    call update_system(self, of_matrix(view, cell, periodic, particle_dim), rebuilt, stat, errmsg)
   end subroutine
 
   ! After a failure stale is true.
@@ -197,12 +209,15 @@ contains
     integer, intent(out), optional :: needed_width
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    type(array_view) :: views(2)
+    type(array_view) :: views(3)
 
-    if (present(counts)) views(1) = view_of(counts)
-    if (present(total_counts)) views(2) = view_of(total_counts)
-    call export_matrix(self%handle(), view_of_target(neighbors), views(1), views(2), &
-                       leading_words, fill, particle_dim, needed_width, stat, errmsg)
+    views(1) = unplaced([size(neighbors, 1, c_int64_t), size(neighbors, 2, c_int64_t)], &
+                        storage_size(neighbors))
+    if (size(neighbors, kind=c_int64_t) > 0) views(1) = view_of(neighbors)
+    if (present(counts)) views(2) = view_of(counts)
+    if (present(total_counts)) views(3) = view_of(total_counts)
+    call export_matrix(self%handle(), views(1), views(2), views(3), leading_words, fill, &
+                       particle_dim, needed_width, stat, errmsg)
   end subroutine
 
   subroutine export_i64(self, neighbors, leading_words, counts, total_counts, fill, particle_dim, &
@@ -214,12 +229,15 @@ contains
     integer, intent(out), optional :: needed_width
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    type(array_view) :: views(2)
+    type(array_view) :: views(3)
 
-    if (present(counts)) views(1) = view_of(counts)
-    if (present(total_counts)) views(2) = view_of(total_counts)
-    call export_matrix(self%handle(), view_of_target(neighbors), views(1), views(2), &
-                       leading_words, fill, particle_dim, needed_width, stat, errmsg)
+    views(1) = unplaced([size(neighbors, 1, c_int64_t), size(neighbors, 2, c_int64_t)], &
+                        storage_size(neighbors))
+    if (size(neighbors, kind=c_int64_t) > 0) views(1) = view_of(neighbors)
+    if (present(counts)) views(2) = view_of(counts)
+    if (present(total_counts)) views(3) = view_of(total_counts)
+    call export_matrix(self%handle(), views(1), views(2), views(3), leading_words, fill, &
+                       particle_dim, needed_width, stat, errmsg)
   end subroutine
 
   subroutine export_target(self, target, stat, errmsg)
