@@ -7,8 +7,11 @@
 // Lets a kernel index its argument's arrays without a copy in local memory.
 #if defined(__HIPCC__)
 #define NBOR_KERNEL_ARGUMENT const
+#define NBOR_BLOCK_BOUNDS __launch_bounds__(max_block_size)
 #else
 #define NBOR_KERNEL_ARGUMENT const __grid_constant__
+// Two blocks leave 128 registers a thread. Without a number, ptxas spills to fit a third block.
+#define NBOR_BLOCK_BOUNDS __launch_bounds__(max_block_size, 2)
 #endif
 
 namespace nbor::gpu {
@@ -27,7 +30,7 @@ __global__ void __launch_bounds__(max_block_size) run_threads(NBOR_KERNEL_ARGUME
 // A HIP binary holds both widths for each GPU. The wrong one is never launched, and compiles to
 // nothing.
 template <class Runtime, class Body>
-__global__ void __launch_bounds__(max_block_size) run_blocks(NBOR_KERNEL_ARGUMENT Body body) {
+__global__ void NBOR_BLOCK_BOUNDS run_blocks(NBOR_KERNEL_ARGUMENT Body body) {
 #if defined(__HIPCC__)
     if (warpSize != Runtime::width)
         return;

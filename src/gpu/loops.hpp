@@ -39,7 +39,7 @@ struct EachWarp {
         const int64_t index = begin + int64_t{place.block} * (place.block_size / width) + in_block;
         if (index >= end)
             return;
-        Warp<Runtime> warp{place.thread % width};
+        Warp<Runtime> warp{place.thread & (width - 1)};
         kernel(index, warp, Runtime::template scratch<Scratch>(in_block));
     }
 };
@@ -74,7 +74,7 @@ struct Reduce {
              i += step)
             map(i, total);
 
-        const Warp<Runtime> warp{place.thread % Runtime::width};
+        const Warp<Runtime> warp{place.thread & (Runtime::width - 1)};
         for (int bit = 1; bit < warp.size; bit *= 2)
             total.merge(warp.shuffle_xor(total, bit));
         if (warp.lane == 0)

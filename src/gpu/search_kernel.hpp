@@ -76,8 +76,12 @@ struct SearchKernel {
         group.set_box(low, high); // right in the lanes that can hold a member
 
         warp.sync();
-        if (warp.lane == 0)
+        if (warp.lane == 0) {
             scratch.group = group;
+            scratch.half_box = Point::at(to_shift(group.half), 0);
+            scratch.band = group.rounding_band(plan.grid);
+            scratch.r2 = static_cast<float>(squared(plan.grid.radius));
+        }
         Sweep<Runtime, general> sweep{job, index, warp, scratch, members};
         if (warp.lane < members) {
             const Vec3 centre = group.centre;
@@ -85,8 +89,6 @@ struct SearchKernel {
                                                         low_word(centre.z), own));
         }
         warp.sync();
-        sweep.band = scratch.group.rounding_band(plan.grid);
-        sweep.r2 = static_cast<float>(squared(plan.grid.radius));
         return sweep;
     }
 
@@ -118,7 +120,7 @@ struct SearchKernel {
         int staged = 0;
         for (int64_t next = 0; next < slots || staged > 0;) {
             for (; next < slots && staged < full; next += width)
-                staged += stage(next + warp.lane, slots, staged, sweep, warp, scratch);
+                staged += stage(next + warp.lane, slots, staged, warp, scratch);
             warp.sync();
             if (staged > 0)
                 sweep.run(smaller(staged, full));
@@ -133,8 +135,7 @@ struct SearchKernel {
     }
 
     // Returns how many of the warp's candidates are within reach of the group's box.
-    NBOR_KERNEL_CODE int stage(int64_t item, int64_t slots, int staged,
-                               const Sweep<Runtime, general> &sweep, const Warp<Runtime> &warp,
+    NBOR_KERNEL_CODE int stage(int64_t item, int64_t slots, int staged, const Warp<Runtime> &warp,
                                Scratch &scratch) const {
         const bool real = item < slots;
         item = smaller(item, slots - 1);
@@ -146,10 +147,11 @@ struct SearchKernel {
         const Point point = Point::at(ticks_to(range.x, range.y, range.z, slot), index.order[slot]);
 
         const Group &group = scratch.group;
-        const float gap_x = larger(fabsf(point.x) - static_cast<float>(group.half.x), 0.0F);
-        const float gap_y = larger(fabsf(point.y) - static_cast<float>(group.half.y), 0.0F);
-        const float gap_z = larger(fabsf(point.z) - static_cast<float>(group.half.z), 0.0F);
-        const bool near = real && excess(gap_x, gap_y, gap_z, sweep.r2) < 2 * sweep.band;
+        const Point half = scratch.half_box;
+        const float gap_x = fmaxf(fabsf(point.x) - half.x, 0);
+        const float gap_y = fmaxf(fabsf(point.y) - half.y, 0);
+        const float gap_z = fmaxf(fabsf(point.z) - half.z, 0);
+        const bool near = real && excess(gap_x, gap_y, gap_z, scratch.r2) < 2 * scratch.band;
         const auto kept = warp.ballot(near);
         if (near) {
             const int place = staged + warp.popcount(kept & warp.lanes_below());

@@ -1,0 +1,64 @@
+// What one warp of the search keeps in shared memory.
+#pragma once
+
+#include "lib/cell_index.hpp"
+#include "src/gpu/runtime.hpp"
+
+namespace nbor::gpu {
+
+// Ticks from the group's centre. Aligned, to be read from shared memory in one instruction.
+struct alignas(16) Point {
+    float x, y, z;
+    int32_t particle;
+
+    NBOR_KERNEL_CODE static Point at(Shift ticks, int32_t particle) {
+        return {static_cast<float>(ticks.a), static_cast<float>(ticks.b),
+                static_cast<float>(ticks.c), particle};
+    }
+};
+
+struct alignas(16) SharedRange {
+    int32_t end;
+    uint32_t x, y, z;
+};
+
+inline constexpr int no_member = 255;
+
+struct Origin {
+    uint8_t range;
+    uint8_t member; // of the group, if that is what the candidate is
+};
+
+struct alignas(16) RowPlace {
+    int64_t first;
+    uint32_t room;
+};
+
+struct alignas(16) Traits {
+    union {
+        float size;
+        int32_t type;
+    };
+    Shift wraps; // for a candidate, S less the row's own wraps
+};
+
+template <int width, bool general>
+struct SearchScratch {
+    // Candidates per lane. More of them share the loading of a member, and cost registers.
+    static constexpr int tiles = 128 / width;
+
+    Point points[(tiles + 1) * width];
+    SharedRange ranges[width];
+    Point members[max_group_size];
+    RowPlace rows[max_group_size];
+    Traits traits[general ? max_group_size : 1];
+    Point half_box;
+    Group group;
+    float r2, band;
+    int64_t range_ends[width];
+    Shift images[width];
+    Origin origins[(tiles + 1) * width];
+    bool is_home[width];
+};
+
+} // namespace nbor::gpu
