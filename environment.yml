@@ -19,3 +19,4 @@ dependencies:
   - cmocka
   - gtest
   - libboost-devel
+  - pycparser

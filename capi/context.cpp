@@ -40,6 +40,9 @@ void Context::set_options(const nbor_options &options) {
     // Refuses an instruction set that the processor lacks.
     host_.backend->space().enter(options);
     host_.backend->space().leave();
+    // Work on the old stream uses the storage that the new one is about to.
+    if (queued_ && options.stream != settings_->options.stream)
+        backend_of(NBOR_DEVICE).space().wait();
     settings_ = std::move(settings);
     for (const Side *side : {&host_, &device_})
         if (side->backend)
@@ -101,7 +104,6 @@ void Context::build_with(const nbor_system &system, const Build &build) {
     built_in_ = memory;
     built_options_ = settings_->options;
     has_built_ = true;
-    queued_ = false;
     if (backend.pool().is_over_limit())
         backend.release_storage();
     const bool held_storage = backend.pool().held() > 0;
@@ -117,6 +119,9 @@ void Context::build_with(const nbor_system &system, const Build &build) {
 }
 
 bool Context::update(const nbor_system &system, bool force) {
+    // Or a rebuild would hide that queued steps ran on empty lists.
+    if (!force && has_list_ && may_have_changed())
+        wait();
     bool rebuilt = false;
     build_with(system, [&](Backend &backend, const Input &input, bool fresh) {
         rebuilt = backend.update(input, force || fresh);
@@ -155,7 +160,12 @@ void Context::enqueue(const nbor_system &system, bool force) {
 void Context::wait() {
     if (!device_.backend)
         return;
-    if (queued_)
+    // Whatever was queued there, it has no bearing on a list built on the host since.
+    if (built_in_ != NBOR_DEVICE) {
+        backend_of(NBOR_DEVICE).space().wait();
+        return;
+    }
+    if (may_have_changed())
         forget_copies();
     try {
         backend_of(NBOR_DEVICE).wait();
@@ -172,7 +182,7 @@ nbor_list Context::list(int32_t memory, bool outer) {
     Backend &backend = *side_of(built_in_).backend;
     if (memory == built_in_)
         return backend.list(outer);
-    if (queued_)
+    if (may_have_changed())
         wait();
     const size_t which = outer && built_options_.trim ? 1 : 0;
     std::optional<nbor_list> &copy = copied_lists_.at(which);
@@ -185,7 +195,7 @@ nbor_list Context::list(int32_t memory, bool outer) {
 nbor_cells Context::cells(int32_t memory) {
     if (!has_positions_)
         fail(NBOR_NO_LIST, "there are no cells: call nbor_build_cells or nbor_build");
-    if (queued_)
+    if (may_have_changed())
         wait();
     std::optional<nbor_cells> &built = cells_.at(built_in_);
     if (!built)

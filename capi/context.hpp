@@ -54,6 +54,7 @@ class Context {
     Mirror &mirror_in(int32_t memory, std::optional<Mirror> &mirror);
     Input moved_to(int32_t memory, const Input &input);
     void forget_copies();
+    bool may_have_changed() const { return queued_ && built_in_ == NBOR_DEVICE; }
 
     template <class Build>
     void build_with(const nbor_system &system, const Build &build);
@@ -66,7 +67,7 @@ class Context {
     bool has_built_ = false;
     bool has_list_ = false;
     bool has_positions_ = false;
-    bool queued_ = false; // a graph may change the list at any time
+    bool queued_ = false; // since the first enqueue, a graph may change the list at any time
     std::array<std::optional<nbor_list>, 2> copied_lists_;
     std::array<std::optional<nbor_cells>, 2> cells_; // by memory
 };

@@ -412,8 +412,8 @@ NBOR_API nbor_status nbor_update(nbor_context *context, const nbor_system *syste
  * plain nbor_update or nbor_build. */
 NBOR_API nbor_status nbor_enqueue(nbor_context *context, const nbor_system *system, int32_t force);
 
-/* Waits for the stream, reports the status of queued work, and refreshes the totals that nbor_get
- * and nbor_get_statistics give. */
+/* Waits for the stream, reports the status of queued work, and refreshes the statistics and the
+ * entries, slots and longest_row that nbor_get gives. */
 NBOR_API nbor_status nbor_wait(nbor_context *context);
 
 /* ---- Spatial order ---- */

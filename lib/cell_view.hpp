@@ -100,11 +100,11 @@ class CellView {
                     const Shape &shape, int32_t index_base, double wished_size) {
         const double side =
             larger(wished_size, domain.radius * 1.0001 + 4 * domain.rounding_error());
-        const double widest = smaller(2 * side, largest_component(domain.extent));
         const int64_t n = shape.total;
         CellViewStage stage{{}, {}, index_base};
         CellViewArrays &out = stage.out;
-        out.grid = make_grid(domain, {side, side, side}, 4 * (widest + domain.radius), 1);
+        out.grid =
+            make_grid(domain, {side, side, side}, domain.radius, 1); // no ticks are subtracted
         out.open = 1;
         refuse_endless_links(out.grid);
 

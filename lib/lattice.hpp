@@ -28,6 +28,18 @@ struct Lattice {
         }
         return true;
     }
+
+    // How much longer than the nearest image, d, the next one is.
+    NBOR_HD double lead_of_nearest(Vec3 d) const {
+        double next = INFINITY;
+        for (int code = 0; code < 27; code++) {
+            const Vec3 step =
+                combine(to_vector({code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1}), rows);
+            if (length_squared(step) > 0)
+                next = smaller(next, length_squared(d + step));
+        }
+        return sqrt(next) - length(d);
+    }
 };
 
 // The part of v that is orthogonal to the first `count` axes.

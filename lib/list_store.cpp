@@ -12,7 +12,7 @@ double with_gaps(double entries) {
 }
 
 int64_t to_count(double value) {
-    return static_cast<int64_t>(smaller(ceil(value), 0x1p56));
+    return static_cast<int64_t>(smaller(ceil(value), 0x1p55));
 }
 
 } // namespace
@@ -122,9 +122,14 @@ nbor_list ListStore::describe(const Totals &totals, int64_t appended_slots) cons
 }
 
 int64_t ListStore::affordable_slots(double wanted) {
-    const int64_t per_slot = format_.bytes_per_slot();
-    const int64_t room = pool_.room(to_count(wanted) * per_slot);
-    return larger<int64_t>(room - alignment_bytes + slots_.bytes(), 0) / per_slot;
+    int64_t per_slot = 0;
+    int64_t held = 0;
+    for (const ListStore *store : {static_cast<const ListStore *>(this), inner_})
+        if (store) {
+            per_slot += store->format_.bytes_per_slot();
+            held += store->slots_.bytes() - alignment_bytes;
+        }
+    return larger<int64_t>(pool_.room(to_count(wanted) * per_slot) + held, 0) / per_slot;
 }
 
 void ListStore::hold(int64_t needed, int64_t wanted) {

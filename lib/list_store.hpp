@@ -43,6 +43,9 @@ class ListStore {
     void size_by_count(const Totals &totals, double headroom);
     void size_like(const ListStore &outer);
 
+    // For a list that will be sized like this one, or null.
+    void leave_room_for(const ListStore *inner) { inner_ = inner; }
+
     // The most entries that max_bytes leaves room for. Up to date only if `wanted` is a lot.
     int64_t affordable_slots(double wanted);
 
@@ -59,6 +62,7 @@ class ListStore {
     Pool &pool_;
     Buffer<char> rows_, slots_;
     bool appends_;
+    const ListStore *inner_ = nullptr;
     ListFormat format_;
     ListView view_;
     Placement placement_ = Placement::nowhere;

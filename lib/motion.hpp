@@ -79,6 +79,9 @@ struct Motion {
         return motion;
     }
 
+    // Bounds how much the deformation changes any length, as a fraction of it.
+    NBOR_HD double strain_bound() const { return length(row_lengths(strain)); }
+
     NBOR_INLINE Vec3 beyond_deformation(Vec3 before, Vec3 now) const {
         return (now - before) - combine(before, strain);
     }
@@ -106,7 +109,7 @@ struct Motion {
 // The largest moves of all particles.
 struct Moves {
     double first = 0, second = 0; // u, plus the growth of the particle's share of the cutoff
-    double longest = 0;           // wraps included
+    double longest = 0;           // wraps included, or a change of radius
     Fault fault;
 
     NBOR_INLINE void add(double move) {
@@ -130,8 +133,9 @@ struct Coverage {
 };
 
 // In a subdomain the other particle of a pair may be on another rank, and have moved as far.
+// `lead`: how much nearer an excluded image is than the next, at least.
 NBOR_HD inline bool is_stale(const Coverage &coverage, const Motion &motion, const Moves &moves,
-                             bool subdomain) {
+                             bool subdomain, double lead) {
     if (moves.longest == 0 && moves.first == 0 && !motion.deformed)
         return false;
     const double r = coverage.largest_cutoff + coverage.skin;
@@ -139,10 +143,11 @@ NBOR_HD inline bool is_stale(const Coverage &coverage, const Motion &motion, con
     if (!(magnitude <= max_magnitude_over_radius * r) ||
         largest_component(coverage.shift_bound) > max_shift / 2)
         return true;
-    const double rounding = 0x1p-47 * magnitude * (1 + length(row_lengths(motion.strain))) +
-                            0x1p-38 * r +
+    const double rounding = 0x1p-47 * magnitude * (1 + motion.strain_bound()) + 0x1p-38 * r +
                             2 * dot(coverage.shift_bound + Vec3{1, 1, 1}, motion.misfit);
     const double approach = moves.first + (subdomain ? moves.first : moves.second);
+    if (2 * (approach + rounding) + 3 * motion.strain_bound() * r >= lead)
+        return true;
     return !(motion.stretch * r - approach - rounding >= coverage.largest_cutoff);
 }
 

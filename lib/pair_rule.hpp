@@ -71,6 +71,10 @@ NBOR_INLINE bool comes_first_by_index(int32_t i, int32_t j, Shift shift) {
     return i != j ? i < j : !(shift < Shift{});
 }
 
+// In a cell under 2 r, motion can change which image of an excluded pair is the nearest. The least
+// lead of any such image is kept, in these parts of the largest r.
+inline constexpr int32_t no_tight_exclusion = 1 << 20;
+
 struct Verdict {
     bool listed = false;
     uint32_t bits = 0; // to add to the entry
@@ -84,6 +88,8 @@ struct Judge {
     const Vec3 *positions;
     const Mat3 &cell;
     const Lattice &repeats; // of the periodic rows and those through ghosts
+    double largest_radius;
+    int32_t &tightest_exclusion;
 
     NBOR_HD Verdict operator()(int32_t i, int32_t j, Shift shift) const {
         const Vec3 d = displacement(positions[i], positions[j], shift, cell);
@@ -105,6 +111,11 @@ struct Judge {
         if (level == 0 || !repeats.is_nearest_image(d))
             return {true};
         const int32_t action = rule.exclusion_actions[level - 1];
+        if (action != NBOR_KEEP && repeats.shortest_squared <= squared(2.02 * largest_radius))
+            atomic_lower(&tightest_exclusion,
+                         static_cast<int32_t>(
+                             clamped(repeats.lead_of_nearest(d) / largest_radius, 0.0, 1.0) *
+                             no_tight_exclusion));
         if (action == NBOR_MARK)
             return {true, static_cast<uint32_t>(level) << 30};
         return {action != NBOR_DROP, action == NBOR_MOVE_TO_END ? rule.moved_bit : 0};

@@ -44,11 +44,13 @@ class Pipeline final : public Backend {
         pool_.set_max_bytes(settings.options.max_bytes);
         settings_ = &settings;
         reusable_ = has_tables_ = prepared_ = false;
+        generation_++;
     }
 
     void release_storage() override {
         pool_.release_all();
         reusable_ = has_tables_ = prepared_ = false;
+        generation_++;
     }
 
     bool update(const Input &input, bool force) override {
@@ -59,7 +61,6 @@ class Pipeline final : public Backend {
                 reserve(input);
             reusable_ = attempt(input, force);
         }
-        unattended_ = false;
         // The next build starts from what this one needed.
         prepared_ = !state_.seen().rebuilt || surveyor_.suits(state_.seen().plan, input.total);
         return state_.seen().rebuilt != 0;
@@ -120,6 +121,7 @@ class Pipeline final : public Backend {
     void build_cells(const Input &input) override {
         executor_.reset_phases(false);
         reusable_ = false;
+        generation_++;
         built_ = input;
         reserve_tables();
         outer_.reserve_snapshot(input, {});
@@ -261,13 +263,14 @@ class Pipeline final : public Backend {
 
     // Everything whose size follows from the counts alone.
     void reserve(const Input &input) {
-        if (!has_tables_ || !(static_cast<const Shape &>(input) == built_))
+        if (!(static_cast<const Shape &>(input) == built_))
             generation_++;
         built_ = input;
         trimmed_ = options().trim != 0;
         const int64_t allocations = pool_.allocations();
         reserve_tables();
         outer_.reserve(input, ListFormat::of(*settings_, input, false), rows(input));
+        outer_.list.leave_room_for(trimmed_ ? &inner_.list : nullptr);
         if (trimmed_)
             inner_.reserve(input, ListFormat::of(*settings_, input, true), rows(input));
         if (options().outputs & NBOR_IMAGES)
@@ -479,7 +482,7 @@ class Pipeline final : public Backend {
     bool prepared_ = false;    // index and list have storage that should do for the next build
     bool watching_ = false;    // in this call, the host looks at the State between stages
     bool count_first_ = false; // a guess at the list's size has failed
-    bool unattended_ = false;  // queued work or a graph may have changed the State
+    bool unattended_ = false;  // since the first enqueue, a graph may change the State at any time
 };
 
 } // namespace nbor

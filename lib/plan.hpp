@@ -141,25 +141,61 @@ struct Plan {
     Tuning tuning;
 };
 
-// `close_pairs` of `samples` particles share a cube of side r. That gives the density where the
-// particles are, which for a droplet in vacuum is far above the mean.
+// Of a sample of the particles, the pairs that share a cube of side r, 8 r, 64 r and so on.
+struct ClosePairs {
+    static constexpr int most_levels = 14;
+    static constexpr double growth = 8;
+
+    int64_t pairs[most_levels] = {};
+
+    NBOR_HD void merge(const ClosePairs &other) {
+        for (int level = 0; level < most_levels; level++)
+            pairs[level] += other.pairs[level];
+    }
+
+    NBOR_HD static double cube_volume(const Vec3 &thickness, double side) {
+        const Vec3 cube = lower_corner(thickness, {side, side, side});
+        return cube.x * cube.y * cube.z;
+    }
+
+    // Larger cubes are of no use once even the mean density fills them.
+    NBOR_HD static int levels_for(const Vec3 &thickness, double particles) {
+        const double per_particle = cube_volume(thickness, INFINITY) / particles;
+        int levels = 1;
+        for (double side = growth;
+             levels < most_levels && cube_volume(thickness, side) < 16 * per_particle; levels++)
+            side *= growth;
+        return levels;
+    }
+};
+
+// The density where the particles are, which for a droplet in vacuum is far above the mean. It
+// comes from the smallest cubes that hold enough pairs to tell.
 NBOR_HD inline double local_density(const Vec3 &thickness, double particles, double samples,
-                                    double close_pairs) {
+                                    const ClosePairs &close) {
     const double mean = particles / (thickness.x * thickness.y * thickness.z);
-    if (close_pairs < 8)
-        return mean;
-    const Vec3 cube = lower_corner(thickness, {1, 1, 1});
-    const double sampled = 2 * (close_pairs - sqrt(close_pairs)) * particles / squared(samples) /
-                           (cube.x * cube.y * cube.z);
-    return sampled > 1.5 * mean ? sampled : mean;
+    double side = 1;
+    for (const int64_t count : close.pairs) {
+        const auto pairs = static_cast<double>(count);
+        if (pairs >= 8) {
+            const double sampled = 2 * (pairs - sqrt(pairs)) * particles / squared(samples) /
+                                   ClosePairs::cube_volume(thickness, side);
+            return sampled > 1.5 * mean ? sampled : mean;
+        }
+        side *= ClosePairs::growth;
+    }
+    return mean;
 }
 
+// In units of r. Longer cells or groups would make a tick, and so the slack, a large part of r.
+inline constexpr double longest_side = 0x1p18;
+
 NBOR_HD inline void make_plan(const Domain &domain, const PlanRequest &request, double samples,
-                              double close_pairs, Plan &plan) {
+                              const ClosePairs &close, Plan &plan) {
     const double r = domain.radius;
     const Vec3 thickness = 1 / r * domain.extent;
     const double particles = larger(request.particles, 1);
-    const double density = local_density(thickness, particles, samples, close_pairs);
+    const double density = local_density(thickness, particles, samples, close);
 
     const Workload workload{
         coarsened(density),
@@ -177,7 +213,7 @@ NBOR_HD inline void make_plan(const Domain &domain, const PlanRequest &request, 
     plan.group_size = plan.tuning.group_size;
 
     // A little over, so that a pencil that is meant to be r wide still is with the slack added.
-    const double pencil = plan.tuning.pencil_width * 1.0001;
+    const double pencil = smaller(plan.tuning.pencil_width, longest_side) * 1.0001;
     Vec3 cells{0, larger(floor(thickness.y / pencil), 1.0),
                larger(floor(thickness.z / pencil), 1.0)};
     Vec3 width{0, thickness.y / cells.y, thickness.z / cells.z};
@@ -186,15 +222,13 @@ NBOR_HD inline void make_plan(const Domain &domain, const PlanRequest &request, 
     width.x = clamped(2 / per_length, 0x1p-5, larger(pencil, 1.0));
     const double fitting = request.sets * thickness.x * cells.y * cells.z /
                            static_cast<double>(dense_cell_limit(request.particles) - 1);
-    // Longer cells or groups would make a tick, and so the slack, many pencils wide.
-    const double longest = 0x1p22 * larger(pencil, 1.0);
     if (fitting > width.x && fitting * per_length <= 8)
-        width.x = smaller(fitting, longest);
+        width.x = smaller(fitting, longest_side);
     width.x = smaller(width.x, thickness.x);
 
     // A group ends at a gap of twice its expected length, or its box would hold mostly vacuum.
     const double group_length =
-        smaller(2 * plan.group_size / per_length, smaller(thickness.x, longest));
+        smaller(2 * plan.group_size / per_length, smaller(thickness.x, longest_side));
     plan.group_cells = ceil(group_length / width.x) + 1;
     const double span = 2 * (plan.group_cells + 1) * width.x + 2 * larger(width.y, width.z) + 2;
     plan.grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);

@@ -131,4 +131,10 @@ NBOR_INLINE T atomic_read(const T *source) {
 #endif
 }
 
+template <class T>
+NBOR_INLINE void atomic_lower(T *target, T value) {
+    for (T seen = atomic_read(target); value < seen;)
+        seen = atomic_replace(target, seen, value);
+}
+
 } // namespace nbor

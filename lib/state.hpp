@@ -59,6 +59,8 @@ struct State {
     int64_t candidates;
     int64_t slots; // up to the end of the last row, unless rows are pitched
     int64_t close_pairs;
+    int32_t cube_levels;
+    int32_t tightest_exclusion;
     ListState outer, inner;
     int64_t builds, reuses, trims;
 
@@ -96,7 +98,13 @@ struct Scene {
     Snapshot snapshot;
 
     NBOR_INLINE Judge judge() const {
-        return {rule, input, snapshot.positions, state->cell, state->repeats};
+        return {rule,
+                input,
+                snapshot.positions,
+                state->cell,
+                state->repeats,
+                state->domain.radius,
+                state->tightest_exclusion};
     }
 };
 

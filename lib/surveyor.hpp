@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "lib/list_store.hpp"
+#include "lib/stages/close_pairs.hpp"
 #include "lib/stages/reciprocity.hpp"
 #include "lib/stages/survey.hpp"
 #include "lib/state_store.hpp"
@@ -22,8 +23,9 @@ class Surveyor {
         if (always_sparse && key_bits_ == 0)
             key_bits_ = 1; // the plan will ask for more
         samples_ = CountClosePairs::samples_for(input.total);
+        const int64_t cubes = ClosePairs::most_levels * table_size(samples_);
         if (samples_ > 0)
-            cubes_.reserve(table_size(samples_), table_size(samples_));
+            cubes_.reserve(cubes, cubes);
     }
 
     template <class Executor>
@@ -41,7 +43,13 @@ class Surveyor {
         executor.template reduce<Bounds>(request.particles, Ingest{scene},
                                          MeasureDomain{scene, plan});
         if (samples_ > 0)
-            count_close_pairs(executor, scene, samples_, 1, cubes_.data(), plan);
+            count_close_pairs(
+                executor, samples_,
+                {{scene.state, cubes_.data(), table_size(samples_), ClosePairs::most_levels},
+                 scene.snapshot.positions,
+                 request.particles,
+                 1},
+                plan);
         if (checks_reciprocity(scene.rule, scene.input))
             queue_reciprocity_check(executor, scene, tags_.data());
     }
@@ -88,9 +96,9 @@ class Surveyor {
         const int64_t size = table_size(input.owned);
         double close_pairs = 0;
         if (pool_.room(0) >= size * static_cast<int64_t>(sizeof(CubeCount))) {
-            Scene owned_only = scene;
-            owned_only.input.total = input.owned;
-            count_close_pairs(executor, owned_only, input.owned, 1.8, cubes.reserve(size, size),
+            const CubeTables tables{scene.state, cubes.reserve(size, size), size, 1};
+            count_close_pairs(executor, input.owned,
+                              {tables, scene.snapshot.positions, input.owned, 1.8},
                               KeepClosePairs{scene.state});
             close_pairs = static_cast<double>(state.look().close_pairs);
         }
@@ -115,15 +123,10 @@ class Surveyor {
     }
 
     template <class Executor, class Finish>
-    static void count_close_pairs(Executor &executor, const Scene &scene, int32_t samples,
-                                  double cubes_per_radius, CubeCount *table, const Finish &finish) {
-        const int64_t size = table_size(samples);
-        executor.each(size, ClearCubes{scene.state, table});
-        executor.template reduce<PairCount>(samples,
-                                            CountClosePairs{scene.state, scene.snapshot.positions,
-                                                            scene.input.total, cubes_per_radius,
-                                                            table, static_cast<uint64_t>(size - 1)},
-                                            finish);
+    static void count_close_pairs(Executor &executor, int32_t samples, const CountClosePairs &count,
+                                  const Finish &finish) {
+        executor.each(count.size, ClearCubes{count});
+        executor.template reduce<ClosePairs>(samples, count, finish);
     }
 
     Pool &pool_;

@@ -45,9 +45,13 @@ struct InsertTags : TagTable {
     NBOR_INLINE void operator()(int64_t i) const {
         if (!scene.state->gates.building)
             return;
-        uint64_t place = home_of(scene.input.tag(i));
-        while (atomic_replace(&particles[place & mask], empty, static_cast<int32_t>(i)) != empty)
-            place++;
+        const int64_t tag = scene.input.tag(i);
+        for (uint64_t place = home_of(tag);; place++) {
+            const int32_t found =
+                atomic_replace(&particles[place & mask], empty, static_cast<int32_t>(i));
+            if (found == empty || scene.input.tag(found) == tag)
+                return;
+        }
     }
 };
 

@@ -23,6 +23,8 @@ struct MeasureMoves {
             const double radius = scene.input.radii.real(i);
             moves.fault.merge(check_radius(scene.rule, i, radius));
             growth = larger(radius - scene.snapshot.radii[i], 0.0);
+            // Without a skin the list is exact, which a radius that shrinks ends too.
+            moves.longest = larger(moves.longest, fabs(radius - scene.snapshot.radii[i]));
             growth *= scene.rule.kind == CutoffKind::sum ? 1 : scene.rule.radius_scale;
         }
         // In a pair with its own image, the particle's growth counts at both ends.
@@ -47,13 +49,26 @@ struct DecideReuse {
         list->farthest_move = moves.longest;
         // The inner list is filtered from this rank's own outer one.
         const bool outer = list == &state->outer;
-        if (!is_stale(list->coverage, list->motion, moves, subdomain && outer)) {
+        const int32_t tightest = outer ? state->tightest_exclusion : no_tight_exclusion;
+        const double lead = tightest < no_tight_exclusion
+                                ? state->domain.radius * tightest / no_tight_exclusion
+                                : INFINITY;
+        if (!is_stale(list->coverage, list->motion, moves, subdomain && outer, lead) &&
+            (outer || agree_on_wraps())) {
             list->reusing = 1;
             return;
         }
         state->gates.checking = 0;
         state->gates.building = outer;
         state->gates.trimming = trims;
+    }
+
+    // Each list takes a move modulo the cell on its own. In a cell as small as the skins they could
+    // choose different images, and the inner list then lacks the one that the outer vouches for.
+    NBOR_HD bool agree_on_wraps() const {
+        const double moves = 2 * (state->outer.coverage.skin + state->inner.coverage.skin) *
+                             (1 + state->inner.motion.strain_bound());
+        return state->domain.lattice.shortest_squared > squared(moves);
     }
 };
 

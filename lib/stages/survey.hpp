@@ -113,22 +113,16 @@ struct Provision {
     }
 };
 
-struct PairCount {
-    int64_t pairs = 0;
-
-    NBOR_INLINE void merge(const PairCount &other) { pairs += other.pairs; }
-};
-
 struct MakePlan {
     State *state;
     PlanRequest request;
     Provision provision;
     int32_t samples;
 
-    NBOR_HD void operator()(const PairCount &close) const {
+    NBOR_HD void operator()(const ClosePairs &close) const {
         if (!state->gates.building)
             return;
-        make_plan(state->domain, request, samples, static_cast<double>(close.pairs), state->plan);
+        make_plan(state->domain, request, samples, close, state->plan);
         if (!provision.covers(state->plan, request.particles))
             state->passes({FaultKind::unprepared});
     }
@@ -158,79 +152,12 @@ struct MeasureDomain {
             return;
         state.outer.cell = state.cell;
         state.outer.coverage = {cutoff, rule.skin, domain.magnitude, domain.shift_bound};
+        state.cube_levels =
+            ClosePairs::levels_for(1 / domain.radius * domain.extent, larger(scene.input.total, 1));
+        state.tightest_exclusion = no_tight_exclusion;
         if (plan.samples == 0)
             plan({});
     }
-};
-
-// A hash table of occupied cubes.
-struct CubeCount {
-    uint64_t key; // 0: free
-    int64_t particles;
-};
-
-struct ClearCubes {
-    const State *state;
-    CubeCount *table;
-
-    NBOR_INLINE void operator()(int64_t k) const {
-        if (state->gates.building)
-            table[k] = {};
-    }
-};
-
-// Counts the pairs that share a cube, among all particles or a fixed pseudo-random sample. The
-// total does not depend on the order of insertion.
-struct CountClosePairs {
-    const State *state;
-    const Vec3 *positions;
-    int32_t particles;
-    double cubes_per_radius;
-    CubeCount *table;
-    uint64_t table_mask;
-
-    // A few hundred close pairs in a liquid. Small systems are cheap whatever the grid.
-    static int32_t samples_for(int32_t particles) {
-        return particles < 1024 ? 0 : static_cast<int32_t>(4 * sqrt(particles));
-    }
-
-    // A permutation of the particles. Evenly spaced samples of sorted input would never be close.
-    NBOR_INLINE uint64_t sampled(uint64_t k) const {
-        const int bits = ilogb(static_cast<double>(particles)) + 1;
-        const uint64_t mask = (uint64_t{1} << bits) - 1;
-        do {
-            for (int round = 0; round < 3; round++) {
-                k = (k * 0x9E3779B1 + 0x7F4A7C15) & mask;
-                k ^= k >> (bits / 2 + 1);
-            }
-        } while (k >= static_cast<uint64_t>(particles));
-        return k;
-    }
-
-    NBOR_HD void operator()(int64_t k, PairCount &count) const {
-        if (!state->gates.building)
-            return;
-        const Domain &domain = state->domain;
-        const Vec3 cube =
-            cubes_per_radius / domain.radius * (positions[sampled(k)] - domain.origin);
-        uint64_t key = 1;
-        for (int axis = 0; axis < 3; axis++)
-            key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
-        for (uint64_t place = key >> 1;; place++) {
-            CubeCount &entry = table[place & table_mask];
-            const auto found = atomic_replace<uint64_t>(&entry.key, 0, key | 1);
-            if (found == 0 || found == (key | 1)) {
-                count.pairs += atomic_add<int64_t>(&entry.particles, 1);
-                return;
-            }
-        }
-    }
-};
-
-struct KeepClosePairs {
-    State *state;
-
-    NBOR_HD void operator()(const PairCount &close) const { state->close_pairs = close.pairs; }
 };
 
 } // namespace nbor

@@ -31,8 +31,7 @@ class VectorSearch {
         State &state = *job.scene.state;
         const double per_row = plan.tuning.candidates;
         const double work = static_cast<double>(job.list.rows) * (8 + per_row / 16);
-        threads_ = static_cast<int>(
-            clamped<double>(work / 4096, 1, smaller(executor_.threads(), max_parts)));
+        threads_ = static_cast<int>(clamped<double>(work / 4096, 1, executor_.threads()));
         kernels_ = &executor_.kernels();
         // Where a row's candidates are numbered beside its marks, they have 29 bits.
         const int64_t most = smaller<int64_t>(job.list.index_mask, max_row_entries) - 4 * max_lanes;

@@ -50,7 +50,8 @@ void Executor::enter(const nbor_options &options) {
         kernels_ = &kernels_for(options.instruction_set);
     wished_instruction_set_ = options.instruction_set;
     const bool nested = omp_get_active_level() >= omp_get_max_active_levels();
-    threads_ = forked || nested ? 1 : options.threads > 0 ? options.threads : omp_get_max_threads();
+    const int wished = options.threads > 0 ? options.threads : omp_get_max_threads();
+    threads_ = forked || nested ? 1 : smaller(wished, max_parts);
 }
 
 void Executor::counts_to_cursors(int32_t *cursors, int parts, int64_t buckets,

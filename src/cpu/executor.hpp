@@ -45,7 +45,7 @@ class Executor : public HostSpace {
 
     // For `count` items of a few nanoseconds each.
     int parts_for(int64_t count) const {
-        return static_cast<int>(clamped<int64_t>(count / 2048, 1, smaller(threads_, max_parts)));
+        return static_cast<int>(clamped<int64_t>(count / 2048, 1, threads_));
     }
 
     // The team is always whole, since OpenMP ends and starts threads when its size changes. Inside

@@ -63,10 +63,12 @@ class BruteForce {
             }
             count += verdict.listed ? 1 : 0;
         };
+        // In a very skewed cell, the reach alone would allow more shifts than an int holds.
+        const Vec3 limit = job.scene.state->domain.shift_bound + Vec3{2, 2, 2};
         for (int32_t j = 0; j < judge.input.total; j++) {
             const Vec3 middle = project(judge.positions[i] - judge.positions[j], duals);
-            const Vec3 low = middle - reach;
-            const Vec3 high = middle + reach;
+            const Vec3 low = upper_corner(middle - reach, -1 * limit);
+            const Vec3 high = lower_corner(middle + reach, limit);
             for (int32_t a = first_from(low.x); a <= high.x; a++)
                 for (int32_t b = first_from(low.y); b <= high.y; b++)
                     for (int32_t c = first_from(low.z); c <= high.z; c++)
@@ -81,7 +83,7 @@ class BruteForce {
     }
 
     static int32_t first_from(double low) {
-        return static_cast<int32_t>(ceil(larger(low, -max_shift)));
+        return static_cast<int32_t>(ceil(smaller(low, 1.5 * max_shift)));
     }
 
     Executor &executor_;

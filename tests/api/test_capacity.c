@@ -40,7 +40,7 @@ TEST(ON_ALL, a_collapse_regrows_every_layout) {
 /* With next to no headroom, some step fills the storage exactly and the next overflows it. */
 PROPERTY(ON_ALL, 8, slow_growth_is_never_truncated) {
     nbor_options options = random_options(random, 1);
-    options.headroom = 1e-9;
+    options.threads = 1, .headroom = 1e-9;
     options.trim = random_chance(random, 0.3);
     Scene scene = gas_scene(random, 40, 30);
     Run *run = open_run(options);
@@ -101,6 +101,41 @@ TEST(ON_FAST, empty_volume_costs_no_memory_and_no_work) {
         EXPECT(bytes_held(run) < 3 * compact_bytes);
         EXPECT(statistics_of(run).candidates < 3 * compact.candidates);
     }
+}
+
+TEST(ON_FAST, a_dilute_gas_with_an_outlier_costs_no_more_work) {
+    Scene scene = gas_scene(random, 3000, 40);
+    Run *run = open_plain_run((nbor_options){.cutoff = 1});
+    OK(try_build(run, &scene));
+    const int64_t alone = statistics_of(run).candidates;
+    scene.x[0][0] = scene.x[0][1] = scene.x[0][2] = 1e6;
+    build_exact(run, &scene);
+    EXPECT(statistics_of(run).candidates < 3 * alone);
+}
+
+TEST(ON_ALL, an_outlier_far_above_a_thin_periodic_slab) {
+    Scene scene = gas_scene(random, 8, 1);
+    scene.periodic[0] = scene.periodic[1] = NBOR_PERIODIC;
+    scene.periodic[2] = NBOR_OPEN;
+    scene.cell[0][0] = scene.cell[1][1] = 1;
+    scene.x[0][2] = 1e11;
+    check_scene((nbor_options){.cutoff = 1, .max_bytes = 4 << 20}, &scene);
+}
+
+TEST(ON_ALL, headroom_never_costs_a_trimmed_list_its_place) {
+    const Scene scene = gas_scene(random, 200, 2);
+    nbor_options options = {.cutoff = 1,
+                            .skin = 0.2,
+                            .trim = 1,
+                            .layout = NBOR_CSR,
+                            .outputs = NBOR_VECTORS,
+                            .threads = 1,
+                            .headroom = 1e-9};
+    Run *tight = open_plain_run(options);
+    OK(try_build(tight, &scene));
+    options.max_bytes = bytes_held(tight);
+    options.headroom = 4;
+    OK(try_build(open_plain_run(options), &scene));
 }
 
 /* From far too little to plenty: refused or right, never over, and never refused again. */

@@ -233,3 +233,38 @@ TEST(ON_ALL, without_trimming_the_outer_list_is_the_list) {
     OK(nbor_get_outer(run->context, run->list_memory, &outer));
     expect_oracle(read_list(run, outer, &run->options, &scene), &run->options, &scene);
 }
+
+TEST(ON_ALL, motion_that_changes_the_nearest_image_of_an_excluded_pair) {
+    Scene scene = scene_cube(8, 2, (Point[]){{0, 0, 0}, {3.5, 0, 0}});
+    scene_exclude(&scene, 0, 1, 1);
+    Run *run = built_run((nbor_options){.cutoff = 6, .skin = 1, .outputs = NBOR_SHIFTS}, &scene);
+    scene.x[1][0] = 3.75;
+    EXPECT(!check_update(run, &scene));
+    scene.x[1][0] = 4.25;
+    EXPECT(check_update(run, &scene));
+}
+
+TEST(ON_ALL, trimming_in_a_cell_as_small_as_the_skins) {
+    Scene scene = scene_cube(1, 2, (Point[]){{0, 0, 0}, {0.65, 0, 0}});
+    scene.dimensions = 1;
+    scene.periodic[1] = scene.periodic[2] = NBOR_OPEN;
+    Run *run = built_run(
+        (nbor_options){
+            .cutoff = 2, .skin = 0.6, .trim = 1, .trim_skin = 0.3, .outputs = NBOR_SHIFTS},
+        &scene);
+    scene.x[1][0] = 0.2;
+    check_update(run, &scene);
+    scene.x[1][0] = -0.05;
+    check_update(run, &scene);
+}
+
+TEST(ON_ALL, a_list_trimmed_to_the_cutoff_follows_shrinking_radii) {
+    Scene scene = scene_cube(0, 2, (Point[]){{0, 0, 0}, {0.875, 0, 0}});
+    scene.radii = (double[]){1, 1};
+    Run *run =
+        built_run((nbor_options){.radius_rule = NBOR_RADIUS_MAX, .skin = 0.1, .trim = 1}, &scene);
+    EXPECT_EQUAL(list_of(run).entries, 2);
+    scene.radii = (double[]){0.5, 0.5};
+    EXPECT(!update(run, &scene));
+    EXPECT_EQUAL(list_of(run).entries, 0);
+}

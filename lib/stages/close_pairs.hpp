@@ -1,0 +1,86 @@
+// Counts the pairs that share a cube: among a sample for the density, or among all particles for a
+// size that the list surely has.
+#pragma once
+
+#include "lib/state.hpp"
+
+namespace nbor {
+
+struct CubeCount {
+    uint64_t key; // 0: free
+    int64_t particles;
+};
+
+// A hash table of the occupied cubes for each size of cube.
+struct CubeTables {
+    const State *state;
+    CubeCount *entries;
+    int64_t size; // of each; a power of two
+    int32_t most_levels;
+
+    NBOR_INLINE int levels() const {
+        return state->gates.building ? smaller(most_levels, state->cube_levels) : 0;
+    }
+};
+
+struct ClearCubes : CubeTables {
+    NBOR_INLINE void operator()(int64_t k) const {
+        for (int level = 0; level < levels(); level++)
+            entries[level * size + k] = {};
+    }
+};
+
+// The totals do not depend on the order of insertion.
+struct CountClosePairs : CubeTables {
+    const Vec3 *positions;
+    int32_t particles;
+    double cubes_per_radius;
+
+    // A few hundred close pairs in a liquid. Small systems are cheap whatever the grid.
+    static int32_t samples_for(int32_t particles) {
+        return particles < 1024 ? 0 : static_cast<int32_t>(4 * sqrt(particles));
+    }
+
+    // A permutation of the particles. Evenly spaced samples of sorted input would never be close.
+    NBOR_INLINE uint64_t sampled(uint64_t k) const {
+        const int bits = ilogb(static_cast<double>(particles)) + 1;
+        const uint64_t mask = (uint64_t{1} << bits) - 1;
+        do {
+            for (int round = 0; round < 3; round++) {
+                k = (k * 0x9E3779B1 + 0x7F4A7C15) & mask;
+                k ^= k >> (bits / 2 + 1);
+            }
+        } while (k >= static_cast<uint64_t>(particles));
+        return k;
+    }
+
+    NBOR_HD void operator()(int64_t k, ClosePairs &close) const {
+        if (levels() == 0)
+            return;
+        const Domain &domain = state->domain;
+        Vec3 cube = cubes_per_radius / domain.radius * (positions[sampled(k)] - domain.origin);
+        for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube)
+            close.pairs[level] += insert(entries + level * size, cube);
+    }
+
+    // Returns how many were in that cube before.
+    NBOR_HD int64_t insert(CubeCount *table, Vec3 cube) const {
+        uint64_t key = 1;
+        for (int axis = 0; axis < 3; axis++)
+            key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
+        for (uint64_t place = key >> 1;; place++) {
+            CubeCount &entry = table[place & static_cast<uint64_t>(size - 1)];
+            const auto found = atomic_replace<uint64_t>(&entry.key, 0, key | 1);
+            if (found == 0 || found == (key | 1))
+                return atomic_add<int64_t>(&entry.particles, 1);
+        }
+    }
+};
+
+struct KeepClosePairs {
+    State *state;
+
+    NBOR_HD void operator()(const ClosePairs &close) const { state->close_pairs = close.pairs[0]; }
+};
+
+} // namespace nbor
