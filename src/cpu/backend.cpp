@@ -71,7 +71,7 @@ class VectorSearch {
         Candidates layout{};
         layout.capacity = capacity_;
         Carver measure(nullptr);
-        layout.lay_out(measure, job);
+        layout.lay_out(measure, job.scene, index);
         char *const scratch = scratch_.reserve(threads_ * measure.used());
 
         // Batches cut groups, and so decide the order in rows: they must not depend on the threads.
@@ -83,7 +83,7 @@ class VectorSearch {
         executor_.in_parts(threads_, [&](int part) {
             Worker worker{job, index, traits_, layout, RowWriter(job, threads_)};
             Carver carver(scratch + part * measure.used());
-            worker.candidates.lay_out(carver, job);
+            worker.candidates.lay_out(carver, job.scene, index);
             shares.take(part, [&](int64_t number) {
                 kernels_->search_slots(worker, static_cast<int32_t>(number * batch),
                                        static_cast<int32_t>(smaller((number + 1) * batch, rows)));

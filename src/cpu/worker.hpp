@@ -26,16 +26,16 @@ struct Candidates : Traits {
     Shift *shifts;     // S, less the row's own wraps; only if the list stores shifts
     int32_t *suspects; // those that some member may exclude; keys then holds theirs alone
 
-    void lay_out(Carver &carver, const SearchJob &job) {
+    void lay_out(Carver &carver, const Scene &scene, const CellIndex &index) {
         const int64_t n = capacity + 2 * int64_t{max_lanes};
         for (float **array : {&x, &y, &z, &offsets})
             *array = carver.take<float>(n);
         for (int32_t **array : {&entries, &row, &doubts})
             *array = carver.take<int32_t>(n);
         runs = carver.take<ImageRun>(n);
-        shifts = job.list.stores_shifts() ? carver.take<Shift>(n) : nullptr;
-        suspects = job.scene.input.exclusions ? carver.take<int32_t>(n) : nullptr;
-        Traits::lay_out(carver, job.scene, n);
+        shifts = index.wraps ? carver.take<Shift>(n) : nullptr;
+        suspects = scene.input.exclusions ? carver.take<int32_t>(n) : nullptr;
+        Traits::lay_out(carver, scene, n);
     }
 };
 

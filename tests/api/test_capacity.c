@@ -40,7 +40,7 @@ TEST(ON_ALL, a_collapse_regrows_every_layout) {
 /* With next to no headroom, some step fills the storage exactly and the next overflows it. */
 PROPERTY(ON_ALL, 8, slow_growth_is_never_truncated) {
     nbor_options options = random_options(random, 1);
-    options.threads = 1, .headroom = 1e-9;
+    options.headroom = 1e-9;
     options.trim = random_chance(random, 0.3);
     Scene scene = gas_scene(random, 40, 30);
     Run *run = open_run(options);
