@@ -103,6 +103,16 @@ class Gatherer {
         noted_ = 0;
     }
 
+    // No member lists a candidate that ranks below all of them. By index, in input that is roughly
+    // sorted, that is nearly half of the candidates.
+    HWY_INLINE int32_t lowest_row_rank() const {
+        const Scene &scene = worker_.job.scene;
+        if (scene.rule.pairs != NBOR_HALF_BY_INDEX)
+            return INT32_MIN;
+        return Screen(scene.rule, scene.input, grid_)
+            .row_rank(*std::min_element(index_.order + group_.begin, index_.order + group_.end));
+    }
+
     template <bool with_traits>
     HWY_NOINLINE void prune() {
         const Floats half_x = hn::Set(floats, static_cast<float>(group_.half.x));
@@ -110,6 +120,7 @@ class Gatherer {
         const Floats half_z = hn::Set(floats, static_cast<float>(group_.half.z));
         const Floats limit = hn::Set(floats, r2_ + 2 * band_);
         const Ints base = hn::Set(ints, worker_.job.list.index_base);
+        const Ints lowest_rank = hn::Set(ints, with_traits ? lowest_row_rank() : 0);
         // Copies, since a vector store could alias any member.
         const CellIndex in = index_;
         const Traits traits = worker_.traits;
@@ -133,7 +144,11 @@ class Gatherer {
                     hn::MulAdd(gap_x, gap_x, hn::MulAdd(gap_y, gap_y, hn::Mul(gap_z, gap_z)));
                 const Mask real = hn::Lt(hn::Iota(ints, 0),
                                          hn::Set(ints, static_cast<int32_t>(range.end - slot)));
-                const Packing near(hn::And(is_less(d2, limit), real));
+                Mask kept = hn::And(is_less(d2, limit), real);
+                if (with_traits && traits.ranks)
+                    kept =
+                        hn::AndNot(hn::Lt(hn::LoadU(ints, traits.ranks + slot), lowest_rank), kept);
+                const Packing near(kept);
                 if constexpr (with_traits)
                     pack_traits(near, traits, slot, out, count);
                 store_packed(near, x, out.x + count);

@@ -21,6 +21,17 @@ class RowWriter {
         return end_ - next_ >= bound ? list_.neighbors + next_ : nullptr;
     }
 
+    // Rows with places of their own lie anywhere, unlike appended ones.
+    NBOR_INLINE void prefetch(int32_t i) const {
+        if ((placement_ != Placement::pitched && placement_ != Placement::at_offsets) ||
+            list_.stride != 1)
+            return;
+        const int64_t first =
+            placement_ == Placement::pitched ? i * list_.row_step : list_.offsets[i];
+        for (int64_t slot = first; slot < smaller(first + 64, list_.capacity); slot += 16)
+            __builtin_prefetch(list_.neighbors + slot, 1);
+    }
+
     // Records the row. Returns its first slot, or no_slot if its entries are not to be written.
     NBOR_INLINE int64_t place(int32_t i, int32_t count) {
         entries_ += count;

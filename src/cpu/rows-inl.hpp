@@ -25,6 +25,8 @@ class GroupRows {
         RowWriter &writer = worker_.writer;
         const bool plain = Screen::is_plain(scene_.rule, scene_.input);
         for (int32_t member = 0; member < group_.members; member++) {
+            if (yield != Yield::count)
+                writer.prefetch(particle(member));
             int32_t *const in_place =
                 yield == Yield::entries ? writer.next_row(group_.count + lanes) : nullptr;
             int32_t *const row = in_place ? in_place : all_.row;
