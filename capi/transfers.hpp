@@ -8,6 +8,6 @@ namespace nbor {
 // Sets the target's needed sizes, also when it throws NBOR_TOO_SMALL.
 void export_list(Context &context, nbor_export_target &target);
 
-void reorder(Context &context, nbor_reordering reordering);
+void reorder(Context &context, nbor_reordering job);
 
 } // namespace nbor

@@ -16,7 +16,7 @@ class Backend {
     // They must outlive their use. From the next call on, the list is stale.
     virtual void configure(const Settings &settings) = 0;
 
-    // Frees what is too large to keep. Call it before anything of this call is put in the pool.
+    // Empties the pool, mirrors included. The list is gone.
     virtual void release_storage() = 0;
 
     // Returns whether it built. Throws if no list results.

@@ -15,16 +15,16 @@
 //   describe(statistics)
 #pragma once
 
-#include <memory>
+#include <tuple>
 
 #include "lib/backend.hpp"
 #include "lib/cell_view.hpp"
-#include "lib/list_store.hpp"
 #include "lib/stages/call.hpp"
 #include "lib/stages/reuse.hpp"
 #include "lib/stages/transfer.hpp"
 #include "lib/stages/trim.hpp"
 #include "lib/surveyor.hpp"
+#include "lib/tracked_list.hpp"
 
 namespace nbor {
 
@@ -33,8 +33,9 @@ class Pipeline final : public Backend {
   public:
     explicit Pipeline(const nbor_options &options)
         : executor_(options), pool_(executor_), search_(executor_, pool_), state_(executor_),
-          surveyor_(pool_), index_(pool_), cell_view_(pool_), outer_(pool_), inner_(pool_),
-          tables_(pool_), image_vectors_(pool_), scan_scratch_(pool_), export_scratch_(pool_) {}
+          surveyor_(pool_), index_(pool_), cell_view_(pool_), outer_(pool_, Search::appends),
+          inner_(pool_, Search::appends), tables_(pool_), image_vectors_(pool_),
+          scan_scratch_(pool_), export_scratch_(pool_) {}
 
     Space &space() override { return executor_; }
     Pool &pool() override { return pool_; }
@@ -87,7 +88,7 @@ class Pipeline final : public Backend {
         unattended_ = true;
         watching_ = false;
         queue(input, force, false);
-        for (const Tracked *tracked : {&outer_, &inner_})
+        for (const TrackedList *tracked : {&outer_, &inner_})
             if (tracked == &outer_ || options().trim)
                 executor_.each(rows(input), EmptyOnFault{state_.data(), tracked->list.view()});
     }
@@ -140,19 +141,7 @@ class Pipeline final : public Backend {
 
     void export_list(const nbor_list &list, int32_t index_base,
                      const nbor_export_target &target) override {
-        int64_t *sums = nullptr;
-        if (target.layout == NBOR_CSR) {
-            char *scratch = nullptr;
-            carve(export_scratch_, [&](Carver &carver) {
-                sums = carver.take<int64_t>(list.rows + 1);
-                scratch = carver.take<char>(executor_.scan_bytes(list.rows + 1));
-            });
-            sums = target.offsets ? target.offsets : sums;
-            executor_.scan(list.total_counts, sums, list.rows + 1, scratch);
-        }
-        nbor_export_target rest = target;
-        rest.offsets = sums ? nullptr : target.offsets;
-        executor_.each_row(list.rows, ExportRow{list, rest, sums, index_base});
+        queue_export(executor_, export_scratch_, list, target, index_base);
         executor_.wait();
     }
 
@@ -187,34 +176,6 @@ class Pipeline final : public Backend {
     }
 
   private:
-    // A list, and the particles as they were when it was made.
-    struct Tracked {
-        explicit Tracked(Pool &pool) : list(pool, Search::appends), particles(pool) {}
-
-        void reserve_snapshot(const Input &input, const ListFormat &format) {
-            carve(particles, [&](Carver &carver) {
-                snapshot = {carver.take<Vec3>(input.total)};
-                if (input.radii)
-                    snapshot.radii = carver.take<double>(input.total);
-                if (format.stored & (NBOR_VECTORS | NBOR_DISTANCES))
-                    snapshot.current = carver.take<Vec3>(input.total);
-                if (format.stores_shifts() && input.has_axis(NBOR_PERIODIC)) {
-                    snapshot.wraps = carver.take<Shift>(input.total);
-                    snapshot.new_wraps = carver.take<Shift>(input.total);
-                }
-            });
-        }
-
-        void reserve(const Input &input, const ListFormat &format, int64_t rows) {
-            reserve_snapshot(input, format);
-            list.set_rows(format, rows);
-        }
-
-        ListStore list;
-        Buffer<char> particles;
-        Snapshot snapshot;
-    };
-
     const nbor_options &options() const { return settings_->options; }
     int32_t rows(const Input &input) const {
         return options().ghost_rows ? input.total : input.owned;
@@ -242,22 +203,7 @@ class Pipeline final : public Backend {
     void reserve_tables() {
         if (has_tables_)
             return;
-        rule_ = settings_->rule;
-        const auto count = std::ssize(settings_->type_cutoffs);
-        if (count > 0) {
-            double *cutoffs = nullptr;
-            float *fractions = nullptr;
-            carve(tables_, [&](Carver &carver) {
-                cutoffs = carver.take<double>(count);
-                fractions = carver.take<float>(count + 16); // a row is loaded as a whole vector
-            });
-            const int32_t memory = executor_.memory();
-            executor_.copy(memory, cutoffs, NBOR_HOST, settings_->type_cutoffs.data(), 8 * count);
-            executor_.copy(memory, fractions, NBOR_HOST, settings_->type_fractions.data(),
-                           4 * count);
-            rule_.type_cutoffs = cutoffs;
-            rule_.type_fractions = fractions;
-        }
+        rule_ = settings_->rule_in(executor_, tables_);
         has_tables_ = true;
     }
 
@@ -465,7 +411,7 @@ class Pipeline final : public Backend {
     Surveyor surveyor_;
     IndexStore index_;
     CellView cell_view_;
-    Tracked outer_, inner_;
+    TrackedList outer_, inner_;
     Buffer<char> tables_;
     Buffer<double> image_vectors_;
     Buffer<char> scan_scratch_, export_scratch_;

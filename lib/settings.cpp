@@ -125,6 +125,24 @@ Settings::Settings(const nbor_options &given) : options(given) {
         raise({FaultKind::radius_out_of_range, 0, r}, 0);
 }
 
+Rule Settings::rule_in(Space &space, Buffer<char> &tables) const {
+    const auto count = std::ssize(type_cutoffs);
+    if (count == 0)
+        return rule;
+    double *cutoffs = nullptr;
+    float *fractions = nullptr;
+    carve(tables, [&](Carver &carver) {
+        cutoffs = carver.take<double>(count);
+        fractions = carver.take<float>(count + 16); // a row is loaded as a whole vector
+    });
+    space.copy(space.memory(), cutoffs, NBOR_HOST, type_cutoffs.data(), 8 * count);
+    space.copy(space.memory(), fractions, NBOR_HOST, type_fractions.data(), 4 * count);
+    Rule placed = rule;
+    placed.type_cutoffs = cutoffs;
+    placed.type_fractions = fractions;
+    return placed;
+}
+
 bool Settings::uses_action(int32_t action) const {
     return std::ranges::count(options.exclusion_actions, action) > 0;
 }

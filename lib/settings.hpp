@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lib/pair_rule.hpp"
+#include "lib/storage.hpp"
 
 namespace nbor {
 
@@ -12,6 +13,9 @@ struct Settings {
     explicit Settings(const nbor_options &given);
 
     bool uses_action(int32_t action) const;
+
+    // The rule, with its tables copied into a buffer of that space.
+    Rule rule_in(Space &space, Buffer<char> &tables) const;
 
     nbor_options options; // with defaults filled in, and type_cutoffs null
     Rule rule;            // without its tables

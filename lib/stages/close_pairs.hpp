@@ -55,10 +55,12 @@ struct CountClosePairs : CubeTables {
     }
 
     NBOR_HD void operator()(int64_t k, ClosePairs &close) const {
-        if (levels() == 0)
-            return;
-        const Domain &domain = state->domain;
-        Vec3 cube = cubes_per_radius / domain.radius * (positions[sampled(k)] - domain.origin);
+        if (levels() > 0)
+            add(positions[sampled(k)], close);
+    }
+
+    NBOR_HD void add(Vec3 position, ClosePairs &close) const {
+        Vec3 cube = cubes_per_radius / state->domain.radius * (position - state->domain.origin);
         for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube)
             close.pairs[level] += insert(entries + level * size, cube);
     }

@@ -1,8 +1,11 @@
 // Copies into the caller's arrays: a list in another shape, or any array in another order.
 #pragma once
 
+#include <type_traits>
+
 #include "lib/input.hpp"
 #include "lib/list_view.hpp"
+#include "lib/storage.hpp"
 
 namespace nbor {
 
@@ -75,34 +78,67 @@ struct ExportRow {
     }
 };
 
-// One item per word, so that neighboring threads touch neighboring bytes. Strides are filled in.
+template <class Executor>
+void queue_export(Executor &executor, Buffer<char> &storage, const nbor_list &list,
+                  const nbor_export_target &target, int32_t index_base) {
+    int64_t *sums = nullptr;
+    if (target.layout == NBOR_CSR) {
+        char *scratch = nullptr;
+        carve(storage, [&](Carver &carver) {
+            sums = carver.take<int64_t>(list.rows + 1);
+            scratch = carver.take<char>(executor.scan_bytes(list.rows + 1));
+        });
+        sums = target.offsets ? target.offsets : sums;
+        executor.scan(list.total_counts, sums, list.rows + 1, scratch);
+    }
+    nbor_export_target rest = target;
+    rest.offsets = sums ? nullptr : target.offsets;
+    executor.each_row(list.rows, ExportRow{list, rest, sums, index_base});
+}
+
+// Strides are filled in.
 template <class Word>
-struct ReorderWord {
+struct ReorderElement {
     nbor_reordering job;
     int64_t words; // per element
     int32_t index_base;
 
-    NBOR_INLINE void operator()(int64_t item) const {
-        // 32-bit division is several times faster, and nearly always enough.
-        const int64_t k = (item | words) >> 32 == 0
-                              ? static_cast<uint32_t>(item) / static_cast<uint32_t>(words)
-                              : item / words;
-        const int64_t within = (item - k * words) * static_cast<int64_t>(sizeof(Word));
+    NBOR_INLINE void operator()(int64_t k) const { move(k, 0, words); }
+
+    NBOR_INLINE void move(int64_t k, int64_t first_word, int64_t end_word) const {
         const int64_t from = job.from ? job.from[k] - index_base : k;
         const int64_t to = job.to ? job.to[k] - index_base : k;
-        const Word value =
-            load<Word>(static_cast<const char *>(job.source) + from * job.source_stride + within);
-        Word &out = *reinterpret_cast<Word *>(static_cast<char *>(job.destination) +
-                                              to * job.destination_stride + within);
-        out = job.operation == NBOR_COPY ? value : static_cast<Word>(out + value);
+        const char *in = static_cast<const char *>(job.source) + from * job.source_stride;
+        auto *out = reinterpret_cast<Word *>(static_cast<char *>(job.destination) +
+                                             to * job.destination_stride);
+        for (int64_t word = first_word; word < end_word; word++) {
+            const Word value = load<Word>(in + word * static_cast<int64_t>(sizeof(Word)));
+            out[word] = std::is_integral_v<Word> ? value : static_cast<Word>(out[word] + value);
+        }
     }
 };
 
+// One item per word, so that a GPU's neighboring threads touch neighboring bytes.
+template <class Word>
+struct ReorderWord {
+    ReorderElement<Word> element;
+
+    NBOR_INLINE void operator()(int64_t item) const {
+        const int64_t word = item % element.words;
+        element.move(item / element.words, word, word + 1);
+    }
+};
+
+// Integer words are copied, and real ones added.
 template <class Executor>
 void queue_reordering(Executor &executor, const nbor_reordering &job, int32_t index_base) {
-    const auto run = [&](auto word) {
-        const int64_t words = job.element_bytes / static_cast<int64_t>(sizeof word);
-        executor.each(job.count * words, ReorderWord<decltype(word)>{job, words, index_base});
+    const auto run = [&]<class Word>(Word word) {
+        const ReorderElement<Word> element{
+            job, job.element_bytes / static_cast<int64_t>(sizeof word), index_base};
+        if constexpr (Executor::queues)
+            executor.each(job.count * element.words, ReorderWord<Word>{element});
+        else
+            executor.each(job.count, element);
     };
     const uint64_t offsets = reinterpret_cast<uintptr_t>(job.destination) |
                              static_cast<uint64_t>(job.element_bytes | job.destination_stride);

@@ -145,6 +145,20 @@ void Executor::accumulate(const MeasureMoves &measure, Interval interval, Moves 
     }
 }
 
+void Executor::accumulate(const CountClosePairs &count, Interval interval, ClosePairs &close) {
+    std::array<uint64_t, block_length> particles;
+    for (int64_t begin = interval.begin; begin < interval.end && count.levels() > 0;
+         begin += block_length) {
+        const int64_t length = smaller(block_length, interval.end - begin);
+        for (int64_t k = 0; k < length; k++) {
+            particles[k] = count.sampled(begin + k);
+            __builtin_prefetch(count.positions + particles[k]);
+        }
+        for (int64_t k = 0; k < length; k++)
+            count.add(count.positions[particles[k]], close);
+    }
+}
+
 void sort_run(const Run &run, const Team &team) {
     // Counting the smaller entries takes quadratic time, but no branches.
     constexpr int64_t longest = 2048;

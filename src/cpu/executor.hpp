@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "lib/stages/close_pairs.hpp"
 #include "lib/stages/reuse.hpp"
 #include "src/cpu/host_space.hpp"
 #include "src/cpu/kernels.hpp"
@@ -168,6 +169,9 @@ class Executor : public HostSpace {
     // These two are all that a check or a small build does per particle, so they use vectors.
     void accumulate(const Ingest &ingest, Interval interval, Bounds &bounds) const;
     void accumulate(const MeasureMoves &measure, Interval interval, Moves &moves) const;
+
+    // Prefetches the samples: behind the table's atomics, each cache miss would wait alone.
+    static void accumulate(const CountClosePairs &count, Interval interval, ClosePairs &close);
 
     int threads_ = 1;
     int32_t wished_instruction_set_ = -1;

@@ -1,6 +1,8 @@
 // The pipeline of lib/ on a GPU.
 #pragma once
 
+#include <memory>
+
 #include "lib/pipeline.hpp"
 #include "src/gpu/dense_binning.hpp"
 #include "src/gpu/executor.hpp"
