@@ -99,6 +99,19 @@ struct ListView {
                 {FaultKind::image_out_of_range, row, largest_component(to_vector(shift))});
     }
 
+    // For a host loop that is at row i. Appended rows follow the cells, not the caller's order.
+    template <class Team>
+    NBOR_INLINE void prefetch_ahead(int64_t i, bool with_shifts) const {
+        if constexpr (Team::size == 1) {
+            const int64_t row = smaller(i + 3, rows - 1);
+            const int64_t count = stride == 1 ? smaller(total_counts[row], 64) : 0;
+            for (int64_t k = 0; k < count; k += 16)
+                __builtin_prefetch(neighbors + offsets[row] + k);
+            for (int64_t k = 0; with_shifts && shifts && k < count; k += 5)
+                __builtin_prefetch(shifts + offsets[row] + k);
+        }
+    }
+
     // Of what the search writes.
     NBOR_INLINE void swap_entries(int64_t p, int64_t q) const {
         swap_in(neighbors, p, q);

@@ -85,9 +85,10 @@ struct State {
 struct Snapshot {
     Vec3 *positions = nullptr;
     double *radii = nullptr;
-    Shift *wraps = nullptr;     // since then, as far as the list's shifts know of them
-    Shift *new_wraps = nullptr; // which they are about to learn
-    Vec3 *current = nullptr;    // the present positions, if vectors or distances are kept
+    Shift *wraps = nullptr;           // since then, as far as the list's shifts know of them
+    Shift *new_wraps = nullptr;       // which they are about to learn
+    uint8_t *has_new_wraps = nullptr; // few do, and these stay in cache
+    Vec3 *current = nullptr;          // the present positions, if vectors or distances are kept
 };
 
 // What nearly every stage needs.

@@ -18,6 +18,7 @@ struct TrackedList {
             if (format.stores_shifts() && input.has_axis(NBOR_PERIODIC)) {
                 snapshot.wraps = carver.take<Shift>(input.total);
                 snapshot.new_wraps = carver.take<Shift>(input.total);
+                snapshot.has_new_wraps = carver.take<uint8_t>(input.total);
             }
         });
     }

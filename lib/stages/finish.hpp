@@ -139,6 +139,7 @@ struct FinishRow {
     NBOR_HD void operator()(int64_t i, const Team &team) const {
         if (!scene.state->gates.building)
             return;
+        list.prefetch_ahead<Team>(i, true);
         const Run row{list, list.offsets[i], list.total_counts[i]};
         int64_t count = row.count;
         if (list.moved_bit) {

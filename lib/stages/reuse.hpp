@@ -95,7 +95,8 @@ struct FollowParticles {
         const Shift wraps = list->motion.wraps(snapshot.positions[i], position);
         snapshot.new_wraps[i] = wraps - snapshot.wraps[i];
         snapshot.wraps[i] = wraps;
-        rewrapped.particles += is_zero(snapshot.new_wraps[i]) ? 0 : 1;
+        snapshot.has_new_wraps[i] = is_zero(snapshot.new_wraps[i]) ? 0 : 1;
+        rewrapped.particles += snapshot.has_new_wraps[i];
     }
 };
 
@@ -117,6 +118,7 @@ struct RefreshRow {
         if (!state->reusing || !(state->rewriting || list.vectors || list.distances))
             return;
         const auto i = static_cast<int32_t>(item);
+        list.prefetch_ahead<Team>(i, list.vectors || list.distances);
         const Run row{list, list.offsets[i], list.total_counts[i]};
         if (state->rewriting)
             add_wraps(i, row, team);
@@ -127,6 +129,12 @@ struct RefreshRow {
     template <class Team>
     NBOR_HD void add_wraps(int32_t i, const Run &row, const Team &team) const {
         const ListView out = list;
+        const uint8_t *has_new_wraps = scene.snapshot.has_new_wraps;
+        int touched = has_new_wraps[i];
+        for (int64_t k = team.lane; k < row.count; k += Team::size)
+            touched |= has_new_wraps[out.particle(row.first + k * out.stride)];
+        if (!touched)
+            return;
         const Shift *new_wraps = scene.snapshot.new_wraps;
         const Shift own = new_wraps[i];
         for (int64_t k = team.lane; k < row.count; k += Team::size) {

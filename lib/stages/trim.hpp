@@ -32,6 +32,7 @@ struct TrimRow {
         if (!scene.state->gates.trimming)
             return;
         const auto i = static_cast<int32_t>(item);
+        outer.prefetch_ahead<Team>(i, true);
         const int64_t first = counts_only || shares_offsets ? outer.offsets[i] : inner.offsets[i];
         const int64_t count = keep(i, 0, outer.counts[i], first, team);
         const int64_t moved =
@@ -48,6 +49,8 @@ struct TrimRow {
     template <class Team>
     NBOR_HD int64_t keep(int32_t i, int64_t begin, int64_t end, int64_t first,
                          const Team &team) const {
+        if (begin == end)
+            return 0;
         // Copies, since the compiler cannot know that the stores below leave them alone.
         const ListView from = outer;
         const ListView to = inner;
@@ -56,6 +59,7 @@ struct TrimRow {
         const Vec3 own = positions[i];
         const Mat3 cell = scene.state->cell;
         const int64_t row = from.offsets[i];
+        const bool has_outputs = to.stores_shifts() || to.vectors || to.distances || to.row_indices;
         int64_t kept = 0;
         // One lane first marks a batch, since a branch on each entry would often be mispredicted.
         constexpr int rounds = Team::size == 1 ? 64 : 1;
@@ -65,7 +69,10 @@ struct TrimRow {
                 const int64_t k = base + round + team.lane;
                 const int64_t slot = row + smaller(k, end - 1) * from.stride;
                 const int32_t j = from.particle(slot);
-                const Vec3 d = displacement(own, positions[j], from.shift(slot), cell);
+                const Shift shift = from.shift(slot);
+                // Most shifts are zero, and adding zero changes no distance.
+                const Vec3 d = is_zero(shift) ? positions[j] - own
+                                              : displacement(own, positions[j], shift, cell);
                 const bool stays = rule.is_within(d, rule.list_radius(scene.input, i, j));
                 staying |= team.ballot(stays && k < end) << round;
             }
@@ -76,8 +83,10 @@ struct TrimRow {
             for (; mine != 0; mine &= mine - 1, place++) {
                 const int64_t source = row + (base + lowest_bit(mine)) * from.stride;
                 const int64_t slot = first + place * to.stride;
-                const Shift shift = from.shift(source);
                 to.neighbors[slot] = from.neighbors[source];
+                if (!has_outputs)
+                    continue;
+                const Shift shift = from.shift(source);
                 to.set_shift(slot, shift, i, scene.state->reported);
                 if (to.vectors || to.distances)
                     store_geometry(
