@@ -7,10 +7,14 @@
 
 namespace nbor::cuda {
 
+// CUB fails with whatever cudaGetLastError holds, and libnbor.a shares that with the caller. So
+// each call here first forgets it.
+
 // ExclusiveSum would not do: the type of the initial value is what makes the sums 64-bit.
 template <class Sum>
 Api::Status Api::scan(void *stream, void *scratch, size_t &scratch_bytes, const int32_t *counts,
                       Sum *sums, int64_t count) {
+    forget_error();
     return cub::DeviceScan::ExclusiveScan(scratch, scratch_bytes, counts, sums,
                                           ::cuda::std::plus<Sum>{}, Sum{0}, count, native(stream));
 }
@@ -22,6 +26,7 @@ template Api::Status Api::scan(void *, void *, size_t &, const int32_t *, int64_
 Api::Status Api::sort_pairs(void *stream, void *scratch, size_t &scratch_bytes, uint64_t *keys,
                             int32_t *values, uint64_t *sorted_keys, int32_t *sorted_values,
                             int64_t count, int bits) {
+    forget_error();
     return cub::DeviceRadixSort::SortPairs(scratch, scratch_bytes, keys, sorted_keys, values,
                                            sorted_values, static_cast<uint32_t>(count), 0, bits,
                                            native(stream));
