@@ -10,6 +10,8 @@ int device_count() {
 }
 
 std::unique_ptr<Backend> make_backend(const nbor_options &options) {
+    const gpu::DeviceScope<Api> scope(gpu::choose_device<Api>(options.gpu));
+    Runtime::load_kernels();
     return gpu::make_backend<Runtime>(options);
 }
 

@@ -1,6 +1,8 @@
 // The Runtime of src/gpu/runtime.hpp for CUDA: its host calls, launches and warp operations.
 #pragma once
 
+#include <vector>
+
 #include "src/cuda/api.hpp"
 #include "src/gpu/entry_points.hpp"
 
@@ -13,17 +15,22 @@ struct Runtime : Api, gpu::HardwareBlock {
     static constexpr int max_blocks = INT32_MAX;
 
     template <class Body>
-    static Status launch_threads(void *stream, int blocks, int block_size, Body body) {
-        void *arguments[] = {&body};
-        return cudaLaunchKernel(gpu::run_threads<Api, Body>, blocks, block_size, arguments, 0,
-                                native(stream));
+    static Status launch_threads(void *stream, int blocks, int block_size, const Body &body) {
+        return launch<Body, gpu::run_threads<Api, Body>>(stream, blocks, block_size, 0, body);
     }
 
     template <class Body>
-    static Status launch_blocks(void *stream, int blocks, int block_size, Body body) {
-        void *arguments[] = {&body};
-        return cudaLaunchKernel(gpu::run_blocks<Runtime, Body>, blocks, block_size, arguments,
-                                gpu::shared_bytes<Runtime, Body>(block_size), native(stream));
+    static Status launch_blocks(void *stream, int blocks, int block_size, const Body &body) {
+        return launch<Body, gpu::run_blocks<Runtime, Body>>(
+            stream, blocks, block_size, gpu::shared_bytes<Runtime, Body>(block_size), body);
+    }
+
+    // Onto the current device. Left to itself, CUDA loads a kernel at its first launch and may then
+    // wait for the whole device, which nbor_enqueue must not.
+    static void load_kernels() {
+        cudaFuncAttributes attributes{};
+        for (const void *kernel : kernels())
+            gpu::check<Api>(cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
     }
 
     static NBOR_KERNEL_CODE Mask ballot(bool vote, Site) { return __ballot_sync(all_lanes, vote); }
@@ -45,6 +52,24 @@ struct Runtime : Api, gpu::HardwareBlock {
 
   private:
     static constexpr Mask all_lanes = ~Mask{0};
+
+    static std::vector<const void *> &kernels() {
+        static std::vector<const void *> all;
+        return all;
+    }
+
+    // Naming this anywhere adds the kernel to kernels() when the program starts.
+    template <class Body, void (*kernel)(Body)>
+    static inline const void *const
+        listed = kernels().emplace_back(reinterpret_cast<const void *>(kernel));
+
+    template <class Body, void (*kernel)(Body)>
+    static Status launch(void *stream, int blocks, int block_size, size_t shared_bytes, Body body) {
+        static_cast<void>(&listed<Body, kernel>);
+        void *arguments[] = {&body};
+        return cudaLaunchKernel(kernel, blocks, block_size, arguments, shared_bytes,
+                                native(stream));
+    }
 };
 
 } // namespace nbor::cuda
