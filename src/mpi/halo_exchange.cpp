@@ -55,6 +55,8 @@ void Exchange::forward(const nbor_system *system, const nbor_mpi_array *arrays,
             expect(cell.has_axes_of(halo.cell),
                    "the system's dimensions or axes changed; call nbor_mpi_plan_migration");
         }
+        if (cargo.has_positions())
+            cell.sign(team);
         char *sent = courier.outbox(halo.sent_particles.size());
         received = courier.inbox(halo.ghosts());
         cargo.pack(sent,

@@ -175,6 +175,10 @@ void test_exchanges(bool defers_errors) {
                   from_last_rank("array_count is 0"));
     check_refused(outcome(nbor_mpi_forward(part.mpi, at_fault() ? nullptr : &view, &positions, 1)),
                   from_last_rank("system is NULL"));
+    nbor_system stretched = view;
+    stretched.cell[0][0] *= at_fault() ? 1.001 : 1;
+    check_refused(outcome(nbor_mpi_forward(part.mpi, &stretched, &positions, 1)),
+                  "the ranks differ");
     view.count -= at_fault() ? 1 : 0;
     check_refused(outcome(nbor_mpi_forward(part.mpi, &view, &positions, 1)), "planned for");
     check_against_reference(part);
