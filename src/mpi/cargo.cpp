@@ -61,6 +61,19 @@ nbor_mpi_array checked(nbor_mpi_array array, int index, int64_t particles) {
     return array;
 }
 
+// Whether the first element of `upper` meets any of `lower`. At equal strides no overlap escapes.
+bool starts_within(const nbor_mpi_array &upper, const nbor_mpi_array &lower, int64_t particles) {
+    const int64_t distance =
+        reinterpret_cast<intptr_t>(upper.data) - reinterpret_cast<intptr_t>(lower.data);
+    const int64_t particle = distance / lower.stride;
+    if (distance < 0 || particle >= particles)
+        return false;
+    const int64_t offset = distance % lower.stride;
+    return offset < lower.components * bytes_of(lower.type) ||
+           (particle + 1 < particles &&
+            upper.components * bytes_of(upper.type) > lower.stride - offset);
+}
+
 Elements in_array(const nbor_mpi_array &array, const Cargo::Selection &selection) {
     return {static_cast<char *>(array.data) + selection.first * array.stride, array.stride,
             selection.particles};
@@ -96,6 +109,11 @@ void Cargo::describe(Team &team, const nbor_mpi_array *arrays, int32_t count, in
             space_ = array.memory;
         expect(array.memory == space_, "arrays[", index,
                "].memory differs from that of arrays[0]; make one call for each memory space");
+        for (int other = 0; other < index; ++other)
+            expect(!starts_within(array, fields_[other].array, particles) &&
+                       !starts_within(fields_[other].array, array, particles),
+                   "arrays[", index, "] overlaps arrays[", other, "] with ", particles,
+                   " particles in each; pass every byte once");
         for (const int32_t common : {array.type, array.components, array.kind, array.first_axis})
             team.sign(common);
 

@@ -187,6 +187,29 @@ void test_exchanges(bool defers_errors) {
     check_refused(outcome(part.forward()), "call nbor_mpi_plan_ghosts");
 }
 
+// A whole particle as bytes, beside its position, would undo the position's shift.
+void test_overlaps() {
+    Part part(liquid());
+    part.decompose();
+    const nbor_system view = part.system();
+    const auto forward_with_bytes = [&](size_t offset, size_t bytes) {
+        std::array arrays{part.state()[0], part.state()[1]};
+        arrays[1].data = reinterpret_cast<char *>(part.particles.data()) + offset;
+        arrays[1].components = static_cast<int32_t>(bytes);
+        return nbor_mpi_forward(part.mpi, &view, arrays.data(), 2);
+    };
+    constexpr size_t rest = sizeof(Particle) - sizeof(Vector);
+    const std::string words = "arrays[1] overlaps arrays[0]";
+    check_refused(forward_with_bytes(0, sizeof(Particle)), words);
+    check_refused(forward_with_bytes(sizeof(Vector) - 1, 1), words);
+    check_refused(forward_with_bytes(sizeof(Vector), rest + 1), words);
+    check_refused(forward_with_bytes(sizeof(Particle), 1), words);
+    const std::array twice{part.sums()[1], part.sums()[1]};
+    check_refused(nbor_mpi_reverse(part.mpi, twice.data(), 2), words);
+    check_against_reference(part);
+    SUCCEEDS(forward_with_bytes(sizeof(Vector), rest));
+}
+
 void test_failed_migration() {
     Part part(triclinic());
     SUCCEEDS(part.plan_migration(NBOR_MPI_BY_COUNT));
@@ -208,6 +231,7 @@ void test_errors() {
     test_other_versions();
     test_exchanges(false);
     test_exchanges(true);
+    test_overlaps();
     test_failed_migration();
 
     Part part(liquid());
