@@ -138,6 +138,19 @@ void Cargo::expect_summable() const {
                "arrays[", index, "] cannot be summed; use plain NBOR_MPI_F64 or NBOR_MPI_F32");
 }
 
+void Cargo::expect_shifted(const nbor_system &system, const Cell &cell) const {
+    if (std::ranges::count(cell.periodic, true) == 0)
+        return;
+    const std::array coordinates{system.positions, system.positions_y, system.positions_z};
+    for (size_t index = 0; index < fields_.size(); ++index) {
+        const nbor_mpi_array &array = fields_[index].array;
+        expect(array.kind == NBOR_MPI_POSITION || array.data == nullptr || system.count == 0 ||
+                   std::ranges::count(coordinates, array.data) == 0,
+               "arrays[", index, "] holds the system's positions; set its kind to ",
+               "NBOR_MPI_POSITION, or ghosts are not shifted to their images");
+    }
+}
+
 void Cargo::pack(char *records, const Selection &selection) const {
     for (const Field &field : fields_)
         memory_.reorder(space_, NBOR_COPY, selection.count, field.bytes,

@@ -40,6 +40,8 @@ class Cargo {
     int64_t record_bytes() const { return record_bytes_; }
     bool has_positions() const;
     void expect_summable() const;
+    // Refuses to send the system's positions as anything else, if the cell has images.
+    void expect_shifted(const nbor_system &system, const Cell &cell) const;
 
     // Record slots[k] is that of particle first + particles[k]. Null indices stand for k.
     struct Selection {

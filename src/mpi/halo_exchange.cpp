@@ -54,6 +54,7 @@ void Exchange::forward(const nbor_system *system, const nbor_mpi_array *arrays,
             cell = Cell::of(present, memory);
             expect(cell.has_axes_of(halo.cell),
                    "the system's dimensions or axes changed; call nbor_mpi_plan_migration");
+            cargo.expect_shifted(present, cell);
         }
         if (cargo.has_positions())
             cell.sign(team);

@@ -175,6 +175,10 @@ void test_exchanges(bool defers_errors) {
                   from_last_rank("array_count is 0"));
     check_refused(outcome(nbor_mpi_forward(part.mpi, at_fault() ? nullptr : &view, &positions, 1)),
                   from_last_rank("system is NULL"));
+    nbor_mpi_array unshifted = positions;
+    unshifted.kind = NBOR_MPI_PLAIN;
+    check_refused(outcome(nbor_mpi_forward(part.mpi, &view, &unshifted, 1)),
+                  "arrays[0] holds the system's positions");
     nbor_system stretched = view;
     stretched.cell[0][0] *= at_fault() ? 1.001 : 1;
     check_refused(outcome(nbor_mpi_forward(part.mpi, &stretched, &positions, 1)),
