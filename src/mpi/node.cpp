@@ -15,6 +15,7 @@ int64_t part_of(Team &team, const Communicator &sharers, int64_t available) {
 } // namespace
 
 void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
+    team.agree(); // a rank that skipped this call is in nbor_mpi_init
     Communicator node;
     check_mpi(MPI_Comm_split_type(team.comm(), MPI_COMM_TYPE_SHARED, team.rank(), MPI_INFO_NULL,
                                   node.result()));

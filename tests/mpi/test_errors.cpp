@@ -67,6 +67,10 @@ void test_options() {
     }
     check_refused(nbor_mpi_init(MPI_COMM_WORLD, nullptr, at_fault() ? nullptr : &mpi),
                   "mpi is NULL");
+    auto shared = sized<nbor_options>();
+    check_refused(at_fault() ? nbor_mpi_init(MPI_COMM_WORLD, nullptr, &mpi)
+                             : nbor_mpi_share_node(MPI_COMM_WORLD, &shared, nullptr),
+                  "the ranks differ");
     check_refused(nbor_mpi_init(MPI_COMM_NULL, nullptr, &mpi), "MPI_COMM_NULL");
     check_refused(nbor_mpi_agree(nullptr, NBOR_OK, nullptr), "mpi is NULL");
     nbor_mpi_free(nullptr);
