@@ -134,7 +134,9 @@ contains
 
   subroutine check_errors()
     character(len=300) :: errmsg
+    type(nbor_system) :: wrong
     integer :: stat, count
+    logical :: stale
 
     call mpi%forward([nbor_mpi_array(tags(:merge(5, room, rank == 1)))], stat=stat, errmsg=errmsg)
     call check(stat == NBOR_TOO_SMALL .and. index(errmsg, 'rank 1: ') == 1, 'a short array')
@@ -144,11 +146,41 @@ contains
     call mpi%plan_migration(nbor_system(x(:n, :), cell, ghosted, merge(7, 1, rank == 2)), count, &
                             stat=stat, errmsg=errmsg)
     call check(stat == NBOR_INVALID_ARGUMENT, 'a system described wrongly')
-    call check(index(errmsg, 'particle_dim') > 0 .or. rank /= 2, 'the reason for that')
+    call check(index(errmsg, 'rank 2: particle_dim') == 1, 'the reason for that')
+    wrong = nbor_system(x(:n, :), cell, ghosted, merge(7, 1, rank == 2))
+    call mpi%plan_ghosts(wrong, 1.25_real64, count, stat, errmsg)
+    call check(index(errmsg, 'rank 2: particle_dim') == 1, 'the reason in a plan of ghosts')
+    call search%init(1.0_real64)
+    call mpi%check(search, wrong, stale, stat, errmsg)
+    call check(stale .and. index(errmsg, 'rank 2: particle_dim') == 1, 'the reason in a check')
+    call search%free()
+    call mpi%forward([nbor_mpi_array(tags(:merge(5, room, rank == 1)))], wrong, stat, errmsg)
+    call check(stat == NBOR_TOO_SMALL .and. index(errmsg, 'rank 1: ') == 1, 'two mistakes at once')
+    call check_deferred(wrong)
     stat = merge(33, 0, rank == 2)
     errmsg = 'no disk'
     call mpi%agree(stat, errmsg)
     call check(stat == 33 .and. errmsg == 'rank 2: no disk', 'agreement')
+  end subroutine
+
+  subroutine check_deferred(wrong)
+    type(nbor_system), intent(in) :: wrong
+    type(nbor_mpi_context) :: deferring
+    character(len=300) :: errmsg
+    real(real64), target :: none(3, 1)
+    integer :: stat, count
+
+    count = 0
+    call deferring%init(MPI_COMM_WORLD, nbor_mpi_options(defer_errors=1))
+    call deferring%plan_migration(nbor_system(none(:, :0), cell, ghosted), count)
+    call deferring%plan_ghosts(nbor_system(none(:, :0), cell, ghosted), 1.0_real64, count)
+    if (rank == 2) call deferring%forward([nbor_mpi_array(none)], wrong, stat)
+    if (rank /= 2) call deferring%forward([nbor_mpi_array(none)], stat=stat)
+    call check(stat == NBOR_OK, 'a deferred mistake')
+    errmsg = ''
+    call deferring%agree(stat, errmsg)
+    call check(stat == NBOR_INVALID_ARGUMENT .and. index(errmsg, 'rank 2: ') == 1, 'its report')
+    call deferring%free()
   end subroutine
 
   ! gfortran 12 can neither pass such a section at its own address nor through bind(c).

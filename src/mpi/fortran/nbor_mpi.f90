@@ -33,6 +33,7 @@ module nbor_mpi
   type, public :: nbor_mpi_context
     private
     type(c_ptr) :: address = c_null_ptr
+    logical :: defers_errors = .false.
   contains
     procedure :: init, free, handle, check, agree, get_statistics
     procedure :: plan_migration, migrate, plan_ghosts, forward, reverse
@@ -62,6 +63,8 @@ contains
     character(len=*), intent(inout), optional :: errmsg
 
     call self%free()
+    self%defers_errors = .false.
+    if (present(options)) self%defers_errors = options%defer_errors /= 0
     call report(nbor_c_mpi_init_f(comm%mpi_val, options, self%address), stat, errmsg)
   end subroutine
 
@@ -89,8 +92,11 @@ contains
     integer(c_int32_t) :: flag
 
     flag = 1
-    call report(nbor_c_mpi_check(self%address, context%handle(), system%c, flag), stat, errmsg, &
-                system)
+    if (is_rejected(system)) then
+      call report(share_fault(self, system), stat, errmsg)
+    else
+      call report(nbor_c_mpi_check(self%address, context%handle(), system%c, flag), stat, errmsg)
+    end if
     stale = flag /= 0
   end subroutine
 
@@ -130,8 +136,11 @@ contains
     rule = NBOR_MPI_KEEP_CUTS
     if (present(cuts)) rule = cuts
     planned = system%c%count
-    call report(nbor_c_mpi_plan_migration(self%address, system%c, rule, planned), stat, errmsg, &
-                system)
+    if (is_rejected(system)) then
+      call report(share_fault(self, system), stat, errmsg)
+    else
+      call report(nbor_c_mpi_plan_migration(self%address, system%c, rule, planned), stat, errmsg)
+    end if
     count = int(planned)
   end subroutine
 
@@ -154,8 +163,11 @@ contains
     integer(c_int64_t) :: planned
 
     planned = system%c%ghost_count
-    call report(nbor_c_mpi_plan_ghosts(self%address, system%c, range, planned), stat, errmsg, &
-                system)
+    if (is_rejected(system)) then
+      call report(share_fault(self, system), stat, errmsg)
+    else
+      call report(nbor_c_mpi_plan_ghosts(self%address, system%c, range, planned), stat, errmsg)
+    end if
     ghost_count = int(planned)
   end subroutine
 
@@ -167,12 +179,15 @@ contains
     character(len=*), intent(inout), optional :: errmsg
     integer(c_int32_t) :: status
 
-    if (present(system)) then
-      status = nbor_c_mpi_forward(self%address, system%c, [arrays%c], size(arrays))
-    else
+    if (.not. present(system)) then
       status = nbor_c_mpi_forward(self%address, arrays=[arrays%c], array_count=size(arrays))
+    else if (is_rejected(system) .and. .not. self%defers_errors) then
+      status = share_fault(self, system)
+    else
+      ! With deferred errors the neighbors wait here, and C refuses a rejected system later.
+      status = nbor_c_mpi_forward(self%address, system%c, [arrays%c], size(arrays))
     end if
-    call report(status, stat, errmsg, system)
+    call report(status, stat, errmsg)
   end subroutine
 
   subroutine reverse(self, arrays, stat, errmsg)
@@ -183,24 +198,28 @@ contains
     call report(nbor_c_mpi_reverse(self%address, [arrays%c], size(arrays)), stat, errmsg)
   end subroutine
 
-  ! A system that was described wrongly has failed on all ranks, but only this one knows why.
-  subroutine report(status, stat, errmsg, system)
+  ! Only this rank knows why its system was rejected. An agreement meets the others in whichever
+  ! call they make, and tells them.
+  integer(c_int32_t) function share_fault(self, system) result(status)
+    class(nbor_mpi_context), intent(in) :: self
+    type(nbor_system), intent(in) :: system
+    character(kind=c_char, len=512), target :: message
+    integer :: own
+
+    call report_on(system, NBOR_OK, own, message(:len(message) - 1))
+    message = trim(message(:len(message) - 1))//c_null_char
+    status = nbor_c_mpi_agree(self%address, own, c_loc(message))
+  end function
+
+  subroutine report(status, stat, errmsg)
     integer(c_int32_t), intent(in) :: status
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    type(nbor_system), intent(in), optional :: system
     character(len=:), allocatable :: message
-    logical :: knows_why
 
     if (present(stat)) stat = status
     if (status == NBOR_OK) return
-    knows_why = present(system)
-    if (knows_why) knows_why = is_rejected(system)
-    if (knows_why) then
-      call report_on(system, status, stat, errmsg)
-    else
-      call from_c_string(nbor_c_mpi_last_error(), message)
-      call fail(status, message, stat, errmsg)
-    end if
+    call from_c_string(nbor_c_mpi_last_error(), message)
+    call fail(status, message, stat, errmsg)
   end subroutine
 end module
