@@ -83,7 +83,8 @@ typedef struct nbor_mpi_options {
 
     /* Nonzero: nbor_mpi_forward and nbor_mpi_reverse talk to neighbors alone, without the small
      * reduction that shares errors. They return NBOR_OK, and the next other collective call on the
-     * handle returns their error on all ranks. Until then the values they wrote may be wrong. */
+     * handle returns their error on all ranks. Until then the values they wrote may be wrong.
+     * nbor_mpi_free drops such an error. */
     int32_t defer_errors;
 
     /* Particles are wrapped to between corner and corner + 1 rows; -0.5 centres the cell on 0. */
