@@ -130,6 +130,7 @@ struct Coverage {
     double skin;
     double magnitude; // as in Domain
     Vec3 shift_bound;
+    bool one_radius_decides; // a pair's cutoff, so that another rank's may be far shorter
 };
 
 // In a subdomain the other particle of a pair may be on another rank, and have moved as far.
@@ -148,7 +149,10 @@ NBOR_HD inline bool is_stale(const Coverage &coverage, const Motion &motion, con
     const double approach = moves.first + (subdomain ? moves.first : moves.second);
     if (2 * (approach + rounding) + 3 * motion.strain_bound() * r >= lead)
         return true;
-    return !(motion.stretch * r - approach - rounding >= coverage.largest_cutoff);
+    // Ranks split a pair's shrinkage, unless the other one may see too short an r to take its half.
+    const double other_half =
+        subdomain && coverage.one_radius_decides ? (1 - motion.stretch) * r : 0;
+    return !(motion.stretch * r - other_half - approach - rounding >= coverage.largest_cutoff);
 }
 
 } // namespace nbor

@@ -151,7 +151,8 @@ struct MeasureDomain {
             !state.passes(measure_domain(bounds.low, bounds.high, state.cell, cancelled, domain)))
             return;
         state.outer.cell = state.cell;
-        state.outer.coverage = {cutoff, rule.skin, domain.magnitude, domain.shift_bound};
+        state.outer.coverage = {cutoff, rule.skin, domain.magnitude, domain.shift_bound,
+                                rule.kind == CutoffKind::max || rule.kind == CutoffKind::own};
         state.cube_levels =
             ClosePairs::levels_for(1 / domain.radius * domain.extent, larger(scene.input.total, 1));
         state.tightest_exclusion = no_tight_exclusion;

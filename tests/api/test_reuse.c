@@ -37,6 +37,28 @@ TEST(ON_ALL, one_particle_may_use_the_whole_skin_unless_other_ranks_exist) {
     }
 }
 
+/* How far the only particle of a subdomain may move once the cell has shrunk by `scale`. */
+static double allowed_move(int32_t radius_rule, double radius, double scale) {
+    Scene scene = scene_cube(10, 1, (Point[]){{0, 0, 0}});
+    scene.subdomain = 1;
+    scene.radii = &radius;
+    Run *run = built_run((nbor_options){.radius_rule = radius_rule, .skin = 0.3}, &scene);
+    scene.cell[0][0] *= scale;
+    double move = 0;
+    for (; !is_stale(run, &scene); scene.x[0][0] += 0.005)
+        move = scene.x[0][0];
+    return move;
+}
+
+/* They start just out of reach, so neither rank holds the other's particle or knows its radius. */
+TEST(ON_ALL, a_large_and_a_small_particle_on_two_ranks_of_a_shrinking_box) {
+    for (int32_t rule = NBOR_RADIUS_MAX; rule <= NBOR_RADIUS_OWN; rule++) {
+        const double large = allowed_move(rule, 1, 0.95), small = allowed_move(rule, 0.1, 0.95);
+        EXPECT(large > 0.05 && small > 0.05);
+        EXPECT(0.95 * 1.3 - large - small >= 1);
+    }
+}
+
 TEST(ON_ALL, a_jump_along_an_axis_through_ghosts_is_motion) {
     Scene scene = pair_just_out_of_reach();
     scene.periodic[0] = NBOR_THROUGH_GHOSTS;
