@@ -194,7 +194,7 @@ nbor_list Context::list(int32_t memory, bool outer) {
 
 nbor_cells Context::cells(int32_t memory) {
     if (!has_positions_)
-        fail(NBOR_NO_LIST, "there are no cells: call nbor_build_cells or nbor_build");
+        fail(NBOR_NO_LIST, "there are no cells: call nbor_build_index or nbor_build");
     if (may_have_changed())
         wait();
     std::optional<nbor_cells> &built = cells_.at(built_in_);

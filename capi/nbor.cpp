@@ -149,7 +149,7 @@ nbor_status nbor_wait(nbor_context *context) {
     return with(context, [&] { context->wait(); });
 }
 
-nbor_status nbor_build_cells(nbor_context *context, const nbor_system *system) {
+nbor_status nbor_build_index(nbor_context *context, const nbor_system *system) {
     return building(context, system, [&](const nbor_system &read) { context->build_cells(read); });
 }
 

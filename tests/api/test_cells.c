@@ -111,7 +111,7 @@ PROPERTY(ON_ALL, 50, cell_loops_meet_each_pair_once) {
         scene.count -= scene.ghost_count = random_integer(random, 0, scene.count);
     Run *run = open_run(options);
     const bool with_list = random_chance(random, 0.5);
-    OK(with_list ? try_build(run, &scene) : nbor_build_cells(run->context, stage(run, &scene)));
+    OK(with_list ? try_build(run, &scene) : nbor_build_index(run->context, stage(run, &scene)));
     check_cells(run, &scene, options.cutoff + options.skin);
     if (with_list) {
         expect_exact(run, &scene);
@@ -125,7 +125,7 @@ TEST(ON_ALL, cells_are_as_wide_as_the_largest_r) {
     scene.radii[50] = scene.radii[51] = 0.75;
     Run *run =
         open_run((nbor_options){.radius_rule = NBOR_RADIUS_SUM, .cutoff = 0.25, .skin = 0.25});
-    OK(nbor_build_cells(run->context, stage(run, &scene)));
+    OK(nbor_build_index(run->context, stage(run, &scene)));
     check_cells(run, &scene, 2);
 }
 
@@ -145,9 +145,9 @@ TEST(ON_ALL, building_cells_ends_the_list) {
     const Scene scene = gas_scene(random, 50, 4);
     Run *run = built_run((nbor_options){.cutoff = 1, .skin = 0.25}, &scene);
     const Scene empty = scene_cube(4, 0, NULL);
-    OK(nbor_build_cells(run->context, stage(run, &empty)));
+    OK(nbor_build_index(run->context, stage(run, &empty)));
     check_cells(run, &empty, 1.25);
-    OK(nbor_build_cells(run->context, stage(run, &scene)));
+    OK(nbor_build_index(run->context, stage(run, &scene)));
     nbor_list list = {.struct_size = sizeof list};
     REFUSED(nbor_get(run->context, NBOR_HOST, &list), NBOR_NO_LIST, "build");
     EXPECT(check_update(run, &scene));

@@ -116,7 +116,7 @@ TEST(ON_ALL, null_arguments) {
     INVALID(nbor_build(context, NULL), "system");
     INVALID(nbor_update(context, NULL, NULL), "system");
     INVALID(nbor_enqueue(context, NULL, 0), "system");
-    INVALID(nbor_build_cells(context, NULL), "system");
+    INVALID(nbor_build_index(context, NULL), "system");
     INVALID(nbor_autotune(context, NULL, NULL), "system");
     build_exact(run, &scene);
 }

@@ -4,6 +4,5 @@ add_test(NAME docs.samples
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/samples.py
           ${nbor_SOURCE_DIR}/README.md ${nbor_SOURCE_DIR}/docs/c-api.md --
           ${CMAKE_C_COMPILER} -std=c99 -Wall -Wextra -Werror -I${nbor_SOURCE_DIR}/include
-          $<$<BOOL:${NBOR_SANITIZE}>:-fsanitize=${NBOR_SANITIZE}>
-          $<TARGET_FILE:nbor> -Wl,-rpath,$<TARGET_FILE_DIR:nbor>
-  COMMAND_EXPAND_LISTS)
+          ${nbor_sanitize_flags}
+          $<TARGET_FILE:nbor> -Wl,-rpath,$<TARGET_FILE_DIR:nbor>)

@@ -42,7 +42,7 @@ TEST(ON_GPU, whatever_outdates_a_graph_changes_the_generation) {
     nbor_context *context = work.run->context;
     OK(nbor_build(context, work.system));
     const int64_t first = list_of(work.run).generation;
-    OK(nbor_build_cells(context, work.system));
+    OK(nbor_build_index(context, work.system));
     OK(nbor_build(context, work.system));
     const int64_t second = list_of(work.run).generation;
     apply_options(work.run);
