@@ -130,9 +130,9 @@ bool Context::update(const nbor_system &system, bool force) {
     return rebuilt;
 }
 
-void Context::build_cells(const nbor_system &system) {
+void Context::build_index(const nbor_system &system) {
     build_with(system,
-               [](Backend &backend, const Input &input, bool) { backend.build_cells(input); });
+               [](Backend &backend, const Input &input, bool) { backend.build_index(input); });
 }
 
 bool Context::is_stale(const nbor_system &system) {

@@ -28,7 +28,7 @@ class Context {
     bool is_stale(const nbor_system &system);
     void enqueue(const nbor_system &system, bool force);
     void wait();
-    void build_cells(const nbor_system &system);
+    void build_index(const nbor_system &system);
 
     nbor_list list(int32_t memory, bool outer);
     nbor_cells cells(int32_t memory);

@@ -150,7 +150,7 @@ nbor_status nbor_wait(nbor_context *context) {
 }
 
 nbor_status nbor_build_index(nbor_context *context, const nbor_system *system) {
-    return building(context, system, [&](const nbor_system &read) { context->build_cells(read); });
+    return building(context, system, [&](const nbor_system &read) { context->build_index(read); });
 }
 
 nbor_status nbor_get_cells(nbor_context *context, int32_t memory, nbor_cells *cells) {

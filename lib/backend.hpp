@@ -27,7 +27,7 @@ class Backend {
 
     virtual nbor_list list(bool outer) = 0;
 
-    virtual void build_cells(const Input &input) = 0;
+    virtual void build_index(const Input &input) = 0;
     virtual nbor_cells cells() = 0;
 
     // These two work on any list or array of this space, and need no build.

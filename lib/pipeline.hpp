@@ -119,7 +119,7 @@ class Pipeline final : public Backend {
         return list;
     }
 
-    void build_cells(const Input &input) override {
+    void build_index(const Input &input) override {
         executor_.reset_phases(false);
         reusable_ = false;
         generation_++;

@@ -94,7 +94,7 @@ module nbor_c
       integer(c_int32_t) :: status
     end function
 
-    function nbor_c_build_cells(context, system) bind(c, name='nbor_build_index') result(status)
+    function nbor_c_build_index(context, system) bind(c, name='nbor_build_index') result(status)
       import
       type(c_ptr), value :: context
       type(nbor_c_system), intent(in) :: system

@@ -21,7 +21,7 @@ module nbor_contexts
     generic :: update => update_system, update_f32, update_f64
     generic :: export => export_i32, export_i64, export_target
     generic :: assignment(=) => assign
-    procedure :: check, enqueue, wait, autotune, get, build_cells, get_cells
+    procedure :: check, enqueue, wait, autotune, get, build_index, get_cells
     procedure, private :: build_system, build_f32, build_f64, update_system, update_f32, update_f64
     procedure, private :: export_i32, export_i64, export_target, assign
   end type
@@ -248,12 +248,12 @@ contains
     call report(nbor_c_export(self%handle(), target), stat, errmsg)
   end subroutine
 
-  subroutine build_cells(self, system, stat, errmsg)
+  subroutine build_index(self, system, stat, errmsg)
     class(nbor_context), intent(inout) :: self
     type(nbor_system), intent(in) :: system
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    call report_on(system, nbor_c_build_cells(self%handle(), system%c), stat, errmsg)
+    call report_on(system, nbor_c_build_index(self%handle(), system%c), stat, errmsg)
   end subroutine
 
   subroutine get_cells(self, cells, memory, stat, errmsg)

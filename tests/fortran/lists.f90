@@ -125,7 +125,7 @@ contains
     integer :: found(n, n), shift(3), c, other, p, q, i, j
     integer(int64) :: k
 
-    call search%build_cells(nbor_system(x, cell))
+    call search%build_index(nbor_system(x, cell))
     call search%get_cells(cells)
     call expect(all(cells%places(cells%order) == [(i, i=1, n)]), 'places inverts order')
     call expect(all(cells%owned_order == cells%order), 'owned_order')

@@ -152,7 +152,7 @@ contains
     call expect_error(NBOR_INVALID_ARGUMENT, 'ghost_count')
     call search%autotune(system, stat, errmsg)
     call expect_error(NBOR_INVALID_ARGUMENT, 'ghost_count')
-    call search%build_cells(system, stat, errmsg)
+    call search%build_index(system, stat, errmsg)
     call expect_error(NBOR_INVALID_ARGUMENT, 'ghost_count')
     call search%get_cells(cells, stat=stat)
     call expect(stat == NBOR_NO_LIST .and. cells%occupied == 0, 'no cells')
