@@ -45,8 +45,10 @@ static double allowed_move(int32_t radius_rule, double radius, double scale) {
     Run *run = built_run((nbor_options){.radius_rule = radius_rule, .skin = 0.3}, &scene);
     scene.cell[0][0] *= scale;
     double move = 0;
-    for (; !is_stale(run, &scene); scene.x[0][0] += 0.005)
+    while (!is_stale(run, &scene)) {
         move = scene.x[0][0];
+        scene.x[0][0] += 0.005;
+    }
     return move;
 }
 
