@@ -17,13 +17,13 @@ class Screen {
         : rule_(rule), input_(input), ticks_(grid.ticks_per_length) {}
 
     NBOR_INLINE static bool uses_ranks(const Rule &rule, const Input &input) {
-        return rule.pairs == NBOR_HALF_BY_INDEX || (rule.pairs == NBOR_HALF && input.has_ghosts());
+        return uses_ranks(rule, input.has_ghosts());
     }
 
     // Whether the distance alone decides, against one radius.
-    NBOR_INLINE static bool is_plain(const Rule &rule, const Input &input) {
-        return rule.kind == CutoffKind::uniform && !uses_ranks(rule, input) && !input.bodies &&
-               !input.exclusions && !rule.self_pairs;
+    NBOR_INLINE static bool is_plain(const Rule &rule, const Input &input, bool meets_ghosts) {
+        return rule.kind == CutoffKind::uniform && !uses_ranks(rule, meets_ghosts) &&
+               !input.bodies && !input.exclusions && !rule.self_pairs;
     }
 
     NBOR_INLINE int32_t row_rank(int32_t i) const {
@@ -61,6 +61,10 @@ class Screen {
     }
 
   private:
+    NBOR_INLINE static bool uses_ranks(const Rule &rule, bool meets_ghosts) {
+        return rule.pairs == NBOR_HALF_BY_INDEX || (rule.pairs == NBOR_HALF && meets_ghosts);
+    }
+
     NBOR_INLINE int32_t tag_rank(int32_t i) const {
         return static_cast<int32_t>(tag_precedence(input_.tag(i)) >> 32);
     }

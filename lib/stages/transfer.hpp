@@ -118,6 +118,14 @@ struct ReorderElement {
     }
 };
 
+// On the host, a loop over a few words of unknown number costs more than moving them.
+template <class Word, int words>
+struct ReorderShortElement {
+    ReorderElement<Word> element;
+
+    NBOR_INLINE void operator()(int64_t k) const { element.move(k, 0, words); }
+};
+
 // One item per word, so that a GPU's neighboring threads touch neighboring bytes.
 template <class Word>
 struct ReorderWord {
@@ -137,6 +145,10 @@ void queue_reordering(Executor &executor, const nbor_reordering &job, int32_t in
             job, job.element_bytes / static_cast<int64_t>(sizeof word), index_base};
         if constexpr (Executor::queues)
             executor.each(job.count * element.words, ReorderWord<Word>{element});
+        else if (element.words == 1)
+            executor.each(job.count, ReorderShortElement<Word, 1>{element});
+        else if (element.words == 3)
+            executor.each(job.count, ReorderShortElement<Word, 3>{element});
         else
             executor.each(job.count, element);
     };

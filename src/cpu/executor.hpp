@@ -86,8 +86,9 @@ class Executor : public HostSpace {
     template <class Function>
     void each(int64_t count, const Function &function) {
         in_intervals(count, parts_for(count), [&](Interval interval, int) {
+            const Function own = function; // no store can alias a copy, so it stays in registers
             for (int64_t i = interval.begin; i < interval.end; i++)
-                function(i);
+                own(i);
         });
     }
 

@@ -23,7 +23,8 @@ class GroupRows {
     template <Yield yield>
     HWY_NOINLINE void write_as() {
         RowWriter &writer = worker_.writer;
-        const bool plain = Screen::is_plain(scene_.rule, scene_.input);
+        const bool meets_ghosts = group_.first_ghost < group_.count;
+        const bool plain = Screen::is_plain(scene_.rule, scene_.input, meets_ghosts);
         for (int32_t member = 0; member < group_.members; member++) {
             if (yield != Yield::count)
                 writer.prefetch(particle(member));

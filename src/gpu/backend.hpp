@@ -41,7 +41,9 @@ class WarpSearch {
         block_size_ = wished_block_size_            ? wished_block_size_
                       : warps < warps_to_fill_a_gpu ? 64
                                                     : 128;
-        if (Screen::is_plain(job.scene.rule, job.scene.input) && !job.list.stores_shifts())
+        const Input &input = job.scene.input;
+        if (Screen::is_plain(job.scene.rule, input, input.has_ghosts()) &&
+            !job.list.stores_shifts())
             executor_.launch_warps(warps, block_size_,
                                    SearchKernel<Runtime, false>{job, index, warps});
         else
