@@ -1,3 +1,12 @@
+# The first python3 on PATH may be a virtual environment, which sees none of the system's packages.
+function(nbor_has_pycparser result python)
+  execute_process(COMMAND ${python} -c "import pycparser" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(Python3_EXECUTABLE python3 VALIDATOR nbor_has_pycparser)
+
 add_subdirectory(support)
 
 # A test that cannot run exits with 77 and sets SKIP_RETURN_CODE, so that CTest lists it as skipped.
