@@ -54,7 +54,7 @@ enum {
 /* Backends. NBOR_AUTO builds where the positions are. NBOR_REFERENCE tests every pair. */
 enum { NBOR_AUTO = 0, NBOR_CPU = 1, NBOR_CUDA = 2, NBOR_HIP = 3, NBOR_REFERENCE = 4 };
 
-/* Search methods. NBOR_TREE is reserved and gives NBOR_UNSUPPORTED. */
+/* Search methods. Batches and nearest neighbors use the tree, whichever is asked for. */
 enum { NBOR_CELLS = 1, NBOR_TREE = 2 };
 
 /* Instruction sets of NBOR_CPU. */
@@ -174,7 +174,16 @@ typedef struct nbor_options {
     int32_t instruction_set; /* of NBOR_CPU */
     int32_t sparse_cells;    /* nonzero: store only occupied cells, whatever the volume */
     int32_t time_gpu_phases; /* nonzero: fill nbor_statistics.seconds on GPUs too */
-    int32_t reserved;
+    int32_t leaf_size;       /* the most particles in a leaf of the tree, up to 1024 */
+    /* After a sort, this many builds of the same counts keep the tree's order and shape, and only
+     * refit its boxes. The order inside rows then depends on earlier builds. */
+    int32_t refits;
+
+    /* k, up to 4096: each row keeps only its k nearest entries, in the order of (d2, j, S), or of
+     * (j, S) with `sorted`. It needs NBOR_FULL, and no skin, trim or NBOR_MOVE_TO_END. With no
+     * cutoff, type_cutoffs or radius_rule, they may be at any distance, and bodies and exclusions
+     * are refused. */
+    int32_t nearest;
 } nbor_options;
 
 typedef struct nbor_system {
@@ -194,7 +203,7 @@ typedef struct nbor_system {
 
     int32_t periodic[3];      /* NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS */
     double cell[3][3];        /* rows a, b, c; the row of an open axis is never read */
-    const double *cell_array; /* if given, 9 values in `memory` that are used in place of cell */
+    const double *cell_array; /* if given, 9 values per system that are used in place of cell */
 
     const void *tags; /* global identities; NULL: index + index_base */
     int64_t tag_stride;
@@ -223,6 +232,13 @@ typedef struct nbor_system {
     /* Nonzero: other ranks hold more particles, so nbor_check allows each particle only half the
      * skin. Ghosts, or an axis through ghosts, imply it. */
     int32_t subdomain;
+
+    /* A batch: system s holds particles system_offsets[s] up to system_offsets[s + 1], which run
+     * from 0 to count. Pairs stay inside a system, and indices count through the whole batch.
+     * It has no ghosts and no NBOR_IMAGES. */
+    int64_t system_count;          /* 0: one system, and no batch */
+    const int64_t *system_offsets; /* system_count + 1 */
+    const int32_t *periodic_array; /* if given, 3 per system, 0 or 1, used in place of periodic */
 } nbor_system;
 
 /* A view of arrays that belong to the context, valid until its next build or update. Outputs that
@@ -318,6 +334,65 @@ typedef struct nbor_cells {
     const int32_t *neighbor_shifts;  /* 3 each */
 } nbor_cells;
 
+/* What nbor_build_tree needs beside the positions. The arrays are in the system's memory. */
+typedef struct nbor_tree_request {
+    uint64_t struct_size;
+
+    const void *masses; /* not negative; NULL: 1 */
+    int64_t mass_stride;
+    const void *softenings; /* not negative; NULL: 0 */
+    int64_t softening_stride;
+    int32_t real_bytes; /* of both: 4 for float, 8 for double; 0: as the positions */
+
+    int32_t leaf_size;  /* the most particles in a leaf, unless they coincide; 0: 16 */
+    int32_t group_size; /* the most particles in a group, up to 1024; 0: 32 */
+    /* Nonzero: keep the order, nodes and groups of the last tree if it had these counts and sizes,
+     * and compute the rest anew. */
+    int32_t refit;
+    double theta;              /* the opening angle; 0: 0.5 */
+    int32_t skip_interactions; /* nonzero: the four arrays of interactions are NULL */
+    int32_t reserved;          /* 0 */
+} nbor_tree_request;
+
+/* An octree with what a gravity code needs, summed in double, over the positions as given: no axis
+ * is periodic here. Arrays belong to the context, and stay valid until its next nbor_build_tree.
+ * Indices of particles and nodes include index_base; starts, ends and offsets do not. A box is
+ * its lower corner and then its upper one. */
+typedef struct nbor_tree {
+    uint64_t struct_size;
+
+    int64_t particles;    /* owned and ghosts alike */
+    const int32_t *order; /* place along the curve -> particle */
+    double bounds[6];     /* the box of all particles */
+
+    int64_t nodes; /* 0 without particles; else the root is the first */
+    int64_t levels;
+    const int32_t *level_starts;   /* levels + 1: each level's range of nodes */
+    const int32_t *first_children; /* a node's children are consecutive */
+    const int32_t *child_counts;   /* 0 for a leaf, else 2 to 8 */
+    const int32_t *starts;         /* each node's range of order */
+    const int32_t *ends;
+    const double *masses;
+    const double *centers;    /* of mass, 3 per node; that of the box if the node has no mass */
+    const double *moments;    /* sum of m dx dy about the center, 6 per node: xx yy zz xy xz yz */
+    const double *boxes;      /* tight, 6 per node */
+    const double *softenings; /* the largest */
+    /* l / theta + s: l is the box's longest side, s the distance from its middle to the center. */
+    const double *opening_radii;
+
+    int64_t groups;
+    const int32_t *group_starts; /* groups + 1: each group's range of order */
+    const double *group_boxes;   /* 6 per group */
+
+    /* A group accepts a node that holds none of its members, and whose center is further than its
+     * opening radius from the group's box. Each particle lies in exactly one of a group's accepted
+     * nodes and opened leaves. */
+    const int64_t *accepted_offsets; /* groups + 1 */
+    const int32_t *accepted_nodes;
+    const int64_t *opened_offsets; /* groups + 1 */
+    const int32_t *opened_leaves;
+} nbor_tree;
+
 enum { NBOR_COPY = 0, NBOR_ADD_F64 = 1, NBOR_ADD_F32 = 2 };
 
 /* For k < count: destination[to[k]] = source[from[k]], or += for each of the element's numbers. */
@@ -364,6 +439,15 @@ typedef struct nbor_statistics {
     /* Held now. */
     int64_t host_bytes;
     int64_t device_bytes;
+
+    /* Of the last build, if it used the tree. */
+    int32_t leaf_size;
+    int32_t tree_levels;
+    int64_t tree_nodes;
+
+    /* Since nbor_init: how often the particles were sorted into an index, and a tree refitted. */
+    int64_t index_builds;
+    int64_t refits;
 } nbor_statistics;
 
 /* ---- Building ---- */
@@ -416,12 +500,32 @@ NBOR_API nbor_status nbor_enqueue(nbor_context *context, const nbor_system *syst
  * entries, slots and longest_row that nbor_get gives. */
 NBOR_API nbor_status nbor_wait(nbor_context *context);
 
-/* ---- Spatial order ---- */
+/* ---- Two point sets ---- */
 
-/* Sorts the particles for nbor_get_cells, and builds no list; an earlier list is gone. */
+/* Takes a copy of the particles for nbor_search and nbor_get_cells, and builds no list; an earlier
+ * list is gone. Under NBOR_RADIUS_OWN they need no radii. */
 NBOR_API nbor_status nbor_build_index(nbor_context *context, const nbor_system *system);
 
-/* The cells for the positions of the last nbor_build_index, or of the last list built. */
+/* Builds a list with a row i for each of `points`, and indices j into the particles that
+ * nbor_build_index took; no other build or update may lie between the two. The first search sorts
+ * those particles, and later ones only if they need periodic images or an r that the index was not
+ * made for. `points` has its own radii, types, bodies and exclusions, the particles' precision,
+ * dimensions and system_count, and no ghosts; its cell and periodicity are not read. It needs
+ * NBOR_FULL and no trim, and the list is always stale. */
+NBOR_API nbor_status nbor_search(nbor_context *context, const nbor_system *points);
+
+/* ---- Trees for gravity ---- */
+
+/* Needs no cutoff if options.method is NBOR_TREE, and leaves the list as it is. request may be
+ * NULL. */
+NBOR_API nbor_status nbor_build_tree(nbor_context *context, const nbor_system *system,
+                                     const nbor_tree_request *request);
+
+NBOR_API nbor_status nbor_get_tree(nbor_context *context, int32_t memory, nbor_tree *tree);
+
+/* ---- Spatial order ---- */
+
+/* The cells for the positions of the last nbor_build_index or list built. Not for a batch. */
 NBOR_API nbor_status nbor_get_cells(nbor_context *context, int32_t memory, nbor_cells *cells);
 
 /* Reorders any per-particle array. On the device it is queued on the stream. */
@@ -442,8 +546,8 @@ NBOR_API nbor_status nbor_available_bytes(nbor_context *context, int32_t memory,
 
 /* ---- Tuning and queries ---- */
 
-/* Times builds of this system, keeps the fastest cell_size, group_size and block_size, and leaves
- * the list built. If tuned is not NULL, those three of its fields are set too. */
+/* Times builds of this system, keeps the fastest cell_size or leaf_size, group_size and block_size,
+ * and leaves the list built. If tuned is not NULL, those four of its fields are set too. */
 NBOR_API nbor_status nbor_autotune(nbor_context *context, const nbor_system *system,
                                    nbor_options *tuned);
 

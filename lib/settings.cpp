@@ -34,7 +34,9 @@ void check_fields(const nbor_options &options) {
     require_range("max_bytes", options.max_bytes, 0, INT64_MAX);
     require_range("group_size", options.group_size, 0, max_group_size);
     require_range("instruction_set", options.instruction_set, 0, NBOR_NEON);
-    require(options.reserved == 0, "options.reserved must be 0");
+    require_range("leaf_size", options.leaf_size, 0, 1024);
+    require_range("refits", options.refits, 0, INT32_MAX);
+    require_range("nearest", options.nearest, 0, 4096);
     const int32_t block = options.block_size;
     require(block == 0 || block == 64 || block == 128 || block == 256, "options.block_size is ",
             block, "; it must be 0, 64, 128 or 256");
