@@ -16,5 +16,8 @@ foreach(variant reference cpu-portable cpu-sse4 cpu-avx2 cpu-avx512 cpu-neon cud
   add_test(NAME api.${variant} COMMAND nbor_api_tests --variant ${variant})
   set_tests_properties(api.${variant} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+foreach(method tree auto)
+  add_test(NAME api.cpu.${method} COMMAND nbor_api_tests --variant cpu-portable --method ${method})
+endforeach()
 add_test(NAME api.fork-before-first-build COMMAND nbor_api_tests
   --variant cpu-portable --test process/fork_after_the_callers_own_threads)

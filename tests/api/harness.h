@@ -34,6 +34,9 @@ typedef struct Variant {
 /* The one being tested. */
 extern Variant variant;
 
+/* For tests whose options name no method. */
+extern int32_t suite_method;
+
 typedef struct Test {
     const char *file;
     const char *name;

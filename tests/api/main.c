@@ -13,6 +13,7 @@ static const char usage[] =
     "usage: %s [OPTION]...\n"
     "  --variant GLOB  reference, cpu-portable, cpu-sse4, cpu-avx2, cpu-avx512, cpu-neon,\n"
     "                  cuda, hip (default: all)\n"
+    "  --method NAME   cells, tree or auto, for tests that name none (default: cells)\n"
     "  --test GLOB     run these tests, named as topic/test; may be repeated (default: all)\n"
     "  --exclude GLOB  leave these out; may be repeated\n"
     "  --scale X       multiply the number of cases of each property test (default: 1)\n"
@@ -32,6 +33,9 @@ static const Variant variants[] = {
     {"cuda", NBOR_CUDA, 0, ON_GPU},
     {"hip", NBOR_HIP, 0, ON_GPU},
 };
+
+/* By the value of nbor_options.method. */
+static const char *const methods[] = {"auto", "cells", "tree"};
 
 enum { MAX_GLOBS = 32, NAME_ROOM = 128, EXIT_SKIPPED = 77 };
 
@@ -61,6 +65,7 @@ static struct {
 } current;
 
 Variant variant;
+int32_t suite_method = NBOR_CELLS;
 
 void register_test(Test *test) {
     Test **end = &first_test;
@@ -75,9 +80,10 @@ void fail_at(const char *file, int line, const char *format, ...) {
     va_start(arguments, format);
     vprint_error(format, arguments);
     va_end(arguments);
-    print_error("\n%s%srepeat with: --variant %s --test %s --seed %" PRIu64 " --case %ld\n",
-                current.note, current.note[0] ? "\n" : "", variant.name, current.name,
-                settings.seed, current.index);
+    print_error("\n%s%srepeat with: --variant %s --method %s --test %s --seed %" PRIu64
+                " --case %ld\n",
+                current.note, current.note[0] ? "\n" : "", variant.name, methods[suite_method],
+                current.name, settings.seed, current.index);
     _fail(file, line);
     abort();
 }
@@ -167,11 +173,20 @@ static bool add_glob(Globs *globs, const char *glob) {
     return true;
 }
 
+static bool choose_method(const char *name) {
+    for (suite_method = 0; suite_method < LENGTH(methods); suite_method++)
+        if (strcmp(name, methods[suite_method]) == 0)
+            return true;
+    return false;
+}
+
 static bool apply_option(int letter, const char *value) {
     char *end = NULL;
     switch (letter) {
     case 'v':
         return add_glob(&settings.variants, value);
+    case 'm':
+        return choose_method(value);
     case 't':
         return add_glob(&settings.tests, value);
     case 'x':
@@ -194,11 +209,15 @@ static bool apply_option(int letter, const char *value) {
 }
 
 static bool parse_arguments(int argc, char **argv) {
-    static const struct option options[] = {
-        {"variant", required_argument, NULL, 'v'}, {"test", required_argument, NULL, 't'},
-        {"exclude", required_argument, NULL, 'x'}, {"scale", required_argument, NULL, 's'},
-        {"seed", required_argument, NULL, 'r'},    {"case", required_argument, NULL, 'c'},
-        {"list", no_argument, NULL, 'l'},          {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"variant", required_argument, NULL, 'v'},
+                                            {"test", required_argument, NULL, 't'},
+                                            {"exclude", required_argument, NULL, 'x'},
+                                            {"scale", required_argument, NULL, 's'},
+                                            {"seed", required_argument, NULL, 'r'},
+                                            {"case", required_argument, NULL, 'c'},
+                                            {"method", required_argument, NULL, 'm'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {NULL, 0, NULL, 0}};
     for (int letter = 0; (letter = getopt_long(argc, argv, "", options, NULL)) != -1;)
         if (!apply_option(letter, optarg))
             return false;

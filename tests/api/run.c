@@ -11,6 +11,7 @@ nbor_options for_variant(nbor_options options) {
     options.struct_size = sizeof options;
     options.backend = variant.backend;
     options.instruction_set = variant.instruction_set;
+    options.method = options.method ? options.method : suite_method;
     return options;
 }
 

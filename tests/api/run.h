@@ -31,7 +31,8 @@ typedef struct Run {
     struct Run *previous;
 } Run;
 
-/* The options with their size, and the variant's backend and instruction set. */
+/* The options with their size, the variant's backend and instruction set, and the suite's method
+ * unless they name one. */
 nbor_options for_variant(nbor_options options);
 
 /* Runs are closed at the end of the case. */

@@ -124,13 +124,15 @@ TEST(ON_ALL, a_forgotten_struct_size) {
 
 /* Structs only grow at their end, so the last fields of the first release never move. */
 TEST(ON_ALL, fields_keep_their_places) {
-    EXPECT_EQUAL(offsetof(nbor_options, time_gpu_phases), 168);
-    EXPECT_EQUAL(offsetof(nbor_system, subdomain), 284);
+    EXPECT_EQUAL(offsetof(nbor_options, nearest), 180);
+    EXPECT_EQUAL(offsetof(nbor_system, periodic_array), 304);
     EXPECT_EQUAL(offsetof(nbor_list, generation), 152);
     EXPECT_EQUAL(offsetof(nbor_export_target, needed_capacity), 120);
     EXPECT_EQUAL(offsetof(nbor_cells, neighbor_shifts), 240);
     EXPECT_EQUAL(offsetof(nbor_reordering, destination_stride), 72);
-    EXPECT_EQUAL(offsetof(nbor_statistics, device_bytes), 216);
+    EXPECT_EQUAL(offsetof(nbor_statistics, refits), 248);
+    EXPECT_EQUAL(offsetof(nbor_tree_request, reserved), 68);
+    EXPECT_EQUAL(offsetof(nbor_tree, opened_leaves), 224);
 }
 
 TEST(ON_ALL, version_and_names) {

@@ -97,7 +97,7 @@ TEST(ON_FAST, empty_volume_costs_no_memory_and_no_work) {
             compact_bytes = bytes_held(run);
             continue;
         }
-        EXPECT(statistics_of(run).sparse_cells);
+        EXPECT(statistics_of(run).sparse_cells || statistics_of(run).method == NBOR_TREE);
         EXPECT(bytes_held(run) < 3 * compact_bytes);
         EXPECT(statistics_of(run).candidates < 3 * compact.candidates);
     }

@@ -110,8 +110,11 @@ TEST(ON_ALL, statistics_describe_the_last_build) {
         EXPECT(phase <= NBOR_PHASE_FINISH ? after.seconds[phase] >= 0 : after.seconds[phase] == 0);
     EXPECT(after.candidates >= entries);
     if (variant.kind != ON_REFERENCE) {
-        EXPECT(after.method == NBOR_CELLS && after.lanes >= 1 && after.group_size >= 1);
-        for (int axis = 0; axis < 3; axis++)
+        /* A uniform gas is what cells are best at. */
+        EXPECT_EQUAL(after.method, suite_method ? suite_method : NBOR_CELLS);
+        EXPECT(after.lanes >= 1 && after.group_size >= 1 && after.index_builds == 1);
+        EXPECT_EQUAL(after.tree_nodes > 0, after.method == NBOR_TREE);
+        for (int axis = 0; axis < 3 && after.method == NBOR_CELLS; axis++)
             EXPECT(fabs((double)after.grid[axis] * after.cell_size[axis] - 7) < 1e-6);
     }
 
@@ -134,7 +137,8 @@ TEST(ON_FAST, tuning_overrides_take_effect) {
     EXPECT(used.group_size == 5 && used.sparse_cells);
     EXPECT(variant.kind != ON_GPU || (used.block_size == 64 && used.lanes % 32 == 0));
     EXPECT(used.grid[2] >= 3 && used.grid[2] <= 4);
-    EXPECT(!statistics_of(built_run((nbor_options){.cutoff = 1}, &scene)).sparse_cells);
+    const nbor_options plain = {.cutoff = 1, .method = NBOR_CELLS};
+    EXPECT(!statistics_of(built_run(plain, &scene)).sparse_cells);
 }
 
 TEST(ON_ALL, autotune_keeps_its_choice_and_leaves_the_list_built) {
@@ -150,7 +154,7 @@ TEST(ON_ALL, autotune_keeps_its_choice_and_leaves_the_list_built) {
     expect_same_order(in_list_order(built_run(tuned, &scene)), order);
 
     tuned.cell_size = 0;
-    tuned.group_size = tuned.block_size = 0;
+    tuned.leaf_size = tuned.group_size = tuned.block_size = 0;
     assert_memory_equal(&tuned, &run->options, sizeof tuned);
     const Scene empty = scene_cube(4, 0, NULL);
     OK(nbor_autotune(run->context, stage(run, &empty), NULL));

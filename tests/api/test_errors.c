@@ -10,7 +10,7 @@ TEST(ON_ALL, bad_options) {
         const char *name;
         const char *value;
     } cases[] = {
-        {{.cutoff = 0}, "cutoff", "0"},
+        {{.cutoff = 0, .method = NBOR_CELLS}, "cutoff", "0"},
         {{.cutoff = -2.5}, "cutoff", "-2.5"},
         {{.cutoff = NAN}, "cutoff", "nan"},
         {{.cutoff = INFINITY}, "cutoff", "inf"},
@@ -45,7 +45,9 @@ TEST(ON_ALL, bad_options) {
         {{.cutoff = 1, .cell_size = NAN}, "cell_size", "nan"},
         {{.cutoff = 1, .group_size = 33}, "group_size", "33"},
         {{.cutoff = 1, .block_size = 96}, "block_size", "96"},
-        {{.cutoff = 1, .reserved = 1}, "reserved", ""},
+        {{.cutoff = 1, .leaf_size = -6}, "leaf_size", "-6"},
+        {{.cutoff = 1, .leaf_size = 1025}, "leaf_size", "1025"},
+        {{.cutoff = 1, .refits = -6}, "refits", "-6"},
     };
     for (int k = 0; k < LENGTH(cases); k++) {
         note("case %d: %s", k, cases[k].name);
@@ -58,9 +60,7 @@ TEST(ON_ALL, bad_options) {
 
 TEST(ON_ALL, unknown_and_unavailable_choices) {
     nbor_context *context = NULL;
-    nbor_options options = for_variant((nbor_options){.cutoff = 1, .method = NBOR_TREE});
-    REFUSED(nbor_init(&options, &context), NBOR_UNSUPPORTED, "NBOR_TREE");
-    options.method = 0;
+    nbor_options options = for_variant((nbor_options){.cutoff = 1});
     options.backend = 99;
     INVALID(nbor_init(&options, &context), "backend", "99");
     INVALID(nbor_query_backend(99, NULL), "backend", "99");
@@ -80,6 +80,16 @@ TEST(ON_ALL, unknown_and_unavailable_choices) {
         EXPECT_EQUAL(nbor_init(&options, &context), NBOR_NO_DEVICE);
         EXPECT(context == NULL && strlen(nbor_last_error()) > 0);
     }
+}
+
+/* Such a context is for gravity trees. */
+TEST(ON_ALL, the_tree_needs_no_cutoff_until_a_list_is_built) {
+    const Scene scene = gas_scene(random, 30, 3);
+    Run *run = open_run((nbor_options){.method = NBOR_TREE});
+    INVALID(try_build(run, &scene), "cutoff");
+    INVALID(nbor_update(run->context, stage(run, &scene), NULL), "cutoff");
+    OK(nbor_set_cutoff(run->context, run->options.cutoff = 1, 0));
+    build_exact(run, &scene);
 }
 
 TEST(ON_ALL, null_arguments) {

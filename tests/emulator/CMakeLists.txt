@@ -51,6 +51,11 @@ function(nbor_add_emulator name)
 endfunction()
 
 nbor_add_emulator(emulated)
+foreach(variant cuda hip)
+  add_test(NAME emulated.api.${variant}.tree
+    COMMAND emulated_api_tests --variant ${variant} --method tree)
+endforeach()
+add_test(NAME emulated.api.cuda.auto COMMAND emulated_api_tests --variant cuda --method auto)
 
 if(NOT NBOR_SANITIZE)
   # Small systems, from each stage of the pipeline.

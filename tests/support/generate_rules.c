@@ -24,6 +24,8 @@ nbor_options random_options(Random *random, double r) {
 
 void random_tuning(Random *random, nbor_options *options, double r) {
     options->cell_size = random_chance(random, 0.3) ? 0 : random_magnitude(random, 0.1, 10) * r;
+    options->leaf_size =
+        random_chance(random, 0.3) ? 0 : (int32_t)random_magnitude(random, 1, 1025);
     options->group_size = random_integer(random, 0, 32);
     options->block_size = random_chance(random, 0.3) ? 0 : 64 << random_integer(random, 0, 2);
     options->sparse_cells = random_chance(random, 0.4);
