@@ -30,7 +30,7 @@ endif()
 
 file(GLOB core_sources CONFIGURE_DEPENDS lib/*.cpp capi/*.cpp src/cpu/*.cpp)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
-nbor_add_objects(nbor_core ${core_sources})
+nbor_add_objects(nbor_core ${core_sources} ${nbor_highway_sources})
 target_link_libraries(nbor_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy)
 
 nbor_add_library(nbor SHARED)
@@ -56,14 +56,20 @@ endif()
 # After the backends, which add to what the static library needs.
 nbor_install_core()
 
+if(NBOR_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(NBOR_EXAMPLES)
   add_subdirectory(examples)
 endif()
 if(NBOR_BENCH)
   add_subdirectory(bench)
+  add_subdirectory(bench/python)
 endif()
 if(NBOR_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(tests/python)
 endif()
 if(NBOR_TESTS AND NBOR_BENCH)
   # The kit itself takes the name gpu-kit in the build directory.

@@ -3,12 +3,13 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 HIP ?= 0
+ARM ?= 0
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 # Tests and benchmarks need more packages than the library does. They are configured when a target
 # first needs them, and stay so.
 DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
-test bench bench-mpi emulated gpu-kit lint: DEVELOP = ON
+test bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
@@ -16,7 +17,7 @@ CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NO
     $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo test bench bench-mpi emulated gpu-kit lint install clean help
+.PHONY: all setup demo test test-arm bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -24,7 +25,7 @@ all: ## build the libraries and examples
 	@$(COMPILE) all
 
 setup: ## install the missing packages; no other target installs any
-	@scripts/setup.sh $(if $(filter 1,$(HIP)),hip)
+	@scripts/setup.sh $(if $(filter 1,$(HIP)),hip) $(if $(filter 1,$(ARM)),arm)
 
 demo: ## run a Lennard-Jones melt of 32,000 atoms
 	@$(COMPILE) melt
@@ -34,14 +35,30 @@ test: ## build and run the tests, and list those that were skipped
 	@$(COMPILE) all
 	@scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_ARGS)
 
-bench: ## time the CPU backend against LAMMPS; then, without BENCH_ARGS, bench-mpi
+test-arm: ## run the C API's suite on AArch64 under qemu-user, after make setup ARM=1
+	@CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD)/arm --log-level=NOTICE \
+	    --toolchain $(CURDIR)/cmake/aarch64.cmake \
+	    $(foreach part,CUDA FORTRAN MPI EXAMPLES BENCH EMULATED,-DNBOR_$(part)=OFF) $(CMAKE_ARGS)
+	@cmake --build $(BUILD)/arm --parallel $(JOBS) --target nbor_api_tests
+	@scripts/test.sh $(BUILD)/arm --parallel $(JOBS) --timeout 3600 \
+	    -R '^api[.](reference|cpu-portable|cpu-neon)' $(CTEST_ARGS)
+
+bench: ## time the CPU backend against its peers; then, without BENCH_ARGS, the next two
 	@$(COMPILE) nbor_bench
 	$(BUILD)/bench/nbor_bench $(BENCH_ARGS)
-	@$(if $(BENCH_ARGS),,$(MAKE) --no-print-directory bench-mpi)
+	@$(if $(BENCH_ARGS),,$(MAKE) --no-print-directory bench-python bench-mpi)
+
+bench-python: ## time the Python package against vesin and matscipy
+	@$(COMPILE) nbor_bench_python
 
 bench-mpi: ## time 2 ranks against one, and count the traffic of 8 and 27
 	@$(COMPILE) nbor_bench_mpi
 	bench/mpi/run.sh $(BUILD)
+
+chart: ## draw docs/speed.svg from a run of the benchmarks
+	@$(COMPILE) nbor_bench
+	$(BUILD)/bench/nbor_bench engines grains sph nearest >$(BUILD)/chart.txt
+	.venv/bin/python bench/peers/draw_chart.py $(BUILD)/chart.txt docs/speed.svg
 
 emulated: ## build build/emulated/libnbor.so, which runs the GPU kernels on the CPU
 	@$(COMPILE) nbor_emulated
@@ -61,6 +78,6 @@ clean: ## remove the build directory
 	rm -rf $(BUILD)
 
 help: ## show this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
-	@echo 'Settings: PREFIX DESTDIR HIP=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FILES'
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@echo 'Settings: PREFIX DESTDIR HIP=1 ARM=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FILES'
 	@echo 'See docs/building.md.'

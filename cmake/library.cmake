@@ -1,6 +1,6 @@
 # How a libnbor is put together: nbor_core, capi/backends.cpp, and any GPU backends.
 
-find_package(hwy 1.0.3 CONFIG REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/highway.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # The settings of all code inside a libnbor.

@@ -29,9 +29,24 @@ if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED NBOR_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()
 
+function(nbor_has_nanobind result python)
+  execute_process(COMMAND ${python} -c "import nanobind, numpy" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+# `make setup` fills .venv. A sanitized extension would not load into Python.
+if(PROJECT_IS_TOP_LEVEL AND NOT NBOR_SANITIZE AND NOT CMAKE_CROSSCOMPILING
+   AND (NBOR_PYTHON OR NOT DEFINED NBOR_PYTHON))
+  find_program(Python_EXECUTABLE python3 HINTS ${nbor_SOURCE_DIR}/.venv/bin
+    VALIDATOR nbor_has_nanobind)
+  set(nbor_python_found ${Python_EXECUTABLE})
+endif()
+
 nbor_option_if_found(NBOR_CUDA "Build the CUDA backend" CMAKE_CUDA_COMPILER)
 nbor_option_if_found(NBOR_FORTRAN "Build the Fortran module" CMAKE_Fortran_COMPILER)
 nbor_option_if_found(NBOR_MPI "Build libnbor_mpi" MPI_FOUND)
+nbor_option_if_found(NBOR_PYTHON "Build the Python package" nbor_python_found)
 option(NBOR_HIP "Build the HIP backend" OFF)
 option(NBOR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(NBOR_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

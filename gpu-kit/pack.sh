@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Usage: pack.sh FOLDER PROGRAM...
-# Replaces FOLDER with a kit: the programs, their libraries, run.sh, and the data in NBOR_SHARED_DIR.
+# Usage: pack.sh FOLDER PROGRAM... [PYTHON_PACKAGE]
+# Replaces FOLDER with a kit: the programs, their libraries, the package if that folder is given,
+# run.sh, and the data in NBOR_SHARED_DIR.
 set -euo pipefail
 
 readonly most_bytes=40000000
@@ -9,7 +10,7 @@ readonly most_bytes=40000000
 readonly left_to_node='^lib(c|m|mvec|dl|rt|pthread|cuda|stdc\+\+|gcc_s)\.so'
 
 source_folder=$(dirname "$0")
-kit=${1:?usage: pack.sh FOLDER PROGRAM...}
+kit=${1:?usage: pack.sh FOLDER PROGRAM... [PYTHON_PACKAGE]}
 shift
 
 if [[ -e $kit && ! (-f $kit/run.sh && -x $kit/bin/nbor_bench_gpu) ]]; then
@@ -17,8 +18,13 @@ if [[ -e $kit && ! (-f $kit/run.sh && -x $kit/bin/nbor_bench_gpu) ]]; then
     exit 1
 fi
 rm -rf "$kit"
-mkdir -p "$kit/bin" "$kit/lib"
+mkdir -p "$kit/bin" "$kit/lib" "$kit/python"
 cp "$source_folder/run.sh" "$kit"
+cp "$source_folder"/*.py "$kit/python"
+if [[ -d ${!#} ]]; then
+    cp -RL "${!#}" "$kit/python"
+    set -- "${@:1:$#-1}"
+fi
 cp -t "$kit/bin" "$@"
 
 # A library that ldd does not find has "not" for its path, on which cp fails.

@@ -6,12 +6,13 @@ set -u
 
 # With the grace below, the limits (in seconds) add up to less than 8 minutes. A step may also use
 # the time that earlier ones left.
-readonly all_steps=(card hardware example benchmarks suite memcheck racecheck sweep)
+readonly all_steps=(card hardware example benchmarks suite torch cupy memcheck racecheck sweep)
 declare -rA limits=([card]=15 [hardware]=25 [example]=15 [benchmarks]=90 [suite]=110
-    [memcheck]=65 [racecheck]=65 [sweep]=70)
+    [torch]=25 [cupy]=20 [memcheck]=50 [racecheck]=50 [sweep]=55)
 readonly grace=2
 readonly time_percent=${NBOR_KIT_TIME_PERCENT:-100}
 readonly most_jobs=${NBOR_KIT_JOBS:-4}
+readonly python=${NBOR_KIT_PYTHON:-python3}
 readonly most_log_bytes=200000
 readonly skipped=77 timed_out=124
 
@@ -45,22 +46,25 @@ commands_of() {
     example) echo melt_cuda ;;
     benchmarks) echo nbor_bench_gpu compare ;;
     suite) suite_commands ;;
+    torch | cupy) echo "$python -m check_tensors $1" ;;
     memcheck | racecheck) sanitizer_commands "$1" ;;
     sweep) echo nbor_bench_gpu sweep ;;
     esac
 }
 
 in_kit() {
-    PATH=$kit/bin:$PATH:/usr/local/cuda/bin \
+    PATH=$kit/bin:$PATH:/usr/local/cuda/bin PYTHONPATH=$kit/python${PYTHONPATH:+:$PYTHONPATH} \
         LD_LIBRARY_PATH=$kit/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"
 }
 
 obstacle_to() {
-    [[ $1 == *check ]] || return
+    [[ $1 == *check || $1 == torch || $1 == cupy ]] || return
     if [[ ${results[card]} == "NOT RUN" ]]; then
         echo "no usable GPU"
-    elif ! in_kit type compute-sanitizer &>/dev/null; then
-        echo "compute-sanitizer is not in PATH"
+    elif [[ $1 == *check ]]; then
+        in_kit type compute-sanitizer &>/dev/null || echo "compute-sanitizer is not in PATH"
+    elif ! in_kit "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' &>/dev/null; then
+        echo "$python is missing, or older than 3.10"
     fi
 }
 
@@ -110,7 +114,7 @@ judge_step() {
             printf '%s: %s\n%s\n\n' "$result" "${!k}" "$(first_errors "$log")" >>"$work/failures"
     done >>"$work/details"
     results[$step]=$(worst_of "${found[@]}")
-    notes[$step]=$(count_tests "$work/$step".*.log)
+    notes[$step]=$(count_tests "$work/$step".*.log; sed -n 's/^Not run: //p' "$work/$step.1.log")
 }
 
 # From CMocka's line for each test, since a run that is cut short prints no totals.
@@ -157,8 +161,8 @@ summary() {
         printf '| %-10s | %-11s | %7s | %s |\n' "$step" "${results[$step]:-NOT REACHED}" \
             "${seconds[$step]:-}" "${notes[$step]:-}"
     done
-    for step in benchmarks sweep; do
-        sed -n "s/^### Summary/\n## Figures of the $step/; /^\n## Figures/,\$p" \
+    for step in benchmarks torch cupy sweep; do
+        sed -n "s/^### Summary/\n## Figures of the $step step/; /^\n## Figures/,\$p" \
             "$work/$step.1.log" 2>/dev/null
     done
     [[ -s $work/failures ]] &&

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: test.sh PROGRAM...
+# Usage: test.sh PROGRAM... [PYTHON_PACKAGE]
 # Packs a kit, moves it, and runs it with the GPUs hidden; then with stand-ins for its programs.
 set -euo pipefail
 
@@ -39,7 +39,7 @@ foreign=$(LD_LIBRARY_PATH=$kit/lib ldd "$kit"/bin/* | grep ' => ' | grep -Fv "=>
 
 CUDA_VISIBLE_DEVICES='' expect_run 77
 expect '^The GPU steps did not run'
-[[ $(grep -Ec '^\| [a-z]+ +\| NOT RUN ' "$report") == 8 ]] || fail "8 steps that did not run"
+[[ $(grep -Ec '^\| [a-z]+ +\| NOT RUN ' "$report") == 10 ]] || fail "10 steps that did not run"
 grep -Eq 'PASSED( +\||$)' "$report" && fail "nothing to pass"
 
 stand_in nbor_bench_gpu 'echo "Card: none"; printf "### Summary\n| a figure |\n"'
@@ -57,6 +57,13 @@ expect 'nbor_api_tests --variant cuda --test two/\*'
 expect '^\| memcheck +\| PASSED'
 expect '^\| racecheck +\| FAILED'
 expect '^## Figures of the benchmarks'
+
+NBOR_KIT_PYTHON=no-such-python expect_run 77 torch
+expect '^\| torch +\| NOT RUN .*no-such-python is missing'
+# Without its site packages, no Python has CuPy.
+stand_in bare-python 'exec python3 -S "$@"'
+NBOR_KIT_PYTHON=bare-python expect_run 77 cupy
+expect '^\| cupy +\| NOT RUN .*has no cupy'
 
 NBOR_KIT_TIME_PERCENT=15 expect_run 1 example sweep
 expect '^\| example +\| OUT OF TIME'

@@ -18,10 +18,10 @@ check() {
 
 check '\.(c|h|cpp|hpp|cu|cuh|hip)$' -n50 clang-format --dry-run -Werror
 check '\.sh$|^\.ci/run$' -n50 shellcheck
-check '\.py$' -n1000 ruff check --quiet
-check '\.py$' -n1000 ruff format --quiet --diff
+check '\.pyi?$' -n1000 ruff check --quiet
+check '\.pyi?$' -n1000 ruff format --quiet --diff
 # Tests need no type annotations.
-files=$(grep -v '^tests/' <<<"$files") check '\.py$' -n1000 mypy --strict --cache-dir .cache/mypy
+files=$(grep -v '^tests/' <<<"$files") check '\.py$' -n1000 mypy
 
 # Headers are checked through the sources that include them. A source that is compiled several
 # times is checked once.

@@ -1,9 +1,9 @@
 #!/bin/sh
-# Installs the packages of debian-packages.txt that are missing. Usage: setup.sh [hip]
+# Installs the packages of debian-packages.txt that are missing. Usage: setup.sh [hip] [arm]
 set -eu
 cd "$(dirname "$0")/.."
 
-packages=$(awk -v group="${1:-}" '/^[a-z]/ && (NF == 1 || $2 == group) { print $1 }' \
+packages=$(awk -v groups="$*" '/^[a-z]/ && (NF == 1 || index(groups, $2)) { print $1 }' \
     scripts/debian-packages.txt)
 
 give_up() {
@@ -29,14 +29,18 @@ else
         sudo=$(command -v sudo) || give_up "as root, run: apt-get install $*"
     fi
     echo "setup: installing $*"
+    case $* in *:arm64*) $sudo dpkg --add-architecture arm64 ;; esac
     $sudo apt-get update -qq
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 fi
 
-# Debian 12 has no Ruff. Only `make lint` needs it, so a machine that cannot reach PyPI goes on.
-if [ ! -x .venv/bin/ruff ]; then
-    echo "setup: installing ruff from PyPI into .venv"
+# The libraries need none of these, so a machine that cannot reach PyPI goes on.
+if ! cmp -s scripts/python-packages.txt .venv/installed.txt; then
+    echo "setup: installing scripts/python-packages.txt from PyPI into .venv"
     /usr/bin/python3 -m venv .venv
-    .venv/bin/pip install --quiet --retries 1 'ruff==0.12.*' ||
-        echo "setup: Ruff was not installed; everything but make lint will work" >&2
+    if .venv/bin/pip install --quiet --retries 1 --requirement scripts/python-packages.txt; then
+        cp scripts/python-packages.txt .venv/installed.txt
+    else
+        echo "setup: that failed; all but the Python package and make lint will work" >&2
+    fi
 fi

@@ -15,8 +15,10 @@ status=0
 ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 600 "$@" || status=$?
 
 awk '/^[0-9]+\/[0-9]+ Test: / { test = $3 }
-     /^\[  SKIPPED \] / && !/listed below/ && !seen[test, $4]++ {
+     function report(skipped) {
          if (!count++) print "\nSkipped inside tests:"
-         print "\t" test ": " substr($0, 14)
-     }' "$build/Testing/Temporary/LastTest.log"
+         print "\t" test ": " skipped
+     }
+     /^\[  SKIPPED \] / && !/listed below/ && !seen[test, $4]++ { report(substr($0, 14)) }
+     /^SKIPPED \[/ { report(substr($0, 9)) }' "$build/Testing/Temporary/LastTest.log"
 exit $status

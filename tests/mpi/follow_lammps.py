@@ -63,7 +63,10 @@ def hot_crystal():
     return [
         (
             tag,
-            [SPACING * (c + b) + rng.uniform(-0.05, 0.05) for c, b in zip(corner, basis)],
+            [
+                SPACING * (c + b) + rng.uniform(-0.05, 0.05)
+                for c, b in zip(corner, basis, strict=True)
+            ],
             [rng.gauss(drift, 1.7) for drift in (1.5, -1.0, 2.0)],
         )
         for tag, (corner, basis) in enumerate(sites, 1)
@@ -117,7 +120,11 @@ def main():
         expected = energies([arguments.lammps, "-in", "in.melt", "-log", "none"], folder)
         found = energies([*arguments.engine, start, str(STEPS)])
 
-    errors = [abs(f / e - 1) for both in zip(found, expected) for f, e in zip(*both)]
+    errors = [
+        abs(f / e - 1)
+        for both in zip(found, expected, strict=False)
+        for f, e in zip(*both, strict=False)
+    ]
     for index, error in enumerate(errors):
         if not error <= TOLERANCE:
             step = index // 2

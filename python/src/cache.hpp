@@ -1,0 +1,98 @@
+// Idle contexts of the one-call function. Their storage is sized and its pages are mapped, which
+// saves most of the time of the next build like their last. The GIL guards the cache.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include "python/src/context.hpp"
+
+namespace nbor::python {
+
+class CachedContext : public Context {
+  public:
+    CachedContext(const Options &options, Place place, int size_class)
+        : Context(options, place, place.on_host() ? NBOR_CSR : NBOR_ROWS), size_class_(size_class) {
+    }
+
+    ~CachedContext() { nbor_deallocate(get(), NBOR_HOST, room_); }
+
+    int size_class() const { return size_class_; }
+    int64_t held_bytes() const { return library_bytes_ + room_bytes_; }
+    char *room() const { return static_cast<char *>(room_); }
+
+    // After a build. The room is on the host, for indices widened to 64 bits.
+    void settle(int64_t room_bytes) {
+        library_bytes_ = bytes();
+        if (room_bytes <= room_bytes_)
+            return;
+        room_bytes_ = 0;
+        check(nbor_deallocate(get(), NBOR_HOST, std::exchange(room_, nullptr)));
+        const int64_t with_headroom = room_bytes + room_bytes / 4;
+        check(nbor_allocate(get(), NBOR_HOST, with_headroom, &room_));
+        room_bytes_ = with_headroom;
+    }
+
+  private:
+    int size_class_;
+    int64_t library_bytes_ = 0;
+    void *room_ = nullptr;
+    int64_t room_bytes_ = 0;
+};
+
+class Cache {
+  public:
+    using Entry = std::unique_ptr<CachedContext>;
+
+    // Never destroyed: at exit, the GPU runtime may be gone first.
+    static Cache &instance() {
+        static auto *cache = new Cache;
+        return *cache;
+    }
+
+    Entry take(const Options &options, Place place, int64_t rows) {
+        const auto size_class = static_cast<int>(std::bit_width(static_cast<uint64_t>(rows)));
+        const auto newest = std::find_if(idle_.rbegin(), idle_.rend(), [&](const Entry &idle) {
+            return idle->size_class() == size_class && idle->place() == place &&
+                   idle->options() == options;
+        });
+        if (newest == idle_.rend())
+            return std::make_unique<CachedContext>(options, place, size_class);
+        Entry found = std::move(*newest);
+        idle_.erase(std::next(newest).base());
+        return found;
+    }
+
+    void give_back(Entry context) noexcept {
+        if (context->held_bytes() > most_bytes)
+            return;
+        while (idle_.size() == most_contexts || bytes() + context->held_bytes() > most_bytes)
+            idle_.erase(idle_.begin());
+        idle_.push_back(std::move(context));
+    }
+
+    // Returns the bytes that were freed.
+    int64_t clear() {
+        const int64_t freed = bytes();
+        idle_.clear();
+        return freed;
+    }
+
+  private:
+    static constexpr size_t most_contexts = 16;
+    static constexpr int64_t most_bytes = int64_t{1} << 30;
+
+    Cache() { idle_.reserve(most_contexts); }
+
+    int64_t bytes() const {
+        return std::accumulate(
+            idle_.begin(), idle_.end(), int64_t{0},
+            [](int64_t sum, const Entry &idle) { return sum + idle->held_bytes(); });
+    }
+
+    std::vector<Entry> idle_; // the oldest first
+};
+
+} // namespace nbor::python

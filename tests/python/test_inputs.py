@@ -1,0 +1,156 @@
+"""Every form of array gives the right list, and every mistake a clear error."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from support import BOX, assert_same_list, brute_force, cloud
+
+import nbor
+
+# Whole numbers, so that every dtype holds them.
+GRID = np.random.default_rng(0).integers(0, 6, (40, 3))
+
+
+class OnlyDLPack:
+    def __init__(self, array):
+        self.__dlpack__ = array.__dlpack__
+        self.__dlpack_device__ = array.__dlpack_device__
+
+
+def read_only(array):
+    array = array.copy()
+    array.flags.writeable = False
+    return array
+
+
+def in_records(array, leading):
+    records = np.zeros(len(array), [("id", leading), ("x", array.dtype, array.shape[1:])])
+    records["x"] = array
+    return records["x"]
+
+
+IN_PLACE = {
+    "packed": lambda a: a,
+    "Fortran order": np.asfortranarray,
+    "every other row": lambda a: a.repeat(2, axis=0)[::2],
+    "every other column": lambda a: a.repeat(2, axis=-1)[..., ::2],
+    "columns backward": lambda a: a[..., ::-1].copy()[..., ::-1],
+    "records": lambda a: in_records(a, "i8"),
+    "read-only": read_only,
+    "DLPack": OnlyDLPack,
+}
+FORMS = IN_PLACE | {
+    "list": lambda a: a.tolist(),
+    "rows backward": lambda a: a[::-1].copy()[::-1],
+    "unaligned": lambda a: in_records(a, "i1"),
+    "byte-swapped": lambda a: a.astype(a.dtype.newbyteorder()),
+}
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "float16", "int64", "int32", "uint8"])
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_forms_of_arrays(form, dtype):
+    positions, cell = form(GRID.astype(dtype)), form(BOX.astype(dtype))
+    column = GRID[:, 0] % 3
+    found = nbor.neighbor_list("ijSdD", positions, 0.5, cell=cell, radii=form(column.astype(dtype)))
+    assert_same_list(found, brute_force(GRID, np.add.outer(column, column) + 0.5, BOX), 1e-6)
+    if dtype[0] != "f":
+        table = np.add.outer(range(3), range(3)) + 0.5
+        types = form(column.astype(dtype))
+        assert_same_list(
+            nbor.neighbor_list("ijSdD", positions, table, cell=cell, types=types), found
+        )
+
+
+@pytest.mark.parametrize("index", ["int32", "int64"])
+@pytest.mark.parametrize("count", [0, 1, 2, 2000])
+@pytest.mark.parametrize(("given", "real"), [("f4", "f4"), ("f8", "f8"), ("i4", "f8")])
+def test_dtypes_and_shapes(count, given, real, index):
+    positions, cell = cloud(count).astype(given), [6, 6, 1]
+    i, j, S, d, D = found = nbor.neighbor_list(
+        "ijSdD", positions, 1.1, cell=cell, index_dtype=index
+    )
+    kept = nbor.NeighborList("ijSdD", 1.1, index_dtype=index).update(positions, cell=cell)
+    for arrays in (found, kept):
+        assert [array.dtype for array in arrays] == [index, index, index, real, real]
+    assert_same_list(found, kept)
+    assert i.shape == j.shape == d.shape and S.shape == D.shape == (len(i), 3)
+    assert len(i) >= 2 * count
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_one_particle_whatever_its_strides(form):
+    D = nbor.neighbor_list("D", form(np.array([[1.0, 2, 3]])), 1.5, queries=[[1, 2, 4]])
+    assert D.tolist() == [[0, 0, -1]]
+
+
+def test_broadcast_rows_and_an_empty_list():
+    assert len(nbor.neighbor_list("i", np.broadcast_to([1.0, 2, 3], (4, 3)), 1)) == 12
+    assert nbor.neighbor_list("D", [], [[1.0]], types=[]).shape == (0, 3)
+
+
+@pytest.mark.parametrize("form", IN_PLACE.values(), ids=IN_PLACE)
+def test_numpy_copies_neither_positions_nor_results(form):
+    positions = cloud(20000, side=25)
+    given = form(positions)
+    nbor.neighbor_list("ijSD", given, 2.0)
+    tracemalloc.start()
+    found = nbor.neighbor_list("ijSD", given, 2.0)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(found[0]) > len(positions)
+    assert peak < positions.nbytes / 10
+
+
+TWO = [[0, 0, 0], [1, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        # The library's own.
+        ({"positions": [[0, 0, 0], [0, np.nan, 0]]}, ValueError, "particle 1"),
+        ({"cutoff": -1}, ValueError, "cutoff is -1"),
+        ({"cell": [[1, 0, 0], [2, 0, 0], [0, 0, 1]]}, ValueError, "dependent"),
+        ({"cell": 1e-10 * BOX}, ValueError, "cell|max_bytes"),
+        ({"cutoff": [[1, 2], [3, 1]], "types": [0, 1]}, ValueError, "not symmetric"),
+        ({"cutoff": [[1]], "types": [0, 1]}, ValueError, "particle 1"),
+        ({"cutoff": [[1]], "types": [0, 2**32]}, ValueError, "particle 1"),
+        ({"cutoff": [[1]]}, ValueError, "needs system.types"),
+        ({"radius_rule": "sum"}, ValueError, "needs system.radii"),
+        ({"offsets": [0, 3]}, ValueError, "system_offsets"),
+        ({"offsets": [0, 2], "queries": TWO}, ValueError, "system_count"),
+        ({"nearest": 1, "half": True}, ValueError, "NBOR_FULL"),
+        ({"threads": -1}, ValueError, "threads is -1"),
+        # The package's.
+        ({"quantities": ""}, ValueError, "letters in 'ijSdD'"),
+        ({"positions": [1, 2, 3]}, ValueError, r"positions has shape \(3,\)"),
+        ({"positions": np.zeros((3, 4))}, ValueError, r"positions has shape \(3, 4\)"),
+        ({"positions": np.zeros((2, 3), complex)}, TypeError, "positions holds complex128"),
+        ({"positions": None}, TypeError, "positions holds object"),
+        ({"cutoff": None}, ValueError, "give a cutoff"),
+        ({"cutoff": [1, 2]}, ValueError, "cutoff has shape .*radii"),
+        ({"cell": np.eye(2)}, ValueError, r"cell has shape \(2, 2\)"),
+        ({"cell": [BOX] * 3, "offsets": [0, 1, 2]}, ValueError, r"or \(2, 3, 3\)"),
+        ({"periodic": True}, ValueError, "need a cell"),
+        ({"periodic": "xy", "cell": BOX}, TypeError, "periodic holds"),
+        ({"periodic": [1, 1], "cell": BOX}, ValueError, r"periodic has shape \(2,\)"),
+        ({"radii": [1]}, ValueError, r"radii has shape \(1,\); it must be \(2,\)"),
+        ({"radii": [1, 1], "radius_rule": "min"}, ValueError, "radius_rule is 'min'"),
+        ({"radii": [1, 1], "radius_rule": "max"}, ValueError, "takes no cutoff"),
+        ({"types": [0, 0]}, ValueError, "types need a square table"),
+        ({"cutoff": [[1]], "types": [0, 0.5]}, TypeError, "must hold integers"),
+        ({"offsets": [0]}, ValueError, r"offsets has shape \(1,\)"),
+        ({"queries": [[0, 0]]}, ValueError, r"queries has shape \(1, 2\)"),
+        ({"queries": TWO, "radii": [1, 1], "query_radii": [1]}, ValueError, "query_radii has"),
+        ({"query_offsets": [0, 2]}, ValueError, "need queries"),
+        ({"index_dtype": "int16"}, ValueError, "index_dtype is 'int16'"),
+        ({"nearest": 0}, ValueError, "nearest is 0"),
+    ],
+)
+def test_mistakes(arguments, error, message):
+    good = {"quantities": "ij", "positions": TWO, "cutoff": 1.5}
+    with pytest.raises(error, match=message):
+        nbor.neighbor_list(**good | arguments)
+    assert [array.tolist() for array in nbor.neighbor_list(**good)] == [[0, 1], [1, 0]]

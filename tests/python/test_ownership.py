@@ -1,0 +1,141 @@
+"""Results stay the caller's, memory is given back, and threads and forks work."""
+
+import multiprocessing
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import BOX, cloud
+
+import nbor
+
+
+def once(positions):
+    return nbor.neighbor_list("ijSdD", positions, 1.5, cell=BOX, sorted=True)
+
+
+def widened(positions):
+    return nbor.neighbor_list("ijSdD", positions, 1.5, cell=BOX, index_dtype="int64")
+
+
+def reused():
+    neighbors = nbor.NeighborList("ijSdD", 1.5, skin=0.5, trim=True, sorted=True)
+    return lambda positions: neighbors.update(positions, cell=BOX)
+
+
+def assert_equal(found, expected):
+    for got, wanted in zip(found, expected, strict=True):
+        np.testing.assert_array_equal(got, wanted, strict=True)
+
+
+@pytest.mark.parametrize("count", [8, 600])
+@pytest.mark.parametrize("make_search", [lambda: once, lambda: widened, reused])
+def test_later_builds_leave_results_alone(make_search, count):
+    search = make_search()
+    kept = []
+    for step in range(40):
+        positions = cloud(count + step // 20, seed=step // 3) + 0.01 * step
+        # Only a slice of one array survives.
+        part = search(positions)[step % 5][1:]
+        kept.append((part, part.copy()))
+    del search
+    nbor.empty_cache()
+    once(cloud(count))
+    assert_equal(*zip(*kept, strict=True))
+
+
+@pytest.mark.parametrize("make_search", [lambda: once, reused])
+def test_writing_to_results_does_not_reach_later_ones(make_search):
+    search, positions = make_search(), cloud(600)
+    expected = [array.copy() for array in search(positions)]
+    for array in search(positions):
+        array[...] = -(2**30)
+    del array
+    assert_equal(search(positions), expected)
+
+
+def test_storage_returns_with_the_last_array():
+    nbor.empty_cache()
+    i, *others = once(cloud(600))
+    size = sum(array.nbytes for array in (i, *others))
+    del others
+    assert nbor.empty_cache() == 0
+    del i
+    assert size <= nbor.empty_cache() <= 3 * size
+
+
+def test_a_small_result_holds_no_large_context():
+    nbor.empty_cache()
+    dense_bytes = sum(array.nbytes for array in once(cloud(600)))
+    few = nbor.neighbor_list("ijSdD", cloud(600, side=60), 1.5, cell=10 * BOX, sorted=True)
+    assert len(few[0]) > 0
+    assert nbor.empty_cache() > dense_bytes
+
+
+def test_the_cache_holds_16_contexts():
+    positions = cloud(600)
+    nbor.empty_cache()
+    once(positions)
+    one = nbor.empty_cache()
+    results = [once(positions) for _ in range(40)]
+    del results
+    assert nbor.empty_cache() == 16 * one
+
+
+def test_the_cache_holds_1_gib():
+    positions = cloud(3300)
+    nbor.empty_cache()
+    results = [nbor.neighbor_list("ijSdD", positions, 100.0) for _ in range(2)]
+    size = sum(array.nbytes for array in results[0])
+    del results
+    assert size <= nbor.empty_cache() <= 1 << 30 < 2 * size
+
+
+@pytest.mark.parametrize("make_search", [lambda: once, reused])
+def test_threads_may_search_at_once(make_search):
+    search = make_search()
+    systems = [cloud(300 + seed % 2, seed) for seed in range(24)]
+    with ThreadPoolExecutor(4) as threads:
+        for found, positions in zip(threads.map(search, systems), systems, strict=True):
+            assert_equal(found, once(positions))
+
+
+def test_the_gil_is_released():
+    positions = cloud(1000)
+    turns, finished = [], threading.Event()
+
+    def take_turns():
+        while not finished.is_set():
+            turns.append(None)
+            time.sleep(0.0005)
+
+    def lets_others_run():
+        before = len(turns)
+        once(positions)
+        return len(turns) > before
+
+    # Now the other thread runs only when this one lets go.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    thread = threading.Thread(target=take_turns)
+    thread.start()
+    try:
+        assert any(lets_others_run() for _ in range(200))
+    finally:
+        finished.set()
+        thread.join()
+        sys.setswitchinterval(interval)
+
+
+def count_pairs(seed):
+    return len(nbor.neighbor_list("i", cloud(20000, seed, side=25), 2.0, threads=2))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_forked_workers_as_in_a_data_loader():
+    expected = [count_pairs(seed) for seed in range(2)]
+    with multiprocessing.get_context("fork").Pool(2) as workers:
+        assert workers.map_async(count_pairs, range(2)).get(timeout=120) == expected
