@@ -30,7 +30,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED NBOR_MPI)
 endif()
 
 function(nbor_has_nanobind result python)
-  execute_process(COMMAND ${python} -c "import nanobind, numpy" RESULT_VARIABLE failed ERROR_QUIET)
+  execute_process(RESULT_VARIABLE failed ERROR_QUIET COMMAND ${python} -c [[
+import nanobind, numpy, os, sysconfig
+assert nanobind.__version__.startswith("3.")
+assert os.path.exists(sysconfig.get_path("include") + "/Python.h")]])
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
   endif()
