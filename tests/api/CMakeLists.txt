@@ -16,8 +16,13 @@ foreach(variant reference cpu-portable cpu-sse4 cpu-avx2 cpu-avx512 cpu-neon cud
   add_test(NAME api.${variant} COMMAND nbor_api_tests --variant ${variant})
   set_tests_properties(api.${variant} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
-foreach(method tree auto)
-  add_test(NAME api.cpu.${method} COMMAND nbor_api_tests --variant cpu-portable --method ${method})
-endforeach()
+
+# Topics that choose their own methods need no second run.
+set(skip_own_methods tree/* nearest/* batches/* gravity/* forces/* launches/*)
+list(TRANSFORM skip_own_methods PREPEND --exclude=)
+set(skip_own_methods ${skip_own_methods} PARENT_SCOPE)
+add_test(NAME api.cpu.tree COMMAND nbor_api_tests --variant cpu-* --method tree ${skip_own_methods})
+add_test(NAME api.cpu.auto
+  COMMAND nbor_api_tests --variant cpu-portable --method auto ${skip_own_methods})
 add_test(NAME api.fork-before-first-build COMMAND nbor_api_tests
   --variant cpu-portable --test process/fork_after_the_callers_own_threads)

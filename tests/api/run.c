@@ -1,9 +1,14 @@
 #include "run.h"
 
-typedef struct DeviceBlock {
+#include <string.h>
+
+typedef struct Block {
     void *pointer;
-    struct DeviceBlock *previous;
-} DeviceBlock;
+    int64_t bytes;
+    int32_t memory;
+    bool spoiled;
+    struct Block *previous;
+} Block;
 
 static Run *newest_run;
 
@@ -30,9 +35,10 @@ Run *open_run_as_given(nbor_options options) {
     run->storage.separate_axes = random_chance(random, 0.25);
     run->storage.cell_array = random_chance(random, 0.25);
     run->storage.narrow_tags = random_chance(random, 0.5);
-    run->storage.narrow_radii = random_chance(random, 0.5);
+    run->storage.narrow_reals = random_chance(random, 0.5);
     run->storage.exclusion_rows = random_chance(random, 0.5);
     run->storage.omit_levels = random_chance(random, 0.7);
+    run->storage.periodic_array = random_chance(random, 0.5);
     OK(nbor_init(&options, &run->context));
     run->previous = newest_run;
     newest_run = run;
@@ -53,8 +59,9 @@ void close_runs(void) {
     while (newest_run) {
         Run *run = newest_run;
         newest_run = run->previous;
-        for (const DeviceBlock *block = run->blocks; block; block = block->previous)
-            OK(nbor_deallocate(run->context, NBOR_DEVICE, block->pointer));
+        for (const Block *block = run->blocks; block; block = block->previous)
+            if (block->memory == NBOR_DEVICE)
+                OK(nbor_deallocate(run->context, NBOR_DEVICE, block->pointer));
         nbor_free(run->context);
     }
 }
@@ -63,15 +70,32 @@ void apply_options(Run *run) {
     OK(nbor_set_options(run->context, &run->options));
 }
 
+static void fill(Run *run, const Block *block, const void *data) {
+    if (block->memory == NBOR_HOST)
+        memcpy(block->pointer, data, (size_t)block->bytes);
+    else
+        OK(nbor_copy(run->context, NBOR_DEVICE, block->pointer, NBOR_HOST, data, block->bytes));
+}
+
 void *put(Run *run, int32_t memory, const void *data, int64_t bytes) {
-    if (memory == NBOR_HOST || !data)
-        return scratch_copy(data, bytes);
-    DeviceBlock *block = SCRATCH(DeviceBlock, 1);
-    OK(nbor_allocate(run->context, NBOR_DEVICE, bytes > 0 ? bytes : 1, &block->pointer));
-    block->previous = run->blocks;
+    if (!data)
+        return NULL;
+    Block *block = SCRATCH(Block, 1);
+    *block = (Block){.bytes = bytes, .memory = memory, .previous = run->blocks};
+    if (memory == NBOR_HOST)
+        block->pointer = scratch_bytes(bytes);
+    else
+        OK(nbor_allocate(run->context, NBOR_DEVICE, bytes > 0 ? bytes : 1, &block->pointer));
     run->blocks = block;
-    OK(nbor_copy(run->context, NBOR_DEVICE, block->pointer, NBOR_HOST, data, bytes));
+    fill(run, block, data);
     return block->pointer;
+}
+
+void spoil_input(Run *run) {
+    for (Block *block = run->blocks; block && !block->spoiled; block = block->previous) {
+        fill(run, block, memset(scratch_bytes(block->bytes), 0xFF, (size_t)block->bytes));
+        block->spoiled = true;
+    }
 }
 
 void *take(Run *run, int32_t memory, const void *data, int64_t bytes) {
@@ -82,8 +106,20 @@ void *take(Run *run, int32_t memory, const void *data, int64_t bytes) {
     return copy;
 }
 
+void index_sources(Run *run, const Scene *sources) {
+    OK(nbor_build_index(run->context, stage(run, sources)));
+    spoil_input(run);
+}
+
+nbor_status try_search(Run *run, const Scene *points) {
+    return nbor_search(run->context, stage(run, points));
+}
+
 nbor_status try_build(Run *run, const Scene *scene) {
-    return nbor_build(run->context, stage(run, scene));
+    if (!scene->sources)
+        return nbor_build(run->context, stage(run, scene));
+    index_sources(run, scene->sources);
+    return try_search(run, scene);
 }
 
 Run *built_run(nbor_options options, const Scene *scene) {

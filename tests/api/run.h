@@ -16,8 +16,9 @@ typedef struct Storage {
     int32_t padding;          /* the same for the other arrays */
     bool separate_axes;
     bool cell_array;
+    bool periodic_array;
     bool narrow_tags;
-    bool narrow_radii;
+    bool narrow_reals;
     bool exclusion_rows;
     bool omit_levels;
 } Storage;
@@ -27,7 +28,7 @@ typedef struct Run {
     nbor_options options;
     Storage storage;
     int32_t list_memory;
-    struct DeviceBlock *blocks;
+    struct Block *blocks;
     struct Run *previous;
 } Run;
 
@@ -53,6 +54,17 @@ void *take(Run *run, int32_t memory, const void *data, int64_t bytes);
 /* The scene in the run's storage. Whatever the library must not read is NaN or -1. */
 const nbor_system *stage(Run *run, const Scene *scene);
 
+/* The same for the request, which gets its size and the scene's masses and softenings. */
+const nbor_tree_request *stage_request(Run *run, const Scene *scene, nbor_tree_request request);
+
+/* Overwrites all that `put` and `stage` have returned. */
+void spoil_input(Run *run);
+
+/* nbor_build_index, from arrays that are then overwritten. */
+void index_sources(Run *run, const Scene *sources);
+nbor_status try_search(Run *run, const Scene *points);
+
+/* For a scene with sources, the two above. */
 nbor_status try_build(Run *run, const Scene *scene);
 Run *built_run(nbor_options options, const Scene *scene);
 bool is_stale(Run *run, const Scene *scene);

@@ -62,18 +62,46 @@ static void stage_positions(Run *run, const Scene *scene, nbor_system *system) {
     }
 }
 
-static void stage_cell(Run *run, const Scene *scene, nbor_system *system) {
+typedef double Cell[3][3];
+typedef int32_t Axes[3];
+
+static void describe_cell(const Scene *scene, Cell cell, Axes periodic) {
     for (int axis = 0; axis < 3; axis++) {
-        if (axis >= scene->dimensions)
-            system->periodic[axis] = NBOR_PERIODIC;
+        periodic[axis] = axis < scene->dimensions ? scene->periodic[axis] : NBOR_PERIODIC;
+        const bool read = axis < scene->dimensions && scene->periodic[axis];
         for (int c = 0; c < 3; c++)
-            if (axis >= scene->dimensions || c >= scene->dimensions || !scene->periodic[axis])
-                system->cell[axis][c] = NAN;
+            cell[axis][c] = read && c < scene->dimensions ? scene->cell[axis][c] : NAN;
     }
-    if (run->storage.cell_array) {
-        system->cell_array = put(run, run->storage.memory, system->cell, sizeof system->cell);
-        memset(system->cell, 0xFF, sizeof system->cell);
-    }
+}
+
+static bool all_alike(const void *items, size_t bytes, int32_t count) {
+    return memcmp(items, (const char *)items + bytes, bytes * (size_t)(count - 1)) == 0;
+}
+
+/* What all systems of a batch have in common may be given once. */
+static void stage_cells(Run *run, const Scene *scene, nbor_system *system) {
+    const int32_t count = scene->system_count ? scene->system_count : 1;
+    Cell *cells = SCRATCH(Cell, count);
+    Axes *axes = SCRATCH(Axes, count);
+    for (int32_t s = 0; s < count; s++)
+        describe_cell(scene->system_count ? &scene->systems[s] : scene, cells[s], axes[s]);
+    const Storage *storage = &run->storage;
+    if (storage->cell_array || !all_alike(cells, sizeof(Cell), count))
+        system->cell_array = put(run, storage->memory, cells, count * (int64_t)sizeof(Cell));
+    else
+        memcpy(system->cell, cells, sizeof(Cell));
+    if (scene->system_count && (storage->periodic_array || !all_alike(axes, sizeof(Axes), count)))
+        system->periodic_array = put(run, storage->memory, axes, count * (int64_t)sizeof(Axes));
+    else
+        memcpy(system->periodic, axes, sizeof(Axes));
+}
+
+static void stage_offsets(Run *run, const Scene *batch, nbor_system *system) {
+    Table table = new_table(batch->system_count + 1, 1, 0, 8);
+    for (int32_t s = 0; s <= batch->system_count; s++)
+        set_integer(&table, s, 0, scene_start(batch, s));
+    system->system_count = batch->system_count;
+    system->system_offsets = deliver(run, &table, NULL);
 }
 
 static const int32_t *stage_labels(Run *run, const int32_t *labels, int32_t count, int32_t base,
@@ -86,16 +114,40 @@ static const int32_t *stage_labels(Run *run, const int32_t *labels, int32_t coun
     return deliver(run, &table, stride);
 }
 
+static bool fit_floats(const double *values, int32_t count) {
+    bool fit = true;
+    for (int32_t i = 0; values && i < count; i++)
+        fit &= rounded(values[i], NBOR_F32) == values[i] || isnan(values[i]);
+    return fit;
+}
+
+static const void *stage_reals(Run *run, const double *values, int32_t count, int32_t bytes,
+                               int64_t *stride) {
+    if (!values)
+        return NULL;
+    Table table = new_table(count, 1, run->storage.padding, bytes);
+    for (int32_t i = 0; i < count; i++)
+        set_real(&table, i, 0, values[i]);
+    return deliver(run, &table, stride);
+}
+
 static void stage_radii(Run *run, const Scene *scene, nbor_system *system) {
-    bool narrow = run->storage.narrow_radii;
-    for (int32_t i = 0; i < scene_size(scene); i++)
-        narrow &= rounded(scene->radii[i], NBOR_F32) == scene->radii[i];
-    const int32_t bytes = narrow ? 4 : 8;
-    Table table = new_table(scene_size(scene), 1, run->storage.padding, bytes);
-    for (int32_t i = 0; i < scene_size(scene); i++)
-        set_real(&table, i, 0, scene->radii[i]);
-    system->radii = deliver(run, &table, &system->radius_stride);
+    const int32_t size = scene_size(scene);
+    const int32_t bytes = run->storage.narrow_reals && fit_floats(scene->radii, size) ? 4 : 8;
+    system->radii = stage_reals(run, scene->radii, size, bytes, &system->radius_stride);
     system->radius_bytes = bytes == real_bytes(scene) ? 0 : bytes;
+}
+
+const nbor_tree_request *stage_request(Run *run, const Scene *scene, nbor_tree_request request) {
+    const int32_t size = scene_size(scene);
+    const bool fit = fit_floats(scene->masses, size) && fit_floats(scene->softenings, size);
+    const int32_t bytes = run->storage.narrow_reals && fit ? 4 : 8;
+    request.struct_size = sizeof request;
+    request.masses = stage_reals(run, scene->masses, size, bytes, &request.mass_stride);
+    request.softenings =
+        stage_reals(run, scene->softenings, size, bytes, &request.softening_stride);
+    request.real_bytes = bytes == real_bytes(scene) ? 0 : bytes;
+    return scratch_copy(&request, sizeof request);
 }
 
 static bool tags_fit_32_bits(const Scene *scene) {
@@ -158,7 +210,7 @@ static void stage_exclusion_rows(Run *run, const Scene *scene, const ExclusionSh
 
 static void stage_exclusions(Run *run, const Scene *scene, int32_t tag_bytes, nbor_system *system) {
     ExclusionShape shape = {.longest = 1,
-                            .tag_base = scene->tags ? 0 : run->options.index_base,
+                            .tag_base = scene_partners(scene)->tags ? 0 : run->options.index_base,
                             .tag_bytes = tag_bytes,
                             .with_levels = !run->storage.omit_levels};
     for (int32_t i = 0; i < scene->count; i++) {
@@ -183,7 +235,12 @@ const nbor_system *stage(Run *run, const Scene *scene) {
     system->tag_bytes = run->storage.narrow_tags && tags_fit_32_bits(scene) ? 4 : 0;
     const int32_t tag_bytes = system->tag_bytes ? system->tag_bytes : 8;
     stage_positions(run, scene, system);
-    stage_cell(run, scene, system);
+    memset(system->cell, 0xFF, sizeof system->cell);
+    memset(system->periodic, scene->sources ? 0xFF : 0, sizeof system->periodic);
+    if (!scene->sources)
+        stage_cells(run, scene, system);
+    if (scene->system_count)
+        stage_offsets(run, scene, system);
     system->types =
         stage_labels(run, scene->types, size, run->options.index_base, &system->type_stride);
     system->bodies = stage_labels(run, scene->bodies, size, 0, &system->body_stride);

@@ -13,8 +13,7 @@ static int64_t bytes_held(Run *run) {
 }
 
 static void expect_recovery(Random *random, Run *run) {
-    nbor_list list = {.struct_size = sizeof list};
-    REFUSED(nbor_get(run->context, NBOR_HOST, &list), NBOR_NO_LIST, "build");
+    expect_no_list(run);
     const Scene scene = gas_scene(random, 20, 3 * run->options.cutoff);
     build_exact(run, &scene);
 }

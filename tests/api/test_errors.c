@@ -159,8 +159,7 @@ static void expect_refusal(const Sound *sound, const nbor_system *system, const 
                            const char *detail) {
     note("%s %s", name, detail);
     INVALID(nbor_build(sound->run->context, system), name, detail);
-    nbor_list list = {.struct_size = sizeof list};
-    REFUSED(nbor_get(sound->run->context, sound->run->list_memory, &list), NBOR_NO_LIST, "build");
+    expect_no_list(sound->run);
     EXPECT(check_update(sound->run, &sound->scene));
 }
 

@@ -19,14 +19,7 @@ PROPERTY(ON_CPU, 3, thread_count_changes_neither_pairs_nor_order) {
     options.sorted = 0;
     options.sparse_cells = random_chance(random, 0.3);
     add_any_cutoff_rule(random, &scene, &options);
-    options.threads = 1;
-    const Entries alone = in_list_order(built_run(options, &scene));
-    for (options.threads = 2; options.threads <= 5; options.threads += 3) {
-        Run *run = built_run(options, &scene);
-        EXPECT(statistics_of(run).threads > 1 && statistics_of(run).threads <= options.threads);
-        listed(run, &scene);
-        expect_same_order(in_list_order(run), alone);
-    }
+    expect_order_independent_of_threads(options, &scene);
 }
 
 /* Threads overflow their storage at once, and in very different measure. */

@@ -46,22 +46,23 @@ static void check_image(const nbor_list *list, int64_t slot, const Entry *entry,
     const int32_t *s = entry->shift;
     const int64_t image = list->images[slot];
     EXPECT_EQUAL(image, (s[0] + 15) + 31 * (s[1] + 15) + 961 * (s[2] + 15));
-    Entry own_image = {.shift = {s[0], s[1], s[2]}};
-    oracle_measure(scene, &own_image);
+    Point offset = {0};
+    scene_shift(scene_partners(scene), s, offset);
     for (int axis = 0; axis < 3; axis++)
         EXPECT(real_at(list->image_vectors, list->precision, 3 * image + axis) ==
-               rounded(own_image.vector[axis], list->precision));
+               rounded(offset[axis], list->precision));
 }
 
 /* With S known, the vector and the distance follow from the formula, bit for bit. */
 static void check_measures(const nbor_list *list, const Entry *entry, const Scene *scene) {
     Entry exact = *entry;
     oracle_measure(scene, &exact);
+    const int32_t *periodic = scene_around(scene, entry->i)->periodic;
     bool same = !list->distances || entry->distance == rounded(exact.distance, list->precision);
     for (int axis = 0; axis < 3; axis++) {
         same &=
             !list->vectors || entry->vector[axis] == rounded(exact.vector[axis], list->precision);
-        same &= entry->shift[axis] == 0 || scene->periodic[axis] == NBOR_PERIODIC;
+        same &= entry->shift[axis] == 0 || periodic[axis] == NBOR_PERIODIC;
     }
     if (!same)
         FAIL("entry %s\nshould be %s", entry_text(entry), entry_text(&exact));
@@ -80,7 +81,7 @@ static void check_row(const nbor_list *list, int32_t row, const nbor_options *op
         EXPECT(0 <= slot && slot < list->slots && !used[slot]);
         used[slot] = true;
         const Entry entry = entry_of_list(list, options->index_base, row, k);
-        if (entry.j < 0 || entry.j >= scene_size(scene))
+        if (entry.j < 0 || entry.j >= scene_size(scene_partners(scene)))
             FAIL("no such particle: %s", entry_text(&entry));
         if (list->row_indices)
             EXPECT_EQUAL(list->row_indices[slot], row + options->index_base);
@@ -161,12 +162,28 @@ void expect_oracle(Entries entries, const nbor_options *options, const Scene *sc
     expect_within(shown, expected, "extra");
 }
 
+void expect_no_list(Run *run) {
+    nbor_list list = {.struct_size = sizeof list};
+    REFUSED(nbor_get(run->context, run->list_memory, &list), NBOR_NO_LIST, "build");
+}
+
+static void expect_order_of_distance(Run *run, const Scene *scene) {
+    Entries expected = oracle_entries(scene, &run->options);
+    entries_sort_by_distance(&expected);
+    for (int64_t k = 0; k < expected.count; k++)
+        expected.items[k] =
+            entry_project(expected.items[k], run->options.outputs, scene->precision);
+    expect_same_order(in_list_order(run), expected);
+}
+
 Entries expect_exact(Run *run, const Scene *scene) {
     nbor_options options = run->options;
     if (options.trim)
         options.skin = options.trim_skin;
     const Entries entries = listed(run, scene);
     expect_oracle(entries, &options, scene);
+    if (options.nearest && !options.sorted)
+        expect_order_of_distance(run, scene);
     return entries;
 }
 
@@ -187,18 +204,40 @@ Entries build_exact(Run *run, const Scene *scene) {
     return expect_exact(run, scene);
 }
 
+Entries search_exact(Run *run, const Scene *points) {
+    OK(try_search(run, points));
+    return expect_exact(run, points);
+}
+
 Entries check_scene(nbor_options options, const Scene *scene) {
     return build_exact(open_run(options), scene);
+}
+
+static void expect_updated(Run *run, const Scene *scene, bool rebuilt) {
+    if (rebuilt || run->options.nearest || (run->options.trim && run->options.trim_skin == 0))
+        expect_exact(run, scene);
+    else
+        expect_covering(run, scene);
 }
 
 bool check_update(Run *run, const Scene *scene) {
     const bool stale = is_stale(run, scene);
     EXPECT_EQUAL(update(run, scene), stale);
-    if (stale || (run->options.trim && run->options.trim_skin == 0))
-        expect_exact(run, scene);
-    else
-        expect_covering(run, scene);
+    expect_updated(run, scene, stale);
     return stale;
+}
+
+bool check_enqueue(Run *run, const Scene *scene, bool force) {
+    const bool rebuilds = force || is_stale(run, scene);
+    const int64_t generation = list_of(run).generation;
+    const nbor_statistics before = statistics_of(run);
+    OK(nbor_enqueue(run->context, stage(run, scene), force));
+    OK(nbor_wait(run->context));
+    EXPECT_EQUAL(statistics_of(run).builds - before.builds, rebuilds);
+    EXPECT_EQUAL(statistics_of(run).allocations, before.allocations);
+    EXPECT_EQUAL(list_of(run).generation, generation);
+    expect_updated(run, scene, rebuilds);
+    return rebuilds;
 }
 
 Entries in_list_order(Run *run) {
@@ -216,4 +255,16 @@ void expect_same_order(Entries entries, Entries expected) {
         if (entry_compare(&entries.items[k], &expected.items[k]) != 0)
             FAIL("%s\nstands in place of %s", entry_text(&entries.items[k]),
                  entry_text(&expected.items[k]));
+}
+
+void expect_order_independent_of_threads(nbor_options options, const Scene *scene) {
+    options.threads = 1;
+    const Entries alone = in_list_order(built_run(options, scene));
+    EXPECT(alone.count > 0);
+    for (options.threads = 2; options.threads <= 5; options.threads += 3) {
+        Run *run = built_run(options, scene);
+        EXPECT(statistics_of(run).threads > 1 && statistics_of(run).threads <= options.threads);
+        listed(run, scene);
+        expect_same_order(in_list_order(run), alone);
+    }
 }

@@ -18,24 +18,36 @@ void expect_same(Entries entries, Entries expected);
 /* The entries are exactly the oracle's for these options. */
 void expect_oracle(Entries entries, const nbor_options *options, const Scene *scene);
 
+/* The last call failed, and left no list. */
+void expect_no_list(Run *run);
+
 /* The run's list is what a build gives. */
 Entries expect_exact(Run *run, const Scene *scene);
 
 /* The run's list is what an update may give: at least the pairs within the pair cutoff. */
 Entries expect_covering(Run *run, const Scene *scene);
 
-/* Builds, then expect_exact. */
+/* Builds, or indexes the scene's sources and searches them; then expect_exact. */
 Entries build_exact(Run *run, const Scene *scene);
 
-/* The same in a new run. */
+/* Searches the sources that the run has indexed, then expect_exact. */
+Entries search_exact(Run *run, const Scene *points);
+
+/* build_exact in a new run. */
 Entries check_scene(nbor_options options, const Scene *scene);
 
 /* Updates, and returns whether that rebuilt. nbor_check must foretell it, and the list must be
  * right either way. */
 bool check_update(Run *run, const Scene *scene);
 
+/* The same through nbor_enqueue and nbor_wait, which must keep the list's storage. */
+bool check_enqueue(Run *run, const Scene *scene, bool force);
+
 /* The entries of the run's list in their own order. */
 Entries in_list_order(Run *run);
 void expect_same_order(Entries entries, Entries expected);
+
+/* For a scene that is large enough to be shared among threads. */
+void expect_order_independent_of_threads(nbor_options options, const Scene *scene);
 
 #endif

@@ -53,19 +53,22 @@ endfunction()
 nbor_add_emulator(emulated)
 foreach(variant cuda hip)
   add_test(NAME emulated.api.${variant}.tree
-    COMMAND emulated_api_tests --variant ${variant} --method tree)
+    COMMAND emulated_api_tests --variant ${variant} --method tree ${skip_own_methods})
 endforeach()
-add_test(NAME emulated.api.cuda.auto COMMAND emulated_api_tests --variant cuda --method auto)
+add_test(NAME emulated.api.cuda.auto
+  COMMAND emulated_api_tests --variant cuda --method auto --scale 0.3 ${skip_own_methods})
 
 if(NOT NBOR_SANITIZE)
   # Small systems, from each stage of the pipeline.
   set(part
     pairs/random_systems pairs/pairs_placed_* pairs/tuning_* filters/cutoffs_* filters/exclusions_*
     ghosts/ghost_rows motion/* images/images_* enqueue/reuse_* enqueue/bad_input_* cells/cell_loops_*
-    export/any_* memory/reorder_* errors/bad_values_* capacity/a_list_that_cannot_*)
+    export/any_* memory/reorder_* errors/bad_values_* capacity/a_list_that_cannot_*
+    tree/radii_* tree/clusters_* tree/refits_follow_* sets/every_* nearest/at_any_* nearest/among_*
+    nearest/within_* batches/unlike_* batches/updates_* gravity/nodes_* gravity/a_refit_keeps_*)
   list(TRANSFORM part PREPEND --test=)
   nbor_add_emulator(emulated_asan FLAGS -O1 -g1 -fsanitize=address
     SUITE --scale=0.15 ${part} --test=enqueue/overflow_* --test=capacity/a_collapse_*
-          --test=routes/* --test=failures/*)
+          --test=batches/bad_* --test=routes/* --test=failures/*)
   nbor_add_emulator(emulated_tsan FLAGS -O1 -g1 -fsanitize=thread SUITE --scale=0.03 ${part})
 endif()

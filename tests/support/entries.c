@@ -87,6 +87,19 @@ void entries_sort(Entries *entries) {
     }
 }
 
+static int compare_by_distance(const void *first, const void *second) {
+    const Entry *a = first;
+    const Entry *b = second;
+    const double excess = dot(a->vector, a->vector) - dot(b->vector, b->vector);
+    if (a->i != b->i || excess == 0)
+        return entry_compare(a, b);
+    return excess < 0 ? -1 : 1;
+}
+
+void entries_sort_by_distance(Entries *entries) {
+    qsort(entries->items, (size_t)entries->count, sizeof(Entry), compare_by_distance);
+}
+
 Entries entries_of_list(const nbor_list *list, int32_t index_base) {
     Entries entries = entries_with_room(list->entries);
     for (int32_t row = 0; row < list->rows; row++) {
@@ -98,16 +111,19 @@ Entries entries_of_list(const nbor_list *list, int32_t index_base) {
     return entries;
 }
 
+Entry entry_project(Entry entry, int32_t outputs, int32_t precision) {
+    if (!(outputs & (NBOR_SHIFTS | NBOR_IMAGES)))
+        memset(entry.shift, 0, sizeof entry.shift);
+    for (int axis = 0; axis < 3; axis++)
+        entry.vector[axis] = outputs & NBOR_VECTORS ? rounded(entry.vector[axis], precision) : 0;
+    entry.distance = outputs & NBOR_DISTANCES ? rounded(entry.distance, precision) : 0;
+    return entry;
+}
+
 Entries entries_project(Entries entries, int32_t outputs, int32_t precision, bool unordered) {
     Entries shown = entries_with_room(entries.count);
     for (int64_t k = 0; k < entries.count; k++) {
-        Entry entry = entries.items[k];
-        if (!(outputs & (NBOR_SHIFTS | NBOR_IMAGES)))
-            memset(entry.shift, 0, sizeof entry.shift);
-        for (int axis = 0; axis < 3; axis++)
-            entry.vector[axis] =
-                outputs & NBOR_VECTORS ? rounded(entry.vector[axis], precision) : 0;
-        entry.distance = outputs & NBOR_DISTANCES ? rounded(entry.distance, precision) : 0;
+        const Entry entry = entry_project(entries.items[k], outputs, precision);
         const Entry mirror = entry_mirror(entry);
         entries_append(&shown, unordered && entry_compare(&mirror, &entry) < 0 ? mirror : entry);
     }

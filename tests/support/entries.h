@@ -40,11 +40,17 @@ double real_at(const void *values, int32_t precision, int64_t index);
 void entries_append(Entries *entries, Entry entry);
 void entries_sort(Entries *entries);
 
+/* By i, d2, j and shift, for entries with their vectors in double. */
+void entries_sort_by_distance(Entries *entries);
+
 /* All entries of a list in host memory, sorted. */
 Entries entries_of_list(const nbor_list *list, int32_t index_base);
 
-/* Leaves what a list with these outputs and this precision would show, sorted. With `unordered`,
- * each entry becomes the lesser of itself and its mirror. */
+/* Leaves what a list with these outputs and this precision would show. */
+Entry entry_project(Entry entry, int32_t outputs, int32_t precision);
+
+/* The same for each entry, sorted. With `unordered`, each becomes the lesser of itself and its
+ * mirror. */
 Entries entries_project(Entries entries, int32_t outputs, int32_t precision, bool unordered);
 
 /* The first entry of `part` that `whole` lacks, or holds fewer times; else NULL. Both are sorted.

@@ -76,6 +76,13 @@ void add_radii(Random *random, Scene *scene, nbor_options *options, int32_t rule
     }
 }
 
+void spread_radii(Random *random, Scene *scene, double ratio) {
+    /* Most are small, as in a powder. */
+    for (int32_t i = 1; i < scene_size(scene); i++)
+        if (random_chance(random, 0.9))
+            scene->radii[i] /= random_magnitude(random, 1, ratio);
+}
+
 void add_any_cutoff_rule(Random *random, Scene *scene, nbor_options *options) {
     if (random_chance(random, 0.5))
         return;
@@ -102,6 +109,16 @@ void add_bodies(Random *random, Scene *scene) {
         scene->bodies[i] = random_integer(random, -2, last);
 }
 
+void add_any_filters(Random *random, Scene *scene, nbor_options *options) {
+    if (random_chance(random, 0.25))
+        add_bodies(random, scene);
+    if (random_chance(random, 0.25))
+        add_tags(random, scene);
+    /* Floats are coarse enough to put pairs within rounding of half a cell. */
+    if (scene->precision == NBOR_F64 && random_chance(random, 0.35))
+        add_exclusions(random, scene, options);
+}
+
 void add_exclusions(Random *random, Scene *scene, nbor_options *options) {
     nbor_options half = *options;
     half.pairs = NBOR_HALF_BY_INDEX;
@@ -113,8 +130,9 @@ void add_exclusions(Random *random, Scene *scene, nbor_options *options) {
         if (random_chance(random, share))
             scene_exclude(scene, near.items[k].i, near.items[k].j,
                           random_integer(random, 1, levels));
-    for (int32_t i = 0; i < scene->count; i += 3) {
-        const int32_t j = random_integer(random, 0, scene->count - 1);
+    const int32_t partners = scene_partners(scene)->count;
+    for (int32_t i = 0; i < scene->count && partners > 0; i += 3) {
+        const int32_t j = random_integer(random, 0, partners - 1);
         scene_exclude(scene, i, j, random_integer(random, 1, levels));
     }
     for (int level = 0; level < 3; level++)

@@ -24,6 +24,22 @@ void scatter(Random *random, Scene *scene, int32_t count);
  * to `most` particles, and fewer where rows are long. */
 Scene random_scene(Random *random, double r, int32_t most);
 
+/* Replaces the particles with clusters within clusters, each much smaller than the one around it,
+ * down to particles that coincide. */
+void nest_clusters(Random *random, Scene *scene, int32_t count);
+
+/* A Plummer sphere of scale radius 1 in open space. */
+Scene plummer_scene(Random *random, int32_t count);
+
+/* Cubes of gas that all start at the origin, so that only the offsets keep them apart. */
+Scene gas_batch(Random *random, int32_t systems, int32_t count, double edge);
+
+/* Up to `systems` unlike ones of up to `most` particles; some are empty, or have one particle. */
+Scene random_batch(Random *random, double r, int32_t systems, int32_t most);
+
+/* Deals the particles into points, which it returns, and their sources. */
+Scene split_into_sets(Random *random, const Scene *scene);
+
 /* Another basis of the same lattice. */
 void unreduce_cell(Random *random, Scene *scene);
 
@@ -57,6 +73,9 @@ void random_tuning(Random *random, nbor_options *options, double r);
 void add_types(Random *random, Scene *scene, nbor_options *options);
 void add_radii(Random *random, Scene *scene, nbor_options *options, int32_t rule);
 
+/* Shrinks most radii, by up to `ratio`. */
+void spread_radii(Random *random, Scene *scene, double ratio);
+
 /* Keeps the uniform cutoff, or calls one of the two. */
 void add_any_cutoff_rule(Random *random, Scene *scene, nbor_options *options);
 
@@ -67,5 +86,8 @@ void add_bodies(Random *random, Scene *scene);
 
 /* Between particles within the cutoff and a few others, with any action per level. */
 void add_exclusions(Random *random, Scene *scene, nbor_options *options);
+
+/* Any of the three above, or none, for one set of particles in general position. */
+void add_any_filters(Random *random, Scene *scene, nbor_options *options);
 
 #endif

@@ -1,5 +1,7 @@
 #include "oracle.h"
 
+#include "scratch.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -27,6 +29,8 @@ typedef struct Walk {
 typedef struct Search {
     const Scene *scene;
     const nbor_options *options;
+    const Scene *around;
+    Lattice lattice;
     Lattice with_ghost_axes;
     Entries found;
     int32_t i;
@@ -97,15 +101,16 @@ static bool is_nearest_image(const Lattice *lattice, const Entry *entry) {
 
 double oracle_radius(const Scene *scene, const nbor_options *options, int32_t i, int32_t j) {
     const double scale = options->radius_scale != 0 ? options->radius_scale : 1;
+    const Scene *partners = scene_partners(scene);
     double cutoff = options->cutoff;
     if (options->type_cutoffs) {
-        cutoff = options->type_cutoffs[scene->types[i] * options->type_count + scene->types[j]];
+        cutoff = options->type_cutoffs[scene->types[i] * options->type_count + partners->types[j]];
         if (cutoff <= 0)
             return -1;
     } else if (options->radius_rule == NBOR_RADIUS_SUM) {
-        cutoff = (scene->radii[i] + scene->radii[j]) + options->cutoff;
+        cutoff = (scene->radii[i] + partners->radii[j]) + options->cutoff;
     } else if (options->radius_rule == NBOR_RADIUS_MAX) {
-        cutoff = scale * fmax(scene->radii[i], scene->radii[j]);
+        cutoff = scale * fmax(scene->radii[i], partners->radii[j]);
     } else if (options->radius_rule == NBOR_RADIUS_OWN) {
         cutoff = scale * scene->radii[i];
     }
@@ -113,12 +118,13 @@ double oracle_radius(const Scene *scene, const nbor_options *options, int32_t i,
 }
 
 double oracle_measure(const Scene *scene, Entry *entry) {
+    const Scene *around = scene_around(scene, entry->i);
+    const double *other = scene_partners(scene)->x[entry->j];
     for (int c = 0; c < 3; c++) {
         double terms[3];
         for (int axis = 0; axis < 3; axis++)
-            terms[axis] = entry->shift[axis] ? entry->shift[axis] * scene->cell[axis][c] : 0;
-        entry->vector[c] =
-            (scene->x[entry->j][c] - scene->x[entry->i][c]) + ((terms[0] + terms[1]) + terms[2]);
+            terms[axis] = entry->shift[axis] ? entry->shift[axis] * around->cell[axis][c] : 0;
+        entry->vector[c] = (other[c] - scene->x[entry->i][c]) + ((terms[0] + terms[1]) + terms[2]);
     }
     const double square = dot(entry->vector, entry->vector);
     entry->distance = sqrt(square);
@@ -133,20 +139,21 @@ static bool is_wanted_own_image(const nbor_options *options, const int32_t shift
 }
 
 static void consider_image(const Walk *walk, const double d[3]) {
-    if (dot(d, d) > walk->reach * walk->reach)
-        return;
     Search *search = walk->state;
+    const Scene *scene = search->scene;
+    if (dot(d, d) > pow(reach_factor * search->r, 2))
+        return;
     const nbor_options *options = search->options;
     Entry entry = {.i = search->i, .j = search->j};
     memcpy(entry.shift, walk->shift, sizeof entry.shift);
-    const double square = oracle_measure(search->scene, &entry);
+    const double square = oracle_measure(scene, &entry);
     const double limit = search->r * search->r;
     if (options->inclusive ? square > limit : square >= limit)
         return;
-    if (entry.i == entry.j && !is_wanted_own_image(options, entry.shift))
+    if (!scene->sources && entry.i == entry.j && !is_wanted_own_image(options, entry.shift))
         return;
     const int32_t level =
-        scene_exclusion_level(search->scene, entry.i, scene_tag(search->scene, entry.j));
+        scene_exclusion_level(scene, entry.i, scene_tag(scene_partners(scene), entry.j));
     if (level && is_nearest_image(&search->with_ghost_axes, &entry)) {
         const int32_t action = options->exclusion_actions[level - 1];
         if (action == NBOR_DROP)
@@ -157,26 +164,92 @@ static void consider_image(const Walk *walk, const double d[3]) {
     entries_append(&search->found, entry);
 }
 
+static void separation(const Search *search, const double *other, Point d) {
+    memcpy(d, other, sizeof(Point));
+    add_scaled(d, -1, search->scene->x[search->i]);
+}
+
+/* Finds the images of search->j within search->r, but only up to `reach` along periodic axes. */
+static void search_pair(Search *search, double reach) {
+    Point d;
+    separation(search, scene_partners(search->scene)->x[search->j], d);
+    Walk walk = {&search->lattice, reach_factor * reach, consider_image, search, {0}};
+    walk_images(&walk, search->lattice.rank, d);
+}
+
+static int32_t first_partner(const Search *search) {
+    return (int32_t)(search->around->x - scene_partners(search->scene)->x);
+}
+
+static void search_within_cutoff(Search *search) {
+    const Scene *scene = search->scene;
+    const int32_t *bodies = scene_partners(scene)->bodies;
+    const int32_t i = search->i;
+    const int32_t end = first_partner(search) + scene_size(search->around);
+    const bool all = search->options->pairs == NBOR_FULL || scene->sources;
+    for (search->j = all ? first_partner(search) : i; search->j < end; search->j++) {
+        search->r = oracle_radius(scene, search->options, i, search->j);
+        const bool same_body = scene->bodies && bodies && scene->bodies[i] >= 0 &&
+                               scene->bodies[i] == bodies[search->j];
+        if (search->r >= 0 && !same_body)
+            search_pair(search, search->r);
+    }
+}
+
+/* The square of the least distance along open axes, which no shift can shorten. */
+static double open_gap(const Search *search) {
+    double least = INFINITY;
+    for (int32_t k = 0; k < scene_size(search->around); k++) {
+        Point d;
+        separation(search, search->around->x[k], d);
+        for (int level = 0; level < search->lattice.rank; level++)
+            add_scaled(d, -dot(d, search->lattice.normals[level]), search->lattice.normals[level]);
+        least = fmin(least, dot(d, d));
+    }
+    return least;
+}
+
+/* Widens a ball until it holds options.nearest entries, or all that there are. */
+static void search_at_any_distance(Search *search) {
+    const int64_t start = search->found.count;
+    const int32_t end = first_partner(search) + scene_size(search->around);
+    const double gap = open_gap(search);
+    double reach = INFINITY;
+    for (int level = 0; level < search->lattice.rank; level++)
+        reach = fmin(reach, search->lattice.heights[level] / 4);
+    do {
+        search->found.count = start;
+        search->r = sqrt(gap + reach * reach);
+        for (search->j = first_partner(search); search->j < end; search->j++)
+            search_pair(search, 1.1 * reach);
+        reach *= 1.5;
+    } while (search->found.count - start < search->options->nearest && isfinite(search->r));
+}
+
+static void keep_nearest(Entries *found, int64_t start, int32_t nearest) {
+    Entries row = {.items = found->items + start, .count = found->count - start};
+    entries_sort_by_distance(&row);
+    found->count = start + (row.count < nearest ? row.count : nearest);
+}
+
 Entries oracle_entries(const Scene *scene, const nbor_options *options) {
-    const Lattice lattice = lattice_of(scene, false);
-    const int32_t size = scene_size(scene);
-    const int32_t rows = options->ghost_rows ? size : scene->count;
-    Search search = {
-        .scene = scene, .options = options, .with_ghost_axes = lattice_of(scene, true)};
-    for (int32_t i = 0; i < rows; i++) {
-        for (int32_t j = options->pairs == NBOR_FULL ? 0 : i; j < size; j++) {
-            search.i = i;
-            search.j = j;
-            search.r = oracle_radius(scene, options, i, j);
-            const bool same_body =
-                scene->bodies && scene->bodies[i] >= 0 && scene->bodies[i] == scene->bodies[j];
-            if (search.r < 0 || same_body)
-                continue;
-            Point d = {scene->x[j][0], scene->x[j][1], scene->x[j][2]};
-            add_scaled(d, -1, scene->x[i]);
-            Walk walk = {&lattice, reach_factor * search.r, consider_image, &search, {0}};
-            walk_images(&walk, lattice.rank, d);
+    const int32_t rows = options->ghost_rows ? scene_size(scene) : scene->count;
+    const bool bounded = options->cutoff != 0 || options->type_cutoffs || options->radius_rule;
+    Search search = {.scene = scene, .options = options, .found.items = SCRATCH(Entry, 0)};
+    for (; search.i < rows; search.i++) {
+        const Scene *around = scene_around(scene, search.i);
+        if (around != search.around) {
+            search.around = around;
+            search.lattice = lattice_of(around, false);
+            search.with_ghost_axes = lattice_of(around, true);
         }
+        const int64_t start = search.found.count;
+        if (options->nearest && !bounded)
+            search_at_any_distance(&search);
+        else
+            search_within_cutoff(&search);
+        if (options->nearest)
+            keep_nearest(&search.found, start, options->nearest);
     }
     entries_sort(&search.found);
     return search.found;

@@ -13,7 +13,7 @@ double oracle_radius(const Scene *scene, const nbor_options *options, int32_t i,
 double oracle_measure(const Scene *scene, Entry *entry);
 
 /* Every entry, sorted, with all outputs in double. NBOR_HALF is read as NBOR_HALF_BY_INDEX, and
- * options.trim is ignored. */
+ * options.trim is ignored. The scene may be a batch, or have sources. */
 Entries oracle_entries(const Scene *scene, const nbor_options *options);
 
 #endif

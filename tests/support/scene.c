@@ -24,7 +24,72 @@ Scene scene_clone(const Scene *scene) {
     clone.types = scratch_copy(scene->types, size * 4);
     clone.bodies = scratch_copy(scene->bodies, size * 4);
     clone.exclusions = scratch_copy(scene->exclusions, scene->count * (int64_t)sizeof(Exclusions));
+    clone.masses = scratch_copy(scene->masses, size * 8);
+    clone.softenings = scratch_copy(scene->softenings, size * 8);
+    clone.systems = scratch_copy(scene->systems, scene->system_count * (int64_t)sizeof(Scene));
+    for (int32_t s = 0; s < scene->system_count; s++)
+        clone.systems[s].x = clone.x + scene_start(scene, s);
     return clone;
+}
+
+Scene scene_batch(const Scene *systems, int32_t count) {
+    int32_t total = 0;
+    for (int32_t s = 0; s < count; s++)
+        total += systems[s].count;
+    Scene batch = scene_cube(0, total, NULL);
+    batch.dimensions = systems[0].dimensions;
+    batch.precision = systems[0].precision;
+    batch.system_count = count;
+    batch.systems = scratch_copy(systems, count * (int64_t)sizeof(Scene));
+    for (int32_t s = 0, start = 0; s < count; start += systems[s++].count)
+        batch.systems[s].x =
+            memcpy(batch.x + start, systems[s].x, sizeof(Point) * (size_t)systems[s].count);
+    return batch;
+}
+
+static int32_t count_flags(const bool *flags, int32_t count, bool wanted) {
+    int32_t found = 0;
+    for (int32_t i = 0; i < count; i++)
+        found += flags[i] == wanted;
+    return found;
+}
+
+Scene scene_select(const Scene *scene, const bool *flags, bool wanted) {
+    Scene part = *scene;
+    part.count = count_flags(flags, scene->count, wanted);
+#define SELECT(array)                                                                              \
+    if (scene->array) {                                                                            \
+        part.array = scratch_bytes(part.count * (int64_t)sizeof *part.array);                      \
+        for (int32_t i = 0, at = 0; i < scene->count; i++)                                         \
+            if (flags[i] == wanted)                                                                \
+                memcpy(&part.array[at++], &scene->array[i], sizeof *part.array);                   \
+    }
+    SELECT(x)
+    SELECT(tags)
+    SELECT(radii)
+    SELECT(types)
+    SELECT(bodies)
+    SELECT(masses)
+    SELECT(softenings)
+#undef SELECT
+    part.systems = scratch_copy(scene->systems, scene->system_count * (int64_t)sizeof(Scene));
+    for (int32_t s = 0, start = 0; s < part.system_count; start += part.systems[s++].count) {
+        Scene *system = &part.systems[s];
+        system->x = part.x + start;
+        system->count = count_flags(flags + scene_start(scene, s), system->count, wanted);
+    }
+    return part;
+}
+
+const Scene *scene_around(const Scene *scene, int32_t i) {
+    if (scene->system_count == 0)
+        return scene_partners(scene);
+    int32_t low = 0;
+    for (int32_t high = scene->system_count; high - low > 1;) {
+        const int32_t middle = (low + high) / 2;
+        *(scene_start(scene, middle) <= i ? &low : &high) = middle;
+    }
+    return &scene_partners(scene)->systems[low];
 }
 
 void scene_round(Scene *scene) {
@@ -63,11 +128,15 @@ void scene_exclude(Scene *scene, int32_t i, int32_t j, int32_t level) {
     if (!scene->exclusions)
         scene->exclusions = SCRATCH(Exclusions, scene->count);
     Exclusions *rows = scene->exclusions;
-    if (i == j || scene_exclusion_level(scene, i, scene_tag(scene, j)) ||
-        rows[i].count == MAX_EXCLUSIONS || rows[j].count == MAX_EXCLUSIONS)
+    const int64_t tag = scene_tag(scene_partners(scene), j);
+    if (scene_exclusion_level(scene, i, tag) || rows[i].count == MAX_EXCLUSIONS)
         return;
-    append_exclusion(&rows[i], scene_tag(scene, j), level);
-    append_exclusion(&rows[j], scene_tag(scene, i), level);
+    if (!scene->sources) {
+        if (i == j || rows[j].count == MAX_EXCLUSIONS)
+            return;
+        append_exclusion(&rows[j], scene_tag(scene, i), level);
+    }
+    append_exclusion(&rows[i], tag, level);
 }
 
 int32_t scene_exclusion_level(const Scene *scene, int32_t i, int64_t tag) {

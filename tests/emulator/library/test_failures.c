@@ -1,4 +1,5 @@
 /* Each allocation and each call to the runtime fails in turn. */
+#include "tests/api/gravity.h"
 #include "workload.h"
 
 typedef struct Failure {
@@ -19,34 +20,73 @@ static void expect_nothing_left(nbor_emulator_counters before) {
     EXPECT_EQUAL(left.unread_error, 0);
 }
 
-static nbor_status build_and_get(Run *run, const nbor_system *system) {
-    nbor_list list = {.struct_size = sizeof list};
-    const nbor_status status = nbor_build(run->context, system);
-    return status ? status : nbor_get(run->context, run->list_memory, &list);
+/* The calls to make, and their input. */
+typedef struct Job {
+    nbor_options options;
+    Scene scene; /* with sources: nbor_build_index and nbor_search */
+    bool gravity;
+} Job;
+
+typedef struct Staged {
+    const nbor_system *sources;
+    const nbor_system *system;
+    const nbor_tree_request *request;
+} Staged;
+
+static Staged stage_job(Run *run, const Job *job) {
+    const Scene *scene = &job->scene;
+    return (Staged){scene->sources ? stage(run, scene->sources) : NULL, stage(run, scene),
+                    job->gravity ? stage_request(run, scene, (nbor_tree_request){0}) : NULL};
 }
 
-/* In a first build, or in one that outgrows the list before it. */
-static void fail_each_in_a_build(Random *random, const Failure *failure) {
-    const Scene small = gas_scene(random, 5, 3);
-    const Scene scene = gas_scene(random, 60, 3);
-    nbor_options options = random_options(random, 1);
-    options.time_gpu_phases = 1;
+/* Sources that have been taken are struck from `staged`, since a failed search keeps them. */
+static nbor_status build_and_get(Run *run, Staged *staged, bool search) {
+    nbor_context *context = run->context;
+    nbor_status status = staged->sources ? nbor_build_index(context, staged->sources) : NBOR_OK;
+    if (status)
+        return status;
+    staged->sources = NULL;
+    if (staged->request) {
+        nbor_tree tree = {.struct_size = sizeof tree};
+        status = nbor_build_tree(context, staged->system, staged->request);
+        return status ? status : nbor_get_tree(context, run->list_memory, &tree);
+    }
+    nbor_list list = {.struct_size = sizeof list};
+    status = (search ? nbor_search : nbor_build)(context, staged->system);
+    return status ? status : nbor_get(context, run->list_memory, &list);
+}
+
+static void expect_done(Run *run, const Job *job) {
+    if (!job->gravity) {
+        expect_exact(run, &job->scene);
+        return;
+    }
+    const nbor_tree tree = tree_of(run);
+    expect_tree(&tree, &job->scene, (nbor_tree_request){0});
+}
+
+/* In a first build, or in one that outgrows what was built before it. */
+static void fail_each(Random *random, const Failure *failure, Job job) {
+    job.options.time_gpu_phases = 1;
+    const Job small = {.scene = gas_scene(random, 5, 3), .gravity = job.gravity};
+    const bool search = job.scene.sources != NULL;
     const bool grows = random_chance(random, 0.5);
     const int32_t memory = random_integer(random, NBOR_HOST, NBOR_DEVICE);
     const int32_t list_memory = random_integer(random, NBOR_HOST, NBOR_DEVICE);
 
     for (int64_t nth = 1;; nth++) {
-        note("failing number %ld", (long)nth);
+        note("failing number %ld, %s", (long)nth, failure->words);
         const nbor_emulator_counters before = nbor_emulator_count();
-        Run *run = open_plain_run(options);
+        Run *run = open_plain_run(job.options);
         run->storage.memory = memory;
         run->list_memory = list_memory;
+        Staged staged = stage_job(run, &small);
         if (grows)
-            OK(try_build(run, &small));
-        const nbor_system *system = stage(run, &scene);
+            OK(build_and_get(run, &staged, false));
+        staged = stage_job(run, &job);
 
         failure->arm(nth);
-        const nbor_status status = build_and_get(run, system);
+        const nbor_status status = build_and_get(run, &staged, search);
         if (failure->arm(0) > 0) {
             OK(status);
             EXPECT(nth > 3);
@@ -54,19 +94,68 @@ static void fail_each_in_a_build(Random *random, const Failure *failure) {
         }
         REFUSED(status, failure->status, failure->words);
         EXPECT_EQUAL(nbor_emulator_count().unread_error, 0);
-        OK(nbor_build(run->context, system));
-        expect_exact(run, &scene);
+        OK(build_and_get(run, &staged, search));
+        expect_done(run, &job);
         close_runs();
         expect_nothing_left(before);
     }
 }
 
+static Job gas_job(Random *random, int32_t count) {
+    Job job = {.scene = gas_scene(random, count, 3)};
+    job.options = random_options(random, 1);
+    return job;
+}
+
+static void fail_each_of_both_kinds(Random *random, Job job) {
+    fail_each(random, &allocation, job);
+    fail_each(random, &any_call, job);
+}
+
 PROPERTY(ON_GPU, 4, a_failed_allocation_is_reported_and_the_next_build_is_right) {
-    fail_each_in_a_build(random, &allocation);
+    fail_each(random, &allocation, gas_job(random, 60));
 }
 
 PROPERTY(ON_GPU, 4, a_failed_call_is_reported_and_the_next_build_is_right) {
-    fail_each_in_a_build(random, &any_call);
+    fail_each(random, &any_call, gas_job(random, 60));
+}
+
+PROPERTY(ON_GPU, 1, the_same_with_the_tree_and_refits) {
+    Job job = gas_job(random, 30);
+    job.options.method = NBOR_TREE;
+    job.options.refits = 2;
+    fail_each_of_both_kinds(random, job);
+}
+
+PROPERTY(ON_GPU, 1, the_same_for_two_sets) {
+    Job job = gas_job(random, 40);
+    job.options.pairs = NBOR_FULL;
+    add_bodies(random, &job.scene);
+    job.scene = split_into_sets(random, &job.scene);
+    fail_each_of_both_kinds(random, job);
+}
+
+PROPERTY(ON_GPU, 1, the_same_for_nearest_neighbors) {
+    Job job = gas_job(random, 20);
+    job.options.pairs = NBOR_FULL;
+    job.options.cutoff = job.options.skin = 0;
+    job.options.nearest = 5;
+    fail_each_of_both_kinds(random, job);
+}
+
+PROPERTY(ON_GPU, 1, the_same_for_a_batch) {
+    Job job = gas_job(random, 0);
+    job.scene = gas_batch(random, 3, 10, 2);
+    job.scene.systems[1].periodic[0] = NBOR_OPEN;
+    fail_each_of_both_kinds(random, job);
+}
+
+PROPERTY(ON_GPU, 1, the_same_for_a_gravity_tree) {
+    Job job = gas_job(random, 60);
+    job.gravity = true;
+    job.scene.masses = SCRATCH(double, job.scene.count);
+    job.scene.masses[7] = 1;
+    fail_each_of_both_kinds(random, job);
 }
 
 TEST(ON_GPU, a_failed_init_leaks_nothing) {

@@ -1,0 +1,68 @@
+/* How batches, refits and nearest neighbors use the runtime. */
+#include "workload.h"
+
+static Workload open_built(nbor_options options, Scene scene) {
+    Workload work = {.scene = scene, .run = open_plain_run(options)};
+    work.run->storage.memory = work.run->list_memory = NBOR_DEVICE;
+    work.run->storage.cell_array = work.run->storage.periodic_array = true;
+    work.system = stage(work.run, &work.scene);
+    OK(nbor_build(work.run->context, work.system));
+    return work;
+}
+
+PROPERTY(ON_GPU, 3, a_larger_batch_takes_no_more_launches_or_waits) {
+    const nbor_options options = random_options(random, 1);
+    int64_t launches[2];
+    for (int large = 0; large <= 1; large++) {
+        const Workload work = open_built(options, gas_batch(random, large ? 200 : 2, 6, 1.7));
+        const nbor_emulator_counters before = nbor_emulator_count();
+        OK(nbor_build(work.run->context, work.system));
+        const nbor_emulator_counters used = counted_since(before);
+        EXPECT_EQUAL(used.synchronizations, 1);
+        EXPECT_EQUAL(used.pageable_copies + used.allocations, 0);
+        launches[large] = used.launches;
+        expect_exact(work.run, &work.scene);
+    }
+    EXPECT(launches[0] > 0);
+    EXPECT_EQUAL(launches[1], launches[0]);
+}
+
+/* A capture fails at any wait or allocation. */
+static void check_replays(Random *random, nbor_options options, Scene scene) {
+    void *stream = options.stream = nbor_emulator_create_stream();
+    options.headroom = 2;
+    Workload work = open_built(options, scene);
+    nbor_emulator_begin_capture(stream);
+    const nbor_status status = nbor_enqueue(work.run->context, work.system, 0);
+    void *graph = nbor_emulator_end_capture(stream);
+    OK(status);
+    EXPECT(graph != NULL);
+    for (int step = 1; step <= 4; step++) {
+        note("step %d", step);
+        jiggle(random, &work.scene, 0.3);
+        queue_positions(&work);
+        nbor_emulator_launch_graph(graph, stream);
+        OK(nbor_wait(work.run->context));
+        EXPECT_EQUAL(statistics_of(work.run).builds, 1 + step);
+        expect_exact(work.run, &work.scene);
+    }
+    nbor_emulator_destroy_graph(graph);
+    close_runs();
+    nbor_emulator_destroy_stream(stream);
+}
+
+PROPERTY(ON_GPU, 3, a_batch_replays) {
+    check_replays(random, random_options(random, 1), gas_batch(random, 5, 25, 2));
+}
+
+PROPERTY(ON_GPU, 3, a_tree_with_refits_replays) {
+    nbor_options options = random_options(random, 1);
+    options.method = NBOR_TREE;
+    options.refits = 2;
+    check_replays(random, options, gas_scene(random, 120, 3.5));
+}
+
+TEST(ON_GPU, nearest_neighbors_replay) {
+    check_replays(random, (nbor_options){.nearest = 6, .outputs = NBOR_SHIFTS},
+                  gas_scene(random, 120, 3.5));
+}
