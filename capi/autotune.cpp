@@ -31,7 +31,7 @@ void autotune(Context &context, const nbor_system &system) {
     best.type_cutoffs = best.type_count > 0 ? kept.type_cutoffs.data() : nullptr;
     const nbor_options original = best;
     best.cell_size = 0;
-    best.group_size = best.block_size = 0;
+    best.group_size = best.block_size = best.leaf_size = 0;
     try {
         double fastest = seconds_per_build(context, system, best);
         const nbor_statistics model = context.statistics();
@@ -47,9 +47,12 @@ void autotune(Context &context, const nbor_system &system) {
                 }
             }
         };
-        if (model.method != 0) {
-            const double width = larger(model.cell_size[1], model.cell_size[2]);
+        if (model.method != 0 && best.nearest == 0)
             try_values(&nbor_options::group_size, {2, 4, 8, 12, 16, 24, 32});
+        if (model.method == NBOR_TREE)
+            try_values(&nbor_options::leaf_size, {16, 32, 64, 128, 256});
+        if (model.method == NBOR_CELLS) {
+            const double width = larger(model.cell_size[1], model.cell_size[2]);
             try_values(&nbor_options::cell_size,
                        {0.5 * width, 0.7 * width, 1.3 * width, 1.9 * width});
         }

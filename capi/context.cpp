@@ -70,10 +70,10 @@ int32_t Context::memory_to_build_in(const Input &input) const {
     return backend == NBOR_AUTO ? input.memory : is_gpu(backend) ? NBOR_DEVICE : NBOR_HOST;
 }
 
-Mirror &Context::mirror_in(int32_t memory, std::optional<Mirror> &mirror) {
+Mirror &Context::mirror_in(int32_t memory, std::optional<Mirror> &mirror, Lifetime lifetime) {
     Space &gpu = backend_of(NBOR_DEVICE).space();
     if (!mirror)
-        mirror.emplace(backend_of(memory).pool(), gpu);
+        mirror.emplace(backend_of(memory).pool(), gpu, lifetime);
     return *mirror;
 }
 
@@ -86,18 +86,24 @@ void Context::forget_copies() {
     cells_ = {};
 }
 
+void Context::forget_list() {
+    has_list_ = false;
+    has_positions_ = has_sources_;
+    copied_lists_ = {};
+}
+
 void Context::forget_results() {
-    has_list_ = has_positions_ = false;
+    has_list_ = has_positions_ = has_sources_ = false;
     forget_copies();
 }
 
 // Calls build(backend, input, fresh). Storage left from other systems must not be what makes this
 // one pass max_bytes, so a refusal is final only from an empty pool.
 template <class Build>
-void Context::build_with(const nbor_system &system, const Build &build) {
+void Context::build_with(const nbor_system &system, Role role, const Build &build) {
     bool fresh = !has_list_;
     forget_results();
-    const Input input = make_input(system, *settings_);
+    const Input input = make_input(system, *settings_, role);
     const int32_t memory = memory_to_build_in(input);
     Backend &backend = backend_of(memory);
     fresh = fresh || memory != built_in_;
@@ -123,7 +129,7 @@ bool Context::update(const nbor_system &system, bool force) {
     if (!force && has_list_ && may_have_changed())
         wait();
     bool rebuilt = false;
-    build_with(system, [&](Backend &backend, const Input &input, bool fresh) {
+    build_with(system, Role::both, [&](Backend &backend, const Input &input, bool fresh) {
         rebuilt = backend.update(input, force || fresh);
     });
     has_list_ = true;
@@ -131,8 +137,38 @@ bool Context::update(const nbor_system &system, bool force) {
 }
 
 void Context::build_index(const nbor_system &system) {
-    build_with(system,
+    build_with(system, Role::sources,
                [](Backend &backend, const Input &input, bool) { backend.build_index(input); });
+    has_sources_ = true;
+}
+
+void Context::search(const nbor_system &points) {
+    if (!has_sources_)
+        fail(NBOR_NO_LIST, "nbor_search has no particles to search: call nbor_build_index, with no "
+                           "other build or update after it");
+    const Input input = make_input(points, *settings_, Role::points);
+    built_options_ = settings_->options;
+    backend_of(built_in_).search(moved_to(built_in_, input));
+    has_list_ = true;
+}
+
+void Context::build_tree(const nbor_system &system, const nbor_tree_request &request) {
+    const nbor_tree_request filled = checked(request);
+    const Input input = make_input(system, *settings_, filled);
+    const int32_t memory = memory_to_build_in(input);
+    trees_.at(memory) = backend_of(memory).build_tree(moved_to(memory, input), filled);
+}
+
+nbor_tree Context::tree(int32_t memory) {
+    const std::optional<nbor_tree> &other =
+        trees_.at(memory == NBOR_HOST ? NBOR_DEVICE : NBOR_HOST);
+    std::optional<nbor_tree> &wanted = trees_.at(memory);
+    if (!wanted && other)
+        wanted = mirror_in(memory, side_of(memory).tree, Lifetime::lasting).copy(*other);
+    if (!wanted)
+        fail(NBOR_NO_LIST, "there is no tree: none was built, or the last one failed; call "
+                           "nbor_build_tree");
+    return *wanted;
 }
 
 bool Context::is_stale(const nbor_system &system) {

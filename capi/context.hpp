@@ -23,15 +23,20 @@ class Context {
 
     // Until a build succeeds, there is nothing to get.
     void forget_results();
+    void forget_list();
+    void forget_tree() { trees_ = {}; }
 
     bool update(const nbor_system &system, bool force);
     bool is_stale(const nbor_system &system);
     void enqueue(const nbor_system &system, bool force);
     void wait();
     void build_index(const nbor_system &system);
+    void search(const nbor_system &points);
+    void build_tree(const nbor_system &system, const nbor_tree_request &request);
 
     nbor_list list(int32_t memory, bool outer);
     nbor_cells cells(int32_t memory);
+    nbor_tree tree(int32_t memory);
     int32_t list_memory() const { return built_in_; }
     int32_t list_index_base() const { return built_options_.index_base; }
     nbor_statistics statistics();
@@ -44,20 +49,21 @@ class Context {
         std::unique_ptr<Backend> backend;
         bool entered = false;
         // Of the other side's arrays.
-        std::optional<Mirror> input, cells;
+        std::optional<Mirror> input, cells, tree;
         std::array<std::optional<Mirror>, 2> lists;
     };
 
     Side &side_of(int32_t memory) { return memory == NBOR_HOST ? host_ : device_; }
     void start_gpu(int32_t backend);
     int32_t memory_to_build_in(const Input &input) const;
-    Mirror &mirror_in(int32_t memory, std::optional<Mirror> &mirror);
+    Mirror &mirror_in(int32_t memory, std::optional<Mirror> &mirror,
+                      Lifetime lifetime = Lifetime::of_list);
     Input moved_to(int32_t memory, const Input &input);
     void forget_copies();
     bool may_have_changed() const { return queued_ && built_in_ == NBOR_DEVICE; }
 
     template <class Build>
-    void build_with(const nbor_system &system, const Build &build);
+    void build_with(const nbor_system &system, Role role, const Build &build);
 
     std::unique_ptr<Settings> settings_;
     Side host_, device_;
@@ -67,9 +73,11 @@ class Context {
     bool has_built_ = false;
     bool has_list_ = false;
     bool has_positions_ = false;
-    bool queued_ = false; // since the first enqueue, a graph may change the list at any time
+    bool has_sources_ = false; // for nbor_search
+    bool queued_ = false;      // since the first enqueue, a graph may change the list at any time
     std::array<std::optional<nbor_list>, 2> copied_lists_;
     std::array<std::optional<nbor_cells>, 2> cells_; // by memory
+    std::array<std::optional<nbor_tree>, 2> trees_;  // by memory
 };
 
 } // namespace nbor

@@ -68,9 +68,12 @@ Input Mirror::copy(Input input) {
         for (Column *column : {&input.y, &input.z})
             if (!together)
                 add(column->data, span_of(*column, n));
-        for (Column *column : {&input.tags, &input.radii, &input.types, &input.bodies})
+        for (Column *column : {&input.tags, &input.radii, &input.types, &input.bodies,
+                               &input.masses, &input.softenings})
             add(column->data, span_of(*column, n));
-        add(input.cell_array, 9 * sizeof(double));
+        add(input.cell_array, int64_t{72} * input.frame_count());
+        add(input.system_offsets, 8 * (input.systems + int64_t{1}));
+        add(input.periodic_array, int64_t{12} * input.systems);
         if (!exclusions)
             return;
         add(exclusions.rows.data, excluded);
@@ -128,6 +131,34 @@ nbor_cells Mirror::copy(nbor_cells cells) {
     });
     gpu_.wait();
     return cells;
+}
+
+nbor_tree Mirror::copy(nbor_tree tree) {
+    const auto total = [&](const int64_t *offsets) {
+        return offsets ? read<int64_t>(offsets + tree.groups) : 0;
+    };
+    const int64_t accepted = total(tree.accepted_offsets);
+    const int64_t opened = total(tree.opened_offsets);
+    copy_arrays([&](const auto &add) {
+        add(tree.order, 4 * tree.particles);
+        add(tree.level_starts, 4 * (tree.levels + 1));
+        for (const int32_t **array :
+             {&tree.first_children, &tree.child_counts, &tree.starts, &tree.ends})
+            add(*array, 4 * tree.nodes);
+        for (const double **array : {&tree.masses, &tree.softenings, &tree.opening_radii})
+            add(*array, 8 * tree.nodes);
+        add(tree.centers, 24 * tree.nodes);
+        add(tree.moments, 48 * tree.nodes);
+        add(tree.boxes, 48 * tree.nodes);
+        add(tree.group_starts, 4 * (tree.groups + 1));
+        add(tree.group_boxes, 48 * tree.groups);
+        add(tree.accepted_offsets, 8 * (tree.groups + 1));
+        add(tree.accepted_nodes, 4 * accepted);
+        add(tree.opened_offsets, 8 * (tree.groups + 1));
+        add(tree.opened_leaves, 4 * opened);
+    });
+    gpu_.wait();
+    return tree;
 }
 
 } // namespace nbor

@@ -9,12 +9,14 @@ namespace nbor {
 // `gpu` does the copying, in either direction; the copy is in the pool's space.
 class Mirror {
   public:
-    Mirror(Pool &pool, Space &gpu) : buffer_(pool), gpu_(gpu), memory_(pool.space().memory()) {}
+    Mirror(Pool &pool, Space &gpu, Lifetime lifetime)
+        : buffer_(pool, lifetime), gpu_(gpu), memory_(pool.space().memory()) {}
 
     // Each returns the same description, pointing into this mirror.
     Input copy(Input input);
     nbor_list copy(nbor_list list, bool has_last_offset);
     nbor_cells copy(nbor_cells cells);
+    nbor_tree copy(nbor_tree tree);
 
   private:
     template <class Describe>

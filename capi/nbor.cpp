@@ -153,6 +153,29 @@ nbor_status nbor_build_index(nbor_context *context, const nbor_system *system) {
     return building(context, system, [&](const nbor_system &read) { context->build_index(read); });
 }
 
+nbor_status nbor_search(nbor_context *context, const nbor_system *points) {
+    return with(context, [&] {
+        context->forget_list();
+        context->search(read_struct(points, "points"));
+    });
+}
+
+nbor_status nbor_build_tree(nbor_context *context, const nbor_system *system,
+                            const nbor_tree_request *request) {
+    return with(context, [&] {
+        context->forget_tree();
+        context->build_tree(read_struct(system, "system"),
+                            request ? read_struct(request, "request") : nbor_tree_request{});
+    });
+}
+
+nbor_status nbor_get_tree(nbor_context *context, int32_t memory, nbor_tree *tree) {
+    return with(context, [&] {
+        require_memory(memory, "memory");
+        write_struct(tree, context->tree(memory), "tree");
+    });
+}
+
 nbor_status nbor_get_cells(nbor_context *context, int32_t memory, nbor_cells *cells) {
     return with(context, [&] {
         require_memory(memory, "memory");
@@ -206,6 +229,7 @@ nbor_status nbor_autotune(nbor_context *context, const nbor_system *system, nbor
         autotune(*context, read);
         const nbor_options best = context->options();
         result.cell_size = best.cell_size;
+        result.leaf_size = best.leaf_size;
         result.group_size = best.group_size;
         result.block_size = best.block_size;
         if (tuned)

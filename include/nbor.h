@@ -344,7 +344,7 @@ typedef struct nbor_tree_request {
     int64_t softening_stride;
     int32_t real_bytes; /* of both: 4 for float, 8 for double; 0: as the positions */
 
-    int32_t leaf_size;  /* the most particles in a leaf, unless they coincide; 0: 16 */
+    int32_t leaf_size;  /* the most in a leaf wider than 2^-40 of the bounds; 0: 16 */
     int32_t group_size; /* the most particles in a group, up to 1024; 0: 32 */
     /* Nonzero: keep the order, nodes and groups of the last tree if it had these counts and sizes,
      * and compute the rest anew. */
@@ -509,9 +509,10 @@ NBOR_API nbor_status nbor_build_index(nbor_context *context, const nbor_system *
 /* Builds a list with a row i for each of `points`, and indices j into the particles that
  * nbor_build_index took; no other build or update may lie between the two. The first search sorts
  * those particles, and later ones only if they need periodic images or an r that the index was not
- * made for. `points` has its own radii, types, bodies and exclusions, the particles' precision,
- * dimensions and system_count, and no ghosts; its cell and periodicity are not read. It needs
- * NBOR_FULL and no trim, and the list is always stale. */
+ * made for; the order inside rows depends on the search that sorted. `points` has its own radii,
+ * types, bodies and exclusions, the particles' precision, dimensions and system_count, and no
+ * ghosts; its cell and periodicity are not read. It needs NBOR_FULL and no trim, and the list is
+ * always stale. */
 NBOR_API nbor_status nbor_search(nbor_context *context, const nbor_system *points);
 
 /* ---- Trees for gravity ---- */

@@ -28,7 +28,12 @@ class Backend {
     virtual nbor_list list(bool outer) = 0;
 
     virtual void build_index(const Input &input) = 0;
+    // Among the particles that build_index took. They stay if it throws.
+    virtual void search(Input points) = 0;
     virtual nbor_cells cells() = 0;
+
+    // It leaves the list as it is, and builds of lists leave it.
+    virtual nbor_tree build_tree(const Input &input, const nbor_tree_request &request) = 0;
 
     // These two work on any list or array of this space, and need no build.
     virtual void export_list(const nbor_list &list, int32_t index_base,

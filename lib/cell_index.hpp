@@ -2,48 +2,37 @@
 #pragma once
 
 #include "lib/plan.hpp"
+#include "lib/slots.hpp"
 
 namespace nbor {
 
-// A slot is a place in cell order. Within a cell, particles keep the caller's order.
-struct CellIndex {
-    int32_t count = 0;
-    int32_t *order = nullptr; // slot -> particle
-    uint32_t *x = nullptr;    // low words of the ticks, per slot
+// Within a cell, particles keep the caller's order.
+struct CellIndex : Slots {
+    uint32_t *x = nullptr; // low words of the ticks, per slot
     uint32_t *y = nullptr;
     uint32_t *z = nullptr;
-    Shift *wraps = nullptr;        // per particle, in the caller's rows; only if shifts are stored
-    int32_t *starts = nullptr;     // dense: each cell's first slot, and the end
-    uint64_t *low_keys = nullptr;  // sparse: each slot's cell
-    uint64_t *high_keys = nullptr; // null if the keys fit 64 bits
-
-    NBOR_INLINE CellKey key(int64_t slot) const {
-        return high_keys ? CellKey{high_keys[slot]} << 64 | low_keys[slot] : low_keys[slot];
-    }
+    int32_t *starts = nullptr; // dense: each cell's first slot, and the end
+    Keys keys;                 // sparse: each slot's cell
 
     // The first slot whose key is not below `wanted`. The nearer `hint`, the faster.
     NBOR_HD int32_t find(CellKey wanted, int32_t hint) const {
-        int64_t low = hint;  // all before it are below
-        int64_t high = hint; // none from it on is
-        for (int64_t step = 16; high < count && key(high) < wanted; step *= 8) {
+        int64_t low = smaller(hint, count); // all before it are below
+        int64_t high = low;                 // none from it on is
+        for (int64_t step = 16; high < count && keys[high] < wanted; step *= 8) {
             low = high + 1;
             high = smaller<int64_t>(high + step, count);
         }
-        for (int64_t step = 16; low > 0 && key(low - 1) >= wanted; step *= 8) {
+        for (int64_t step = 16; low > 0 && keys[low - 1] >= wanted; step *= 8) {
             high = low - 1;
             low = larger<int64_t>(high - step, 0);
         }
         for (int64_t left = high - low; left > 0; left /= 2)
-            low += key(low + left / 2) < wanted ? left - left / 2 : 0;
+            low += keys[low + left / 2] < wanted ? left - left / 2 : 0;
         return static_cast<int32_t>(low);
     }
 
     NBOR_INLINE int32_t first_slot(const Grid &grid, int32_t set, Vec3 cell, int32_t hint) const {
         return starts ? starts[grid.dense_key(set, cell)] : find(grid.sparse_key(set, cell), hint);
-    }
-
-    NBOR_INLINE Shift wraps_of(int32_t particle, const Grid &grid, const Vec3 *positions) const {
-        return wraps ? wraps[particle] : grid.shift_of(grid.locate(positions[particle]).wraps);
     }
 
     NBOR_INLINE void store(int64_t slot, int32_t particle, const Grid &grid,
@@ -64,6 +53,8 @@ NBOR_INLINE int32_t ticks_between(uint32_t from, uint32_t to) {
 
 // Consecutive slots of one pencil, which share their candidates.
 struct Group {
+    static constexpr int32_t apart = -1; // the set of points that are no candidates themselves
+
     int32_t begin, end;
     int32_t set;
     Vec3 cell;   // of the first member
@@ -71,12 +62,14 @@ struct Group {
     Vec3 half;   // of its sides
 
     // The longest group that starts at a slot and ends by `limit`, with its box still to be set.
-    NBOR_INLINE static Group starting_at(int32_t slot, int32_t limit, int32_t set,
-                                         const Location &first, const Plan &plan,
+    NBOR_INLINE static Group starting_at(int32_t slot, int32_t limit, int32_t set, Vec3 position,
+                                         const Plan &plan, const Grid &grid,
                                          const CellIndex &index) {
+        const Location first = set == apart ? grid.locate_near(position) : grid.locate(position);
         Vec3 past = first.cell;
-        past.x = smaller(past.x + plan.group_cells, plan.grid.cells.x);
-        const int32_t left = smaller(limit, index.first_slot(plan.grid, set, past, slot)) - slot;
+        past.x = smaller(past.x + plan.group_cells, grid.cells.x);
+        const int32_t left =
+            smaller(limit, index.first_slot(grid, larger(set, 0), past, slot)) - slot;
         const Vec3 p = first.point;
         return {slot,
                 slot + smaller(left, plan.group_size),

@@ -31,7 +31,7 @@ struct FlagSlots : CellViewStage {
     NBOR_INLINE void operator()(int64_t slot) const {
         const CellIndex &index = binning.index;
         const bool real = slot < index.count;
-        out.opens_cell[slot] = real && (slot == 0 || index.key(slot) != index.key(slot - 1));
+        out.opens_cell[slot] = real && (slot == 0 || index.keys[slot] != index.keys[slot - 1]);
         out.is_owned[slot] = real && index.order[slot] < binning.owned;
     }
 };

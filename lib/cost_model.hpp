@@ -1,4 +1,5 @@
-// The choice of cell size and group size, for every backend. Lengths are in units of r.
+// The choice of cell size and group size, and what a tree would cost instead, for every backend.
+// Lengths are in units of r.
 //
 // The grid is made of pencils: rows of thin cells along x. A group of consecutive particles in a
 // pencil gathers candidates from the pencils around it, and each member sweeps them. Larger groups
@@ -14,10 +15,13 @@ inline constexpr int max_group_size = 32;
 // What a backend's search costs, in any one unit of time.
 struct SearchCosts {
     int32_t lanes;
-    float group;               // setting one up
-    float range;               // finding one pencil's range
-    float gather;              // pruning one vector of candidates
-    float sweep;               // testing one vector against one member
+    float group;  // setting one up
+    float range;  // finding one pencil's range
+    float gather; // pruning one vector of candidates
+    float sweep;  // testing one vector against one member
+    float tree;   // what a tree costs a particle before it sweeps
+    int32_t leaf_size;
+    int32_t most_unsorted;     // systems up to this size are swept whole
     int32_t fewest_groups = 1; // that keep the hardware busy
 };
 
@@ -43,16 +47,13 @@ struct Tuning {
     double pencil_width;
     int32_t group_size;
     double candidates; // expected, per group
+    double cost;       // per particle
 };
 
 // Keeps three significant bits. The model's inputs go through this, so its answer can be cached
 // and still depend on the present input alone.
 NBOR_HD inline double coarsened(double value) {
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, &value, sizeof bits);
-    bits = (bits + (uint64_t{1} << 49)) >> 50 << 50;
-    __builtin_memcpy(&value, &bits, sizeof bits);
-    return value;
+    return shortened(value, 2);
 }
 
 // The cost per particle. Also fills tuning.candidates.
@@ -90,7 +91,6 @@ NBOR_HD inline double search_cost(const Workload &work, Tuning &tuning) {
 
 NBOR_HD inline Tuning choose_tuning(const Workload &work) {
     Tuning best{};
-    double best_cost = 0;
     const double widest = larger(work.thickness.y, work.thickness.z);
     const int first_size = work.group_size ? work.group_size : 4;
     const int last_size = work.group_size ? work.group_size : work.largest_group;
@@ -98,12 +98,10 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
         // Up to 1, only widths that divide r: any other reaches as many pencils as the next lower.
         double width = work.cell_size > 0 ? work.cell_size : 1.0 / 8;
         while (true) {
-            Tuning tuning{width, size, 0};
-            const double cost = search_cost(work, tuning);
-            if (best.group_size == 0 || cost < best_cost) {
+            Tuning tuning{width, size, 0, 0};
+            tuning.cost = search_cost(work, tuning);
+            if (best.group_size == 0 || tuning.cost < best.cost)
                 best = tuning;
-                best_cost = cost;
-            }
             const Vec3 cube = lower_corner({width, width, width}, work.thickness);
             if (work.cell_size > 0 || width >= widest ||
                 work.density * cube.x * cube.y * cube.z > 4 * size)
@@ -112,6 +110,15 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
         }
     }
     return best;
+}
+
+// What a group of a tree sweeps, where particles have this many neighbors.
+NBOR_HD inline double tree_candidates(double neighbors, bool half) {
+    return (2.5 * neighbors + 120) * (half ? 0.5 : 1.0);
+}
+
+NBOR_HD inline double tree_cost(const SearchCosts &costs, double candidates) {
+    return costs.tree + costs.sweep * (candidates / costs.lanes + 0.5);
 }
 
 } // namespace nbor

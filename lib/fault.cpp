@@ -4,7 +4,9 @@
 
 namespace nbor {
 
-void raise(const Fault &fault, int32_t index_base) {
+namespace {
+
+[[noreturn]] void raise_in_system(const Fault &fault, int32_t index_base) {
     const nbor_status status = fault.status();
     const int64_t particle = int64_t{fault.index} + index_base;
     const char row = static_cast<char>('a' + fault.index % 3);
@@ -37,6 +39,20 @@ void raise(const Fault &fault, int32_t index_base) {
     case FaultKind::cell_dependent:
         fail(status, "cell: the periodic rows are zero or linearly dependent (row ", row,
              "); give independent rows, or set periodic to 0 on axes without one");
+    case FaultKind::system_offsets:
+        fail(status, "system_offsets holds ", value,
+             " for it; offsets must start at 0, never fall, and end at count");
+    case FaultKind::periodic_flag:
+        fail(status, "periodic_array holds ", value, " for row ", row, "; it must be 0 or 1");
+    case FaultKind::mass_out_of_range:
+        fail(status, "masses: particle ", particle, " has the mass ", value,
+             "; it must be from 0 to 1e100");
+    case FaultKind::softening_out_of_range:
+        fail(status, "softenings: particle ", particle, " has the softening ", value,
+             "; it must be finite and not negative");
+    case FaultKind::too_far_for_gravity:
+        fail(status, "positions: particle ", particle, " has a coordinate of size ", value,
+             ", past the limit of 1e100 for a tree's moments; check whether the run has blown up");
     case FaultKind::cell_out_of_range:
         fail(status, "cell: row ", row, " has a size of ", value,
              ", outside the limits 1e-140 to 1e140; check its units");
@@ -66,6 +82,7 @@ void raise(const Fault &fault, int32_t index_base) {
     case FaultKind::list_overflow:
         fail(status, "nbor_enqueue: the list's storage overflowed at ", value,
              " slots; call nbor_build, which grows it, and raise headroom to make this rare");
+    case FaultKind::tree_overflow:
     case FaultKind::unprepared:
         fail(status, "nbor_enqueue: the system has spread or condensed past the storage set up "
                      "for it; call nbor_build");
@@ -73,6 +90,19 @@ void raise(const Fault &fault, int32_t index_base) {
         break;
     }
     fail(NBOR_INTERNAL_ERROR, "unknown fault ", static_cast<int32_t>(fault.kind));
+}
+
+} // namespace
+
+void raise(const Fault &fault, int32_t index_base) {
+    if (fault.system < 0)
+        raise_in_system(fault, index_base);
+    try {
+        raise_in_system(fault, index_base);
+    } catch (const Error &error) {
+        fail(error.status(), "system ", int64_t{fault.system} + index_base,
+             " of the batch: ", error.what());
+    }
 }
 
 } // namespace nbor

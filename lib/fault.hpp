@@ -8,6 +8,7 @@ namespace nbor {
 
 inline constexpr int64_t max_particles = 0x7FFFFFFE;
 inline constexpr int64_t max_row_entries = 0x7FFFFFFE;
+inline constexpr int32_t max_nearest = 4096;
 inline constexpr double max_shift = 0x1p30;
 inline constexpr double max_magnitude_over_radius = 0x1p40;
 inline constexpr double min_radius = 1e-100;
@@ -26,16 +27,22 @@ enum class FaultKind : int32_t {
     exclusion_one_sided,
     cell_not_finite,
     cell_dependent,
+    system_offsets,
+    periodic_flag,
+    mass_out_of_range,
+    softening_out_of_range,
     // Limits.
     cell_out_of_range,
     radius_out_of_range,
     shift_too_large,
     too_far,
+    too_far_for_gravity,
     row_too_long,
     image_out_of_range,
     too_many_entries,
     // The host can mend these by providing other storage.
     list_overflow,
+    tree_overflow,
     unprepared,
 };
 
@@ -43,6 +50,7 @@ struct Fault {
     FaultKind kind = FaultKind::none;
     int32_t index = 0; // a particle or a row of the cell, from 0
     double value = 0;
+    int32_t system = -1; // of a batch, unless a particle is named
 
     NBOR_HD explicit operator bool() const { return kind != FaultKind::none; }
 
@@ -58,7 +66,8 @@ struct Fault {
 
     // Keeps the lowest index, so that the message does not depend on the order of threads.
     NBOR_HD void merge(const Fault &other) {
-        if (other && (!*this || other.index < index))
+        if (other &&
+            (!*this || (other.system != system ? other.system < system : other.index < index)))
             *this = other;
     }
 };

@@ -55,6 +55,24 @@ NBOR_INLINE Vec3 unit_vector(int axis) {
     return {axis == 0 ? 1.0 : 0.0, axis == 1 ? 1.0 : 0.0, axis == 2 ? 1.0 : 0.0};
 }
 
+// Empty until something is added.
+struct Box {
+    Vec3 low{INFINITY, INFINITY, INFINITY};
+    Vec3 high{-INFINITY, -INFINITY, -INFINITY};
+
+    NBOR_INLINE void merge(const Box &other) {
+        low = lower_corner(low, other.low);
+        high = upper_corner(high, other.high);
+    }
+    NBOR_INLINE void add(Vec3 point) { merge({point, point}); }
+    NBOR_INLINE bool is_empty() const { return low.x > high.x; }
+
+    // From the point to the box, along each axis.
+    NBOR_INLINE Vec3 gap_to(Vec3 point) const {
+        return upper_corner(upper_corner(low - point, point - high), {});
+    }
+};
+
 struct Mat3 {
     Vec3 a, b, c;
 

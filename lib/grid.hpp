@@ -3,15 +3,14 @@
 // In the lattice's frame the periodic rows are triangular, so a rectangular brick tiles space and
 // a skewed cell costs no more than a cubic one. Lengths here are in ticks, a unit so fine that a
 // coordinate's low 32 bits, less those of any point nearby, give their exact difference. Float
-// precision therefore does not depend on the size of the box.
+// precision therefore does not depend on the size of the box. A tree's tick is the largest r, and
+// its cells are the smallest cubes that it can tell apart.
 #pragma once
 
 #include "lib/geometry.hpp"
+#include "lib/keys.hpp"
 
 namespace nbor {
-
-// Sparse grids can have 2^41 cells on each axis.
-__extension__ using CellKey = unsigned __int128;
 
 struct Location {
     Vec3 point; // in the brick
@@ -50,6 +49,16 @@ struct Grid {
                 {cell_along(p.x, inverse_width.x, cells.x),
                  cell_along(p.y, inverse_width.y, cells.y),
                  cell_along(p.z, inverse_width.z, cells.z)}};
+    }
+
+    // For a second point set, whose points may lie anywhere: those that are out of reach of the
+    // brick stay so, but come near enough for ticks to be subtracted.
+    NBOR_INLINE Location locate_near(Vec3 position) const {
+        Location location = locate(position);
+        const Vec3 border{2 * reach, 2 * reach, 2 * reach};
+        const Vec3 brick{cells.x * width.x, cells.y * width.y, cells.z * width.z};
+        location.point = lower_corner(upper_corner(location.point, -1 * border), brick + border);
+        return location;
     }
 
     NBOR_INLINE Shift shift_of(Vec3 periods_taken) const {

@@ -1,5 +1,7 @@
 #include "lib/input.hpp"
 
+#include <algorithm>
+
 #include "lib/error.hpp"
 #include "lib/list_view.hpp"
 #include "lib/settings.hpp"
@@ -8,8 +10,7 @@ namespace nbor {
 namespace {
 
 int32_t width_or(int32_t bytes, int32_t otherwise, const char *name) {
-    require(bytes == 0 || bytes == 4 || bytes == 8, "system.", name, " is ", bytes,
-            "; it must be 0, 4 or 8");
+    require(bytes == 0 || bytes == 4 || bytes == 8, name, " is ", bytes, "; it must be 0, 4 or 8");
     return bytes ? bytes : otherwise;
 }
 
@@ -17,9 +18,8 @@ int32_t width_or(int32_t bytes, int32_t otherwise, const char *name) {
 Column make_column(const void *data, int64_t stride, int32_t bytes, const char *stride_name,
                    int32_t numbers = 1) {
     const int64_t packed = int64_t{bytes} * numbers;
-    require(stride == 0 || (stride >= packed && stride <= INT32_MAX), "system.", stride_name,
-            " is ", stride, "; strides are in bytes, and this one must be 0 or from ", packed,
-            " to 2^31 - 1");
+    require(stride == 0 || (stride >= packed && stride <= INT32_MAX), stride_name, " is ", stride,
+            "; strides are in bytes, and this one must be 0 or from ", packed, " to 2^31 - 1");
     return {static_cast<const char *>(data), stride ? stride : packed, bytes};
 }
 
@@ -45,17 +45,41 @@ void set_shape(const nbor_system &system, const Settings &settings, Shape &shape
     shape.dimensions = system.dimensions ? system.dimensions : 3;
     int32_t axes[3] = {};
     for (int axis = 0; axis < shape.dimensions; axis++) {
-        axes[axis] = system.periodic[axis];
+        axes[axis] = system.periodic_array ? NBOR_PERIODIC : system.periodic[axis];
         require(axes[axis] >= NBOR_OPEN && axes[axis] <= NBOR_THROUGH_GHOSTS, "system.periodic[",
                 axis, "] is ", axes[axis], "; it must be 0, 1 or NBOR_THROUGH_GHOSTS");
     }
     shape.axes = {axes[0], axes[1], axes[2]};
 }
 
+void set_batch(const nbor_system &system, const Settings &settings, Input &input) {
+    require(system.system_count >= 0, "system.system_count is ", system.system_count,
+            "; it must not be negative");
+    if (system.system_count > max_particles)
+        fail(NBOR_LIMIT_EXCEEDED, "system.system_count is ", system.system_count,
+             ", past the limit of 2^31 - 2; split the batch");
+    if (system.system_count == 0) {
+        require(input.total == 0 || (!system.system_offsets && !system.periodic_array),
+                "system.system_offsets and system.periodic_array need system.system_count");
+        if (system.periodic_array)
+            input.axes = {};
+        return;
+    }
+    require(system.system_offsets != nullptr, "system.system_count is ", system.system_count,
+            " but system.system_offsets is NULL");
+    require(!input.has_ghosts() && !input.has_axis(NBOR_THROUGH_GHOSTS),
+            "a batch has no ghosts: system.ghost_count must be 0, and no axis NBOR_THROUGH_GHOSTS");
+    require(!(settings.options.outputs & NBOR_IMAGES),
+            "a batch has a cell per system, so it cannot give NBOR_IMAGES; use NBOR_SHIFTS");
+    input.systems = static_cast<int32_t>(system.system_count);
+    input.system_offsets = system.system_offsets;
+    input.periodic_array = system.periodic_array;
+}
+
 void set_positions(const nbor_system &system, Input &input) {
     const bool separate = system.positions_y != nullptr;
     const auto bytes = static_cast<int32_t>(bytes_of_real(input.precision));
-    input.x = make_column(system.positions, system.position_stride, bytes, "position_stride",
+    input.x = make_column(system.positions, system.position_stride, bytes, "system.position_stride",
                           separate ? 1 : input.dimensions);
     if (input.total == 0)
         return;
@@ -94,19 +118,24 @@ Exclusions make_exclusions(const nbor_system &system, int32_t tag_bytes) {
     require(per_row == 0 || per_row == 1 || per_row == 3, "system.exclusion_counts_per_row is ",
             per_row, "; it must be 1 or 3");
     exclusions.counts_per_row = per_row ? per_row : 1;
-    exclusions.rows =
-        make_column(system.exclusions, system.exclusion_stride, tag_bytes, "exclusion_stride");
+    exclusions.rows = make_column(system.exclusions, system.exclusion_stride, tag_bytes,
+                                  "system.exclusion_stride");
     exclusions.counts = make_column(system.exclusion_counts, system.exclusion_count_stride, 4,
-                                    "exclusion_count_stride", exclusions.counts_per_row);
+                                    "system.exclusion_count_stride", exclusions.counts_per_row);
     return exclusions;
 }
 
-void require_arrays_for(const Rule &rule, const nbor_system &system, const Input &input) {
+void require_arrays_for(const Rule &rule, const nbor_system &system, const Input &input,
+                        Role role) {
     require(rule.uses_radii() || !system.radii,
             "system.radii is given but options.radius_rule is 0; choose a rule, or pass NULL");
     if (input.total == 0)
         return;
-    require(!rule.uses_radii() || system.radii, "options.radius_rule needs system.radii");
+    const bool radii_unused = role == Role::sources && rule.kind == CutoffKind::own;
+    require(!rule.uses_radii() || system.radii || radii_unused,
+            "options.radius_rule needs system.radii");
+    require(!rule.is_unbounded() || (!input.bodies && !input.exclusions),
+            "options.nearest with bodies or exclusions needs a cutoff, to end the search");
     require(rule.kind != CutoffKind::by_type || system.types,
             "options.type_cutoffs needs system.types");
     if (system.tags || !input.has_ghosts() || input.owned == 0)
@@ -116,6 +145,24 @@ void require_arrays_for(const Rule &rule, const nbor_system &system, const Input
     require(!input.exclusions, "exclusions with ghosts need system.tags, to recognise the ghosts");
 }
 
+nbor_system without_cell(nbor_system system) {
+    std::fill_n(system.periodic, 3, NBOR_OPEN);
+    system.periodic_array = nullptr;
+    system.cell_array = nullptr;
+    return system;
+}
+
+Input positions_of(const nbor_system &system, const Settings &settings) {
+    Input input;
+    set_shape(system, settings, input);
+    set_batch(system, settings, input);
+    set_positions(system, input);
+    require_memory(system.memory, "system.memory");
+    input.memory = system.memory;
+    input.index_base = settings.options.index_base;
+    return input;
+}
+
 } // namespace
 
 void require_memory(int32_t memory, const char *name) {
@@ -123,29 +170,40 @@ void require_memory(int32_t memory, const char *name) {
             "; it must be NBOR_HOST or NBOR_DEVICE");
 }
 
-Input make_input(const nbor_system &system, const Settings &settings) {
-    Input input;
-    set_shape(system, settings, input);
-    set_positions(system, input);
-    require_memory(system.memory, "system.memory");
-    input.memory = system.memory;
-    input.index_base = settings.options.index_base;
+Input make_input(const nbor_system &given, const Settings &settings, Role role) {
+    require(settings.rule.cutoff > 0 || settings.rule.uses_radii(),
+            "options.cutoff is 0; a list needs a positive cutoff, type_cutoffs, a radius_rule or "
+            "nearest");
+    const nbor_system system = role == Role::points ? without_cell(given) : given;
+    Input input = positions_of(system, settings);
     input.subdomain = system.subdomain || input.has_ghosts() || input.has_axis(NBOR_THROUGH_GHOSTS);
     input.cell_array = system.cell_array;
     for (int row = 0; row < 3; row++)
         input.cell[row] = {system.cell[row][0], system.cell[row][1], system.cell[row][2]};
 
-    const int32_t tag_bytes = width_or(system.tag_bytes, 8, "tag_bytes");
-    input.tags = make_column(system.tags, system.tag_stride, tag_bytes, "tag_stride");
-    input.radii =
-        make_column(system.radii, system.radius_stride,
-                    width_or(system.radius_bytes, input.x.bytes, "radius_bytes"), "radius_stride");
+    const int32_t tag_bytes = width_or(system.tag_bytes, 8, "system.tag_bytes");
+    input.tags = make_column(system.tags, system.tag_stride, tag_bytes, "system.tag_stride");
+    input.radii = make_column(system.radii, system.radius_stride,
+                              width_or(system.radius_bytes, input.x.bytes, "system.radius_bytes"),
+                              "system.radius_stride");
     if (settings.rule.kind == CutoffKind::by_type)
-        input.types = make_column(system.types, system.type_stride, 4, "type_stride");
-    input.bodies = make_column(system.bodies, system.body_stride, 4, "body_stride");
+        input.types = make_column(system.types, system.type_stride, 4, "system.type_stride");
+    input.bodies = make_column(system.bodies, system.body_stride, 4, "system.body_stride");
     if (input.owned > 0)
         input.exclusions = make_exclusions(system, tag_bytes);
-    require_arrays_for(settings.rule, system, input);
+    require_arrays_for(settings.rule, system, input, role);
+    return input;
+}
+
+Input make_input(const nbor_system &system, const Settings &settings,
+                 const nbor_tree_request &request) {
+    require(system.system_count == 0, "system.system_count is ", system.system_count,
+            "; nbor_build_tree takes one system, not a batch");
+    Input input = positions_of(without_cell(system), settings);
+    const int32_t bytes = width_or(request.real_bytes, input.x.bytes, "request.real_bytes");
+    input.masses = make_column(request.masses, request.mass_stride, bytes, "request.mass_stride");
+    input.softenings = make_column(request.softenings, request.softening_stride, bytes,
+                                   "request.softening_stride");
     return input;
 }
 

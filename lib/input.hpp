@@ -86,7 +86,9 @@ struct Shape {
     int32_t total = 0;
     int32_t dimensions = 3;
     int32_t precision = NBOR_F64;
-    Shift axes{}; // NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS
+    int32_t systems = 0; // of a batch
+    // NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS. All periodic if systems have their own.
+    Shift axes{};
 
     NBOR_INLINE bool has_axis(int32_t kind) const {
         return axes.a == kind || axes.b == kind || axes.c == kind;
@@ -95,23 +97,16 @@ struct Shape {
 
     bool operator==(const Shape &other) const {
         return owned == other.owned && total == other.total && dimensions == other.dimensions &&
-               precision == other.precision && is_zero(axes - other.axes);
+               precision == other.precision && systems == other.systems &&
+               is_zero(axes - other.axes);
     }
 };
 
-struct Input : Shape {
-    Column x, y, z; // y and z are empty in fewer dimensions
+// What the rules know of either particle of a pair, beside its position.
+struct Attributes {
     Column tags, radii, types, bodies;
-    Exclusions exclusions;
-    Mat3 cell{};
-    const double *cell_array = nullptr;
     int32_t index_base = 0;
-    int32_t memory = NBOR_HOST;
-    bool subdomain = false;
 
-    NBOR_INLINE Vec3 position(int64_t i) const {
-        return {x.real(i), y ? y.real(i) : 0.0, z ? z.real(i) : 0.0};
-    }
     NBOR_INLINE int64_t tag(int64_t i) const { return tags ? tags.integer(i) : i + index_base; }
     NBOR_INLINE int32_t type(int64_t i) const {
         return wrapping_difference(static_cast<int32_t>(types.integer(i)), index_base);
@@ -119,15 +114,49 @@ struct Input : Shape {
     NBOR_INLINE int32_t body(int64_t i) const {
         return bodies ? static_cast<int32_t>(bodies.integer(i)) : -1;
     }
+};
+
+struct Input : Shape, Attributes {
+    Column x, y, z; // y and z are empty in fewer dimensions
+    Column masses, softenings;
+    Exclusions exclusions;
+    Mat3 cell{};
+    const double *cell_array = nullptr;
+    const int64_t *system_offsets = nullptr;
+    const int32_t *periodic_array = nullptr;
+    int32_t memory = NBOR_HOST;
+    bool subdomain = false;
+
+    NBOR_INLINE Vec3 position(int64_t i) const {
+        return {x.real(i), y ? y.real(i) : 0.0, z ? z.real(i) : 0.0};
+    }
+
+    NBOR_INLINE int32_t frame_count() const { return larger(systems, 1); }
+
+    NBOR_HD Shift axes_of(int64_t system) const {
+        if (!periodic_array)
+            return axes;
+        const int32_t *own = periodic_array + 3 * system;
+        return {own[0], dimensions > 1 ? own[1] : 0, dimensions > 2 ? own[2] : 0};
+    }
 
     // The cell with zeros for open rows and missing dimensions.
-    NBOR_HD Mat3 repeating_rows() const {
+    NBOR_HD Mat3 repeating_rows(int64_t system, Shift own_axes) const {
         Mat3 rows{};
         for (int row = 0; row < 3; row++)
-            for (int axis = 0; axis < dimensions && axes[row] != NBOR_OPEN; axis++)
-                rows[row][axis] = cell_array ? cell_array[3 * row + axis] : cell[row][axis];
+            for (int axis = 0; axis < dimensions && own_axes[row] != NBOR_OPEN; axis++)
+                rows[row][axis] =
+                    cell_array ? cell_array[9 * system + (3 * row + axis)] : cell[row][axis];
         return rows;
     }
+};
+
+// The particles that entries name: the input's own, or those that nbor_build_index took.
+struct Sources : Attributes {
+    const Vec3 *positions = nullptr;
+    const int32_t *systems = nullptr; // per particle of a batch
+    int32_t count = 0;
+    bool apart = false; // from the particles that have the rows
 };
 
 } // namespace nbor

@@ -30,6 +30,7 @@ ListFormat ListFormat::of(const Settings &settings, const Input &input, bool inn
         format.stored |= NBOR_SHIFTS;
     format.precision = input.precision;
     format.index_base = options.index_base;
+    format.nearest = options.nearest;
     format.marks = settings.uses_action(NBOR_MARK);
     format.moved_bit = settings.rule.moved_bit;
     return format;
@@ -63,8 +64,7 @@ void ListStore::set_rows(const ListFormat &format, int64_t rows) {
 
 void ListStore::size_by_guess(double entries, double headroom) {
     const double wanted = with_gaps(entries) * (1 + headroom);
-    if (!appends_ || format_.layout != NBOR_ROWS ||
-        4 * wanted > static_cast<double>(affordable_slots(4 * wanted)))
+    if (!can_append() || 4 * wanted > static_cast<double>(affordable_slots(4 * wanted)))
         return;
     hold(to_count(with_gaps(entries)), to_count(wanted));
     place(Placement::appended, 0);
@@ -75,10 +75,11 @@ void ListStore::size_by_count(const Totals &totals, double headroom) {
     const auto rows = static_cast<double>(view_.rows);
     const auto longest = static_cast<double>(totals.longest_row);
     // Short rows vary by more than any fraction.
-    const int64_t width = round_up(to_count(longest * (1 + headroom)) + 2, 8);
+    const int64_t roomy = round_up(to_count(longest * (1 + headroom)) + 2, 8);
+    const int64_t width = format_.nearest ? smaller<int64_t>(roomy, format_.nearest) : roomy;
     const double matrix = rows * static_cast<double>(width);
     // Without appending, even rows are cheapest in a matrix: that spares the count.
-    const bool as_matrix = !appends_ && format_.layout == NBOR_ROWS &&
+    const bool as_matrix = !can_append() && format_.layout == NBOR_ROWS &&
                            matrix <= 4 * entries + 16 * rows &&
                            2 * matrix <= static_cast<double>(affordable_slots(2 * matrix));
     if (format_.is_matrix() || as_matrix) {
@@ -86,7 +87,7 @@ void ListStore::size_by_count(const Totals &totals, double headroom) {
         place(Placement::pitched, smaller(width, view_.capacity / larger<int64_t>(view_.rows, 1)));
         return;
     }
-    const bool appending = appends_ && format_.layout == NBOR_ROWS;
+    const bool appending = can_append();
     const double base = appending ? with_gaps(entries) : entries + 64;
     const bool affordable = base <= static_cast<double>(affordable_slots(base));
     hold(appending && affordable ? to_count(base) : totals.entries,

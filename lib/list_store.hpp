@@ -13,6 +13,7 @@ struct ListFormat {
     int32_t stored = 0; // those, and the shifts that updates and trimming need
     int32_t precision = NBOR_F64;
     int32_t index_base = 0;
+    int32_t nearest = 0; // no row is longer, unless this is 0
     bool marks = false;
     uint32_t moved_bit = 0;
 
@@ -55,6 +56,7 @@ class ListStore {
     nbor_list describe(const Totals &totals, int64_t appended_slots) const;
 
   private:
+    bool can_append() const { return appends_ && format_.layout == NBOR_ROWS && !format_.nearest; }
     void hold(int64_t needed, int64_t wanted);
     void point_into_slots();
     void place(Placement placement, int64_t row_width);

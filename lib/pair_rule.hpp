@@ -10,13 +10,15 @@ enum class CutoffKind : int32_t { uniform, sum, max, own, by_type };
 
 struct Rule {
     CutoffKind kind = CutoffKind::uniform;
-    double cutoff = 0; // by type: the table's largest entry
+    double cutoff = 0; // by type: the table's largest entry; infinite if only `nearest` limits
     double skin = 0;
     double radius_scale = 1;
     int32_t type_count = 0;
     const double *type_cutoffs = nullptr;
     const float *type_fractions = nullptr; // (r / the largest r)^2, or -1 for a pair that is off
+    const double *type_radii = nullptr;    // no pair's r is above the mean of its two
     int32_t pairs = NBOR_FULL;
+    int32_t nearest = 0;
     Shift exclusion_actions{};
     uint32_t moved_bit = 0; // flags an entry until it has been moved to its row's end
     bool inclusive = false;
@@ -25,6 +27,8 @@ struct Rule {
     NBOR_INLINE bool uses_radii() const {
         return kind != CutoffKind::uniform && kind != CutoffKind::by_type;
     }
+
+    NBOR_INLINE bool is_unbounded() const { return !is_finite(cutoff); }
 
     NBOR_INLINE double cutoff_of_radii(double radius_i, double radius_j) const {
         if (kind == CutoffKind::sum)
@@ -36,13 +40,30 @@ struct Rule {
         return uses_radii() ? cutoff_of_radii(largest_radius, largest_radius) : cutoff;
     }
 
+    // The r that a particle stands for. Not under a uniform cutoff.
+    NBOR_INLINE double own_radius(const Attributes &particles, int32_t i) const {
+        return uses_radii() ? largest_cutoff(particles.radii.real(i)) + skin
+                            : type_radii[particles.type(i)];
+    }
+
+    // Whether a pair's r is bounded by the mean of two own radii, and not by one of them.
+    NBOR_INLINE bool averages() const {
+        return kind == CutoffKind::sum || kind == CutoffKind::by_type;
+    }
+
+    // A pair's r is at most the sum of its two extents, the larger one, or the row's.
+    NBOR_INLINE double extent(const Attributes &particles, int32_t i) const {
+        return own_radius(particles, i) * (averages() ? 0.5 : 1.0);
+    }
+
     // r, or a negative number for a pair that is never listed.
-    NBOR_INLINE double list_radius(const Input &input, int32_t i, int32_t j) const {
+    NBOR_INLINE double list_radius(const Attributes &input, int32_t i, const Attributes &sources,
+                                   int32_t j) const {
         if (kind == CutoffKind::uniform)
             return cutoff + skin;
         if (kind != CutoffKind::by_type)
-            return cutoff_of_radii(input.radii.real(i), input.radii.real(j)) + skin;
-        const double entry = type_cutoffs[int64_t{input.type(i)} * type_count + input.type(j)];
+            return cutoff_of_radii(input.radii.real(i), sources.radii.real(j)) + skin;
+        const double entry = type_cutoffs[int64_t{input.type(i)} * type_count + sources.type(j)];
         return entry > 0 ? entry + skin : -1;
     }
 
@@ -86,28 +107,37 @@ struct Judge {
     const Rule &rule;
     const Input &input;
     const Vec3 *positions;
+    const Sources &sources;
     const Mat3 &cell;
     const Lattice &repeats; // of the periodic rows and those through ghosts
     double largest_radius;
     int32_t &tightest_exclusion;
 
+    NBOR_INLINE Vec3 vector(int32_t i, int32_t j, Shift shift) const {
+        return displacement(positions[i], sources.positions[j], shift, cell);
+    }
+
     NBOR_HD Verdict operator()(int32_t i, int32_t j, Shift shift) const {
-        const Vec3 d = displacement(positions[i], positions[j], shift, cell);
-        const double r = rule.list_radius(input, i, j);
-        if (!rule.is_within(d, r) || (i == j && is_zero(shift) && !rule.self_pairs))
+        return decide(i, j, shift, vector(i, j, shift));
+    }
+
+    NBOR_INLINE Verdict decide(int32_t i, int32_t j, Shift shift, Vec3 d) const {
+        const double r = rule.list_radius(input, i, sources, j);
+        if (!rule.is_within(d, r) ||
+            (i == j && is_zero(shift) && !rule.self_pairs && !sources.apart))
             return {};
         if (rule.pairs == NBOR_HALF_BY_INDEX && !comes_first_by_index(i, j, shift))
             return {};
         if (rule.pairs == NBOR_HALF && i < input.owned && j >= input.owned &&
             !lists_ghost_pair(input.tag(i), input.tag(j), d, r))
             return {};
-        if (input.body(i) >= 0 && input.body(i) == input.body(j))
+        if (input.body(i) >= 0 && input.body(i) == sources.body(j))
             return {};
         return input.exclusions && i < input.owned ? apply_exclusions(i, j, d) : Verdict{true};
     }
 
     NBOR_HD Verdict apply_exclusions(int32_t i, int32_t j, Vec3 d) const {
-        const int32_t level = input.exclusions.of(i).level_of(input.tag(j));
+        const int32_t level = input.exclusions.of(i).level_of(sources.tag(j));
         if (level == 0 || !repeats.is_nearest_image(d))
             return {true};
         const int32_t action = rule.exclusion_actions[level - 1];

@@ -7,9 +7,10 @@
 // A Search is constructed from the executor and the pool, and has:
 //
 //   static constexpr bool appends;       whether it offers Placement::appended
-//   static constexpr bool uses_cells;
+//   static constexpr bool uses_index;
 //   configure(options), costs()
 //   reserve(store, particles)            what index() needs beyond the IndexStore's own arrays
+//   reserve_nearest(k, rows)             its scratch for lib/tree/nearest.hpp
 //   index(store, binning)                fills a dense index
 //   search(job, index, plan)             one pass; returns how often it had to start over
 //   describe(statistics)
@@ -19,6 +20,10 @@
 
 #include "lib/backend.hpp"
 #include "lib/cell_view.hpp"
+#include "lib/frame_store.hpp"
+#include "lib/gravity/gravity_tree.hpp"
+#include "lib/list_writer.hpp"
+#include "lib/source_store.hpp"
 #include "lib/stages/call.hpp"
 #include "lib/stages/reuse.hpp"
 #include "lib/stages/transfer.hpp"
@@ -33,8 +38,9 @@ class Pipeline final : public Backend {
   public:
     explicit Pipeline(const nbor_options &options)
         : executor_(options), pool_(executor_), search_(executor_, pool_), state_(executor_),
-          surveyor_(pool_), index_(pool_), cell_view_(pool_), outer_(pool_, Search::appends),
-          inner_(pool_, Search::appends), tables_(pool_), image_vectors_(pool_),
+          frames_(pool_), sources_(pool_), surveyor_(pool_), indexer_(pool_), cell_view_(pool_),
+          gravity_(pool_), outer_(pool_, Search::appends), inner_(pool_, Search::appends),
+          writer_(executor_, search_, state_, outer_.list), tables_(pool_), image_vectors_(pool_),
           scan_scratch_(pool_), export_scratch_(pool_) {}
 
     Space &space() override { return executor_; }
@@ -44,37 +50,43 @@ class Pipeline final : public Backend {
         search_.configure(settings.options);
         pool_.set_max_bytes(settings.options.max_bytes);
         settings_ = &settings;
-        reusable_ = has_tables_ = prepared_ = false;
-        generation_++;
+        has_tables_ = false;
+        start_afresh();
     }
 
     void release_storage() override {
         pool_.release_all();
-        reusable_ = has_tables_ = prepared_ = false;
-        generation_++;
+        sources_.forget();
+        has_tables_ = false;
+        start_afresh();
     }
 
     bool update(const Input &input, bool force) override {
         executor_.reset_phases(options().time_gpu_phases != 0);
-        force = force || !can_reuse(input);
+        if (sources_.is_held())
+            start_afresh();
+        sources_.forget();
+        keeps_index_ = can_reuse(input);
+        force = force || !keeps_index_;
         for (reusable_ = false; !reusable_; force = true) {
             if (force)
                 reserve(input);
             reusable_ = attempt(input, force);
         }
         // The next build starts from what this one needed.
-        prepared_ = !state_.seen().rebuilt || surveyor_.suits(state_.seen().plan, input.total);
+        prepared_ = !state_.seen().rebuilt ||
+                    indexer_.suits(state_.seen(), input.total, options().sparse_cells != 0);
         return state_.seen().rebuilt != 0;
     }
 
     bool is_stale(const Input &input) override {
         if (!can_reuse(input))
             return true;
-        State *copy = state_.scratch_copy();
-        const Scene scene{rule_, input, copy, outer_.snapshot};
-        executor_.once(BeginCall{scene, false, true, false});
-        executor_.template reduce<Moves>(input.total, MeasureMoves{scene, &copy->outer},
-                                         DecideReuse{copy, &copy->outer, input.subdomain, false});
+        Scene scene = scene_of(input, false);
+        scene.state = state_.scratch_copy();
+        scene.frames = frames_.scratch_copy(input, scene.state);
+        queue_opening(scene, false, true, false);
+        queue_check(executor_, scene, false);
         const State &result = state_.look_at_copy();
         if (result.fault)
             raise(result.fault, input.index_base);
@@ -85,8 +97,8 @@ class Pipeline final : public Backend {
         require(can_reuse(input), "nbor_enqueue needs an earlier nbor_build with the same options, "
                                   "counts, precision, axes and arrays");
         executor_.reset_phases(false);
-        unattended_ = true;
-        watching_ = false;
+        unattended_ = keeps_index_ = true;
+        state_.watch(false);
         queue(input, force, false);
         for (const TrackedList *tracked : {&outer_, &inner_})
             if (tracked == &outer_ || options().trim)
@@ -94,7 +106,7 @@ class Pipeline final : public Backend {
     }
 
     void wait() override {
-        if (!unattended_) {
+        if (!unattended_ || sources_.is_held()) {
             executor_.wait();
             return;
         }
@@ -121,22 +133,45 @@ class Pipeline final : public Backend {
 
     void build_index(const Input &input) override {
         executor_.reset_phases(false);
-        reusable_ = false;
-        generation_++;
-        built_ = input;
+        start_afresh();
+        sources_.forget();
         reserve_tables();
-        outer_.reserve_snapshot(input, {});
-        const Scene scene{rule_, input, state_.data(), outer_.snapshot};
-        executor_.once(BeginCall{scene, true, true, false});
-        surveyor_.queue_bounds(executor_, scene, plan_request(input));
+        frames_.reserve(input);
+        Scene scene = scene_of(input, false);
+        sources_.receive(executor_, scene);
+        queue_opening(scene, true, true, false);
+        Surveyor::queue_bounds(executor_, scene);
         if (const Fault &fault = state_.look().fault)
             raise(fault, input.index_base);
+        // Otherwise r, and with it the limits, also depend on the points to come.
+        if (!rule_.uses_radii() && input.systems == 0)
+            source_domain();
+        sources_.hold();
+    }
+
+    void search(Input points) override {
+        sources_.admit(points, settings_->rule, options());
+        executor_.reset_phases(options().time_gpu_phases != 0);
+        do {
+            prepared_ = false;
+            reserve(points);
+        } while (!attempt(points, true));
+        keeps_index_ = true;
     }
 
     nbor_cells cells() override {
         wait();
-        return cell_view_.make(executor_, state_.seen().domain, outer_.snapshot.positions, built_,
-                               built_.index_base, options().cell_size);
+        const bool taken = sources_.is_held();
+        const Shape &shape = taken ? sources_.shape() : built_;
+        require(shape.systems == 0, "nbor_get_cells shows one system, not a batch");
+        return cell_view_.make(executor_, taken ? source_domain() : state_.seen().frame.domain,
+                               taken ? sources_.view().positions : outer_.snapshot.positions, shape,
+                               taken ? sources_.view().index_base : built_.index_base,
+                               options().cell_size);
+    }
+
+    nbor_tree build_tree(const Input &input, const nbor_tree_request &request) override {
+        return gravity_.build(executor_, input, request);
     }
 
     void export_list(const nbor_list &list, int32_t index_base,
@@ -156,29 +191,29 @@ class Pipeline final : public Backend {
         statistics.entries = (trimmed_ ? state.inner : state.outer).totals.entries;
         for (int phase = 0; phase < phase_count; phase++)
             statistics.seconds[phase] = executor_.phase_seconds(phase);
-        const Grid &grid = state.plan.grid;
-        if (!Search::uses_cells || grid.sets == 0)
-            return;
-        statistics.method = NBOR_CELLS;
-        statistics.group_size = state.plan.group_size;
-        statistics.sparse_cells = index_.key_bits() > 0;
-        for (int axis = 0; axis < 3; axis++) {
-            statistics.grid[axis] = static_cast<int64_t>(grid.cells[axis]);
-            statistics.cell_size[axis] = grid.width[axis] / grid.ticks_per_length;
-        }
+        if (Search::uses_index && state.plan.method != 0)
+            indexer_.describe(state, statistics);
     }
 
     void add_counters(nbor_statistics &statistics) override {
-        statistics.builds += state_.seen().builds;
-        statistics.reuses += state_.seen().reuses;
-        statistics.trims += state_.seen().trims;
-        statistics.regrowths += regrowths_;
+        const State &state = state_.seen();
+        statistics.builds += state.builds;
+        statistics.reuses += state.reuses;
+        statistics.trims += state.trims;
+        statistics.regrowths += writer_.regrowths();
+        statistics.index_builds += Search::uses_index ? state.index_builds : 0;
+        statistics.refits += Search::uses_index ? state.refits : 0;
     }
 
   private:
     const nbor_options &options() const { return settings_->options; }
     int32_t rows(const Input &input) const {
         return options().ghost_rows ? input.total : input.owned;
+    }
+
+    void start_afresh() {
+        reusable_ = prepared_ = keeps_index_ = false;
+        generation_++;
     }
 
     bool can_reuse(const Input &input) const {
@@ -189,15 +224,58 @@ class Pipeline final : public Backend {
                arrays(input) == arrays(built_);
     }
 
+    Scene scene_of(const Input &input, bool inner) {
+        State *state = state_.data();
+        const Snapshot &snapshot = (inner ? inner_ : outer_).snapshot;
+        int32_t *systems = frames_.systems(input);
+        const Sources own{input, snapshot.positions, systems, input.total, false};
+        Scene scene{rule_,
+                    input,
+                    sources_.is_held() ? sources_.view() : own,
+                    state,
+                    frames_.frames(input, state),
+                    systems,
+                    snapshot,
+                    inner};
+        scene.rule.skin = inner ? options().trim_skin : rule_.skin;
+        scene.rule.self_pairs = rule_.self_pairs && !scene.sources.apart;
+        return scene;
+    }
+
+    // Of one system, as nbor_build_index took it.
+    Domain source_domain() const {
+        Frame frame = state_.seen().frame;
+        const double radius = state_.seen().source_radii.or_one().largest;
+        if (const Fault fault =
+                measure_frame(settings_->rule, frame.source_box, radius, false, frame))
+            raise(fault, options().index_base);
+        return frame.domain;
+    }
+
+    IndexShape index_shape(const Input &input) const {
+        const bool apart = sources_.is_held();
+        return {apart ? sources_.view().count : input.total,
+                apart ? input.total : -1,
+                input.has_ghosts() ? 2 : input.frame_count(),
+                options().leaf_size ? options().leaf_size : search_.costs().leaf_size,
+                rule_.kind != CutoffKind::uniform,
+                outer_.list.format().stores_shifts()};
+    }
+
     PlanRequest plan_request(const Input &input) const {
+        const IndexShape shape = index_shape(input);
+        const bool tunes_cells = options().cell_size > 0 || options().sparse_cells;
         return {search_.costs(),
+                options().method == 0 && tunes_cells ? NBOR_CELLS : options().method,
                 options().cell_size,
                 options().group_size,
-                input.total,
+                shape.sources,
                 rows(input),
                 input.has_ghosts() ? 2 : 1,
+                shape.root_bits(),
                 rule_.pairs == NBOR_HALF,
-                rule_.pairs != NBOR_FULL};
+                rule_.pairs != NBOR_FULL,
+                sources_.is_held()};
     }
 
     void reserve_tables() {
@@ -215,6 +293,7 @@ class Pipeline final : public Backend {
         trimmed_ = options().trim != 0;
         const int64_t allocations = pool_.allocations();
         reserve_tables();
+        frames_.reserve(input);
         outer_.reserve(input, ListFormat::of(*settings_, input, false), rows(input));
         outer_.list.leave_room_for(trimmed_ ? &inner_.list : nullptr);
         if (trimmed_)
@@ -222,7 +301,7 @@ class Pipeline final : public Backend {
         if (options().outputs & NBOR_IMAGES)
             image_vectors_.reserve(3 * NBOR_IMAGE_COUNT, 3 * NBOR_IMAGE_COUNT);
         scan_scratch_.reserve(executor_.scan_bytes(rows(input) + 1));
-        surveyor_.reserve(rule_, input, options().sparse_cells != 0);
+        surveyor_.reserve(rule_, input, index_shape(input).sources);
         prepared_ = prepared_ && outer_.list.is_sized();
         if (prepared_ && Executor::queues) {
             reserve_index(input);
@@ -233,18 +312,19 @@ class Pipeline final : public Backend {
     }
 
     void reserve_index(const Input &input) {
-        if constexpr (Search::uses_cells) {
-            index_.reserve(executor_, input.total, surveyor_.key_bits(),
-                           outer_.list.format().stores_shifts());
-            search_.reserve(index_, input.total);
+        if constexpr (Search::uses_index) {
+            indexer_.reserve(executor_, search_, index_shape(input));
+            if (rule_.nearest > 0)
+                search_.reserve_nearest(rule_.nearest, rows(input));
         }
     }
 
     // False if it has to be repeated with more storage.
     bool attempt(const Input &input, bool force) {
-        watching_ = !Executor::queues || !prepared_;
+        const bool resizes = Executor::queues && !prepared_;
+        // Seeing that a build is a refit spares it the sort.
+        state_.watch(!Executor::queues || resizes || options().refits > 0);
         const int64_t allocations = pool_.allocations();
-        const bool resizes = watching_ && Executor::queues;
         queue(input, force, true);
         const Fault fault = state_.look().fault;
         generation_ += resizes || pool_.allocations() != allocations;
@@ -257,161 +337,98 @@ class Pipeline final : public Backend {
             fault.value < static_cast<double>(outer_.list.affordable_slots(0x1p50));
         if (!fault.needs_storage() && !fits_after_all)
             raise(fault, input.index_base);
-        if (fault.kind != FaultKind::unprepared) {
-            outer_.list.forget_size();
-            count_first_ = true;
-            regrowths_++;
-        }
+        if (fault.kind == FaultKind::tree_overflow)
+            indexer_.make_room_for_any_tree();
+        else if (fault.kind != FaultKind::unprepared)
+            writer_.note_overflow();
         return false;
     }
 
-    // While the host is watching, it need not queue what would not run.
-    bool may_run(int32_t Gates::*gate) { return !watching_ || state_.look().gates.*gate; }
+    void queue_opening(const Scene &scene, bool force, bool recover, bool trims) {
+        executor_.template reduce<Opening>(scene.input.frame_count(),
+                                           OpenSystem{scene, force, !force || keeps_index_, trims},
+                                           BeginCall{scene.state, force, recover, trims});
+    }
 
     void queue(const Input &input, bool force, bool recover) {
-        State *state = state_.data();
-        const Scene scene{rule_, input, state, outer_.snapshot};
-        Scene inner_scene{rule_, input, state, inner_.snapshot};
-        inner_scene.rule.skin = options().trim_skin;
-
+        const Scene scene = scene_of(input, false);
         executor_.begin_phase(force ? NBOR_PHASE_INGEST : NBOR_PHASE_CHECK);
-        executor_.once(BeginCall{scene, force, recover, trimmed_});
+        queue_opening(scene, force, recover, trimmed_);
         if (!force) {
-            queue_check(scene, &state->outer);
-            if (trimmed_ && may_run(&Gates::checking))
-                queue_check(inner_scene, &state->inner);
+            queue_check(executor_, scene, trimmed_);
+            if (trimmed_ && state_.may_run(&Gates::checking))
+                queue_check(executor_, scene_of(input, true), true);
         }
-        if (force || may_run(&Gates::building))
-            queue_build(scene);
+        if (force || state_.may_run(&Gates::building))
+            queue_build(scene, !recover);
         executor_.begin_phase(NBOR_PHASE_FINISH);
         if (!force)
-            queue_refresh(scene, &state->outer, outer_.list);
-        if (trimmed_ && may_run(&Gates::trimming))
-            queue_trim(inner_scene);
+            queue_refresh(executor_, scene, outer_.list.view());
+        if (trimmed_ && state_.may_run(&Gates::trimming))
+            queue_trim(executor_, scene_of(input, true), outer_.list.view(), inner_.list.view(),
+                       options().layout == NBOR_CSR, scan_scratch_.data());
         if (trimmed_ && !force)
-            queue_refresh(inner_scene, &state->inner, inner_.list);
-        if ((options().outputs & NBOR_IMAGES) && may_run(&Gates::tabulating))
+            queue_refresh(executor_, scene_of(input, true), inner_.list.view());
+        if ((options().outputs & NBOR_IMAGES) && state_.may_run(&Gates::tabulating))
             executor_.each(NBOR_IMAGE_COUNT,
-                           TabulateImages{state, {image_vectors_.data(), input.precision}});
-        executor_.once(EndCall{state});
+                           TabulateImages{scene.state, {image_vectors_.data(), input.precision}});
+        executor_.once(EndCall{scene.state});
         executor_.end_phases();
     }
 
-    void queue_check(const Scene &scene, ListState *list) {
-        executor_.template reduce<Moves>(
-            scene.input.total, MeasureMoves{scene, list},
-            DecideReuse{scene.state, list, scene.input.subdomain, trimmed_});
-    }
-
-    void queue_build(const Scene &scene) {
-        const Input &input = scene.input;
+    void queue_build(const Scene &scene, bool pinned) {
+        const bool watching = state_.is_watched();
         executor_.begin_phase(NBOR_PHASE_INGEST);
-        surveyor_.queue_plan(executor_, scene, plan_request(input), watching_);
-        if (!may_run(&Gates::building))
+        surveyor_.queue_plan(executor_, scene, plan_request(scene.input),
+                             {indexer_.provision(), watching && !holds_provision(), pinned,
+                              keeps_index_,
+                              scene.sources.apart || !Search::uses_index ? 0 : options().refits});
+        if (!state_.may_run(&Gates::building))
             return;
-        if (watching_)
+        if (watching && !holds_provision())
             provide_for_plan(scene);
 
-        if constexpr (Search::uses_cells) {
+        if constexpr (Search::uses_index) {
             executor_.begin_phase(NBOR_PHASE_INDEX);
-            const Binning binning{&scene.state->gates.building, &scene.state->plan.grid,
-                                  scene.snapshot.positions, input.owned, index_.view()};
-            if (index_.key_bits() > 0)
-                index_.fill_sparse(executor_, binning);
-            else
-                search_.index(index_, binning);
+            indexer_.queue(executor_, search_, scene,
+                           watching ? state_.seen().gates : Gates{1, 1, 1, 1, 1, 1}, pinned);
+            if (!Executor::queues && !state_.may_run(&Gates::building))
+                return;
         }
         executor_.begin_phase(NBOR_PHASE_SEARCH);
-        queue_search(scene);
+        writer_.queue(scene, indexer_.view(), trimmed_ ? &inner_.list : nullptr, options().headroom,
+                      scan_scratch_.data());
         executor_.begin_phase(NBOR_PHASE_FINISH);
         const FinishRow finish{scene, outer_.list.view(), options().sorted != 0};
-        if (finish.has_work() && may_run(&Gates::building))
+        if (finish.has_work() && state_.may_run(&Gates::building))
             executor_.each_row(finish.list.rows, finish);
     }
 
+    // A captured graph may rely on it, so it changes only after a fault.
+    bool holds_provision() const { return Executor::queues && prepared_; }
+
     void provide_for_plan(const Scene &scene) {
-        const double expected = state_.seen().plan.expected_entries;
-        surveyor_.provide_for(state_.seen().plan, scene.input.total);
+        const State &state = state_.seen();
+        const double expected = state.plan.expected_entries;
+        indexer_.provide_for(state, scene.sources.count, options().sparse_cells != 0,
+                             Executor::queues && !scene.sources.apart);
         surveyor_.refuse_hopeless(executor_, state_, scene, outer_.list);
         reserve_index(scene.input);
-        entry_limit_ = outer_.list.affordable_slots(0);
-        // With several cutoffs, the expectation is that of the largest.
-        if (!outer_.list.is_sized() && !count_first_ && rule_.kind == CutoffKind::uniform)
-            outer_.list.size_by_guess(expected, options().headroom);
-    }
-
-    void queue_search(const Scene &scene) {
-        ListStore &store = outer_.list;
-        const bool sized = store.is_sized();
-        const bool counts_first = !sized || store.placement() == Placement::at_offsets;
-        if (counts_first) {
-            queue_pass(scene, Placement::nowhere);
-            queue_totals(scene, sized && !watching_ ? Placement::at_offsets : Placement::nowhere);
-            if (!may_run(&Gates::building))
-                return;
-            const Totals &totals = state_.seen().outer.totals;
-            const bool overflowed = watching_ && sized && totals.entries > store.view().capacity;
-            if (!sized || overflowed)
-                store.size_by_count(totals, options().headroom);
-            regrowths_ += overflowed;
-            count_first_ = false;
-        }
-        if (watching_ && trimmed_)
-            inner_.list.size_like(store);
-        if (counts_first && store.placement() != Placement::pitched) {
-            const ListView &list = store.view();
-            executor_.scan(list.total_counts, list.offsets, list.rows + 1, scan_scratch_.data());
-            queue_pass(scene, Placement::at_offsets);
-        } else {
-            queue_pass(scene, store.placement());
-            queue_totals(scene, store.placement());
-        }
-    }
-
-    void queue_pass(const Scene &scene, Placement placement) {
-        const SearchJob job{scene, outer_.list.view(), placement, entry_limit_};
-        regrowths_ += search_.search(job, index_.view(), state_.seen().plan);
-    }
-
-    void queue_totals(const Scene &scene, Placement placement) {
-        const ListView &list = outer_.list.view();
-        executor_.template reduce<Totals>(
-            list.rows, AddUpRows{&scene.state->gates.building, list.total_counts},
-            CheckRoom{scene.state, list, placement, entry_limit_});
-    }
-
-    void queue_refresh(const Scene &scene, ListState *state, const ListStore &store) {
-        const ListView &list = store.view();
-        if (!scene.snapshot.wraps && !scene.snapshot.current)
-            return;
-        executor_.template reduce<Rewrapped>(scene.input.total, FollowParticles{scene, state},
-                                             DecideRewrite{state});
-        executor_.each_row(list.rows, RefreshRow{scene, state, list});
-    }
-
-    void queue_trim(const Scene &scene) {
-        const ListView &outer = outer_.list.view();
-        const ListView &inner = inner_.list.view();
-        const bool compact = options().layout == NBOR_CSR;
-        executor_.each(scene.input.total, TakeSnapshot{scene});
-        executor_.each_row(inner.rows, TrimRow{scene, outer, inner, compact, !compact});
-        executor_.template reduce<Totals>(
-            inner.rows, AddUpRows{&scene.state->gates.trimming, inner.total_counts},
-            EndTrim{scene, inner});
-        if (!compact)
-            return;
-        executor_.scan(inner.total_counts, inner.offsets, inner.rows + 1, scan_scratch_.data());
-        executor_.each_row(inner.rows, TrimRow{scene, outer, inner, false, false});
+        writer_.provide_for(rule_, expected, options().headroom);
     }
 
     Executor executor_;
     Pool pool_;
     Search search_;
     StateStore<Executor> state_;
+    FrameStore frames_;
+    SourceStore sources_;
     Surveyor surveyor_;
-    IndexStore index_;
+    Indexer indexer_;
     CellView cell_view_;
+    GravityTree gravity_;
     TrackedList outer_, inner_;
+    ListWriter<Executor, Search> writer_;
     Buffer<char> tables_;
     Buffer<double> image_vectors_;
     Buffer<char> scan_scratch_, export_scratch_;
@@ -419,15 +436,12 @@ class Pipeline final : public Backend {
     const Settings *settings_ = nullptr;
     Rule rule_;   // with its tables in this space
     Input built_; // of the last build; its arrays are never read again
-    int64_t entry_limit_ = 0;
-    int64_t regrowths_ = 0;
     int64_t generation_ = 0;
     bool has_tables_ = false;
     bool trimmed_ = false;
     bool reusable_ = false;    // there is a list, made with the present settings
+    bool keeps_index_ = false; // the frames and the index are of these counts and settings
     bool prepared_ = false;    // index and list have storage that should do for the next build
-    bool watching_ = false;    // in this call, the host looks at the State between stages
-    bool count_first_ = false; // a guess at the list's size has failed
     bool unattended_ = false;  // since the first enqueue, a graph may change the State at any time
 };
 

@@ -17,6 +17,9 @@
 // For what must end up inside a caller's loop, to be vectorised with the caller's instructions.
 #define NBOR_INLINE NBOR_HD inline __attribute__((always_inline))
 
+// The same for a lambda.
+#define NBOR_INLINE_LAMBDA __attribute__((always_inline))
+
 namespace nbor {
 
 // By value, unlike std::min and std::max, so that device code can pass host constants.
@@ -83,6 +86,29 @@ NBOR_INLINE int lowest_bit(uint64_t bits) {
 #else
     return __builtin_ctzll(bits);
 #endif
+}
+
+// Of a value that is not 0.
+NBOR_INLINE int highest_bit(uint64_t bits) {
+#if defined(__CUDA_ARCH__)
+    return 63 - __clzll(static_cast<long long>(bits));
+#else
+    return 63 - __builtin_clzll(bits);
+#endif
+}
+
+NBOR_INLINE uint64_t to_bits(double value) {
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// Rounded to this many bits after the leading one.
+NBOR_INLINE double shortened(double value, int kept) {
+    const uint64_t bits = (to_bits(value) + (uint64_t{1} << (51 - kept))) >> (52 - kept)
+                                                                                 << (52 - kept);
+    __builtin_memcpy(&value, &bits, sizeof bits);
+    return value;
 }
 
 // A bijection in which every input bit affects every output bit.

@@ -41,18 +41,20 @@ class Screen {
         const int32_t body = input_.body(i);
         return body < 0 ? -2 : body;
     }
-    NBOR_INLINE int32_t candidate_body(int32_t j) const { return larger(input_.body(j), -1); }
+    NBOR_INLINE static int32_t candidate_body(const Attributes &sources, int32_t j) {
+        return larger(sources.body(j), -1);
+    }
 
     NBOR_INLINE static int32_t key_of_tag(int64_t tag) {
         return static_cast<int32_t>(tag ^ (tag >> 32));
     }
-    NBOR_INLINE int32_t key(int32_t j) const { return key_of_tag(input_.tag(j)); }
+    NBOR_INLINE static int32_t key(const Attributes &sources, int32_t j) {
+        return key_of_tag(sources.tag(j));
+    }
 
     // In ticks. r is the sum of two sizes, the larger one, or the row's, by the rule's kind.
-    NBOR_INLINE float size(int32_t i) const {
-        const double radius = input_.radii.real(i);
-        const double r = rule_.cutoff_of_radii(radius, radius) + rule_.skin;
-        return static_cast<float>(ticks_ * (rule_.kind == CutoffKind::sum ? r / 2 : r));
+    NBOR_INLINE float size(const Attributes &particles, int32_t i) const {
+        return static_cast<float>(ticks_ * rule_.extent(particles, i));
     }
 
     // Times the largest r2, the r2 of this row with each type.

@@ -1,6 +1,8 @@
 #include "lib/settings.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <span>
 
 #include "lib/cost_model.hpp"
 #include "lib/error.hpp"
@@ -36,7 +38,7 @@ void check_fields(const nbor_options &options) {
     require_range("instruction_set", options.instruction_set, 0, NBOR_NEON);
     require_range("leaf_size", options.leaf_size, 0, 1024);
     require_range("refits", options.refits, 0, INT32_MAX);
-    require_range("nearest", options.nearest, 0, 4096);
+    require_range("nearest", options.nearest, 0, max_nearest);
     const int32_t block = options.block_size;
     require(block == 0 || block == 64 || block == 128 || block == 256, "options.block_size is ",
             block, "; it must be 0, 64, 128 or 256");
@@ -49,16 +51,14 @@ void check_fields(const nbor_options &options) {
 }
 
 void check_combinations(const nbor_options &options) {
-    if (options.method == NBOR_TREE)
-        fail(NBOR_UNSUPPORTED, "options.method is NBOR_TREE, which this library does not have; "
-                               "use 0 or NBOR_CELLS");
     require((options.type_count > 0) == (options.type_cutoffs != nullptr),
             "options.type_cutoffs and options.type_count (", options.type_count,
             ") must be given together");
     require(options.type_count == 0 || options.radius_rule == 0,
             "options.type_cutoffs and options.radius_rule both set the pair cutoff; give one");
-    require(options.cutoff > 0 || options.type_count > 0 || options.radius_rule != 0,
-            "options.cutoff is 0; give a positive cutoff, type_cutoffs or a radius_rule");
+    require(options.cutoff > 0 || options.type_count > 0 || options.radius_rule != 0 ||
+                options.nearest > 0 || options.method == NBOR_TREE,
+            "options.cutoff is 0; give a positive cutoff, type_cutoffs, a radius_rule or nearest");
     require(options.radius_rule != NBOR_RADIUS_OWN || options.pairs == NBOR_FULL,
             "options.radius_rule NBOR_RADIUS_OWN is not symmetric, so options.pairs must be "
             "NBOR_FULL");
@@ -66,6 +66,32 @@ void check_combinations(const nbor_options &options) {
             " but options.trim is 0; set trim to get a trimmed list");
     require(options.trim_skin <= options.skin, "options.trim_skin (", options.trim_skin,
             ") must not exceed options.skin (", options.skin, ")");
+    if (options.nearest == 0)
+        return;
+    require(options.pairs == NBOR_FULL,
+            "options.nearest is not symmetric, so options.pairs must be NBOR_FULL");
+    require(options.skin == 0 && !options.trim,
+            "options.nearest allows no skin or trim, since any motion can change who is nearest");
+    require(std::ranges::count(options.exclusion_actions, NBOR_MOVE_TO_END) == 0,
+            "options.nearest orders each row itself, so it does not allow NBOR_MOVE_TO_END");
+}
+
+// An r for each type, such that no pair's r is above the mean of its two. Types with short cutoffs
+// go first, and keep theirs.
+std::vector<double> radii_of_types(const std::vector<double> &cutoffs, int64_t count, double skin) {
+    std::vector<int64_t> types(count);
+    std::iota(types.begin(), types.end(), 0);
+    std::ranges::stable_sort(types, {}, [&](int64_t type) { return cutoffs[type * (count + 1)]; });
+    std::vector<double> radii(count);
+    for (int64_t k = 0; k < count; k++) {
+        const double *row = &cutoffs[types[k] * count];
+        double &own = radii[types[k]];
+        own = row[types[k]] > 0 ? row[types[k]] + skin : 0;
+        for (const int64_t earlier : std::span(types).first(k))
+            if (row[earlier] > 0)
+                own = std::max(own, 2 * (row[earlier] + skin) - radii[earlier]);
+    }
+    return radii;
 }
 
 // Returns the largest entry.
@@ -104,6 +130,7 @@ Settings::Settings(const nbor_options &given) : options(given) {
     rule.skin = given.skin;
     rule.radius_scale = options.radius_scale;
     rule.pairs = given.pairs;
+    rule.nearest = given.nearest;
     rule.inclusive = given.inclusive != 0;
     rule.self_pairs = given.self_pairs != 0;
     const int32_t *actions = given.exclusion_actions;
@@ -121,10 +148,29 @@ Settings::Settings(const nbor_options &given) : options(given) {
         for (const double entry : type_cutoffs)
             type_fractions.push_back(static_cast<float>(
                 entry > 0 ? squared((entry + rule.skin) / (rule.cutoff + rule.skin)) : -1));
+        type_radii = radii_of_types(type_cutoffs, given.type_count, rule.skin);
     }
+    if (rule.uses_radii())
+        return;
     const double r = rule.cutoff + rule.skin;
-    if (!rule.uses_radii() && !(r >= min_radius && r <= max_radius))
+    if (rule.cutoff > 0 && !(r >= min_radius && r <= max_radius))
         raise({FaultKind::radius_out_of_range, 0, r}, 0);
+    if (rule.cutoff == 0 && rule.nearest > 0)
+        rule.cutoff = INFINITY;
+}
+
+nbor_tree_request checked(nbor_tree_request request) {
+    require(request.leaf_size >= 0, "request.leaf_size is ", request.leaf_size,
+            "; it must not be negative");
+    require(request.group_size >= 0 && request.group_size <= 1024, "request.group_size is ",
+            request.group_size, "; it must be from 0 to 1024");
+    require(is_finite(request.theta) && request.theta >= 0, "request.theta is ", request.theta,
+            "; it must be finite and not negative");
+    require(request.reserved == 0, "request.reserved is ", request.reserved, "; it must be 0");
+    request.leaf_size = request.leaf_size ? request.leaf_size : 16;
+    request.group_size = request.group_size ? request.group_size : 32;
+    request.theta = request.theta > 0 ? request.theta : 0.5;
+    return request;
 }
 
 Rule Settings::rule_in(Space &space, Buffer<char> &tables) const {
@@ -132,14 +178,18 @@ Rule Settings::rule_in(Space &space, Buffer<char> &tables) const {
     if (count == 0)
         return rule;
     double *cutoffs = nullptr;
+    double *radii = nullptr;
     float *fractions = nullptr;
     carve(tables, [&](Carver &carver) {
         cutoffs = carver.take<double>(count);
+        radii = carver.take<double>(rule.type_count);
         fractions = carver.take<float>(count + 16); // a row is loaded as a whole vector
     });
     space.copy(space.memory(), cutoffs, NBOR_HOST, type_cutoffs.data(), 8 * count);
     space.copy(space.memory(), fractions, NBOR_HOST, type_fractions.data(), 4 * count);
+    space.copy(space.memory(), radii, NBOR_HOST, type_radii.data(), 8 * std::ssize(type_radii));
     Rule placed = rule;
+    placed.type_radii = radii;
     placed.type_cutoffs = cutoffs;
     placed.type_fractions = fractions;
     return placed;

@@ -19,12 +19,20 @@ struct Settings {
 
     nbor_options options; // with defaults filled in, and type_cutoffs null
     Rule rule;            // without its tables
-    std::vector<double> type_cutoffs;
+    std::vector<double> type_cutoffs, type_radii;
     std::vector<float> type_fractions;
 };
 
-// Throws if the system is invalid, or lacks what the settings need. Reads none of its arrays.
-Input make_input(const nbor_system &system, const Settings &settings);
+// A system has the rows and is named by the entries, or is one of two point sets.
+enum class Role { both, sources, points };
+
+// These throw if the system is invalid, or lacks what the settings need. They read no array.
+Input make_input(const nbor_system &given, const Settings &settings, Role role = Role::both);
+Input make_input(const nbor_system &system, const Settings &settings,
+                 const nbor_tree_request &request);
+
+// Throws if the request is invalid. Fills in its defaults.
+nbor_tree_request checked(nbor_tree_request request);
 
 void require_memory(int32_t memory, const char *name);
 

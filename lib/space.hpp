@@ -21,11 +21,16 @@
 //                                        repeat and add up, until reset_phases(time_on_gpu)
 //   phase_seconds(phase)                 after wait()
 //
-// None of them allocates or waits. A team has:
+// A function object whose items take more than a few nanoseconds says how many times more, in a
+// static constexpr int weight. None of these calls allocates or waits. A team has:
 //
 //   static constexpr int size;  int lane;
 //   uint64_t ballot(bool)                bit k is lane k's vote; all lanes must call it
 //   sync()                               orders the team's accesses to memory
+//   static constexpr int batch;          the most items that votes() takes
+//   votes<most>(count, vote)             bit k is vote(k), for k < count <= most; it may call vote
+//                                        for any k below most
+//   merged(total)                        all lanes' totals, merged as in reduce
 #pragma once
 
 #include <cstdint>

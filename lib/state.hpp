@@ -2,10 +2,10 @@
 // whole update is queued at once, and each stage finds out for itself whether it has work.
 #pragma once
 
+#include "lib/frame.hpp"
 #include "lib/list_view.hpp"
-#include "lib/motion.hpp"
-#include "lib/pair_rule.hpp"
 #include "lib/plan.hpp"
+#include "lib/tree/topology.hpp"
 
 namespace nbor {
 
@@ -13,6 +13,8 @@ namespace nbor {
 struct Gates {
     int32_t checking;
     int32_t building;
+    int32_t indexing; // closed in a search that keeps the index of an earlier one
+    int32_t sorting;  // closed in a refit too
     int32_t trimming;
     int32_t tabulating; // the image vectors
 };
@@ -27,12 +29,23 @@ struct Totals {
     }
 };
 
+// Of the radii, or under cutoffs by type of the types' own r.
+struct RadiusRange {
+    double smallest = INFINITY;
+    double largest = -INFINITY;
+
+    NBOR_INLINE void merge(const RadiusRange &other) {
+        smallest = smaller(smallest, other.smallest);
+        largest = larger(largest, other.largest);
+    }
+    NBOR_INLINE RadiusRange or_one() const {
+        return smallest > largest ? RadiusRange{1, 1} : *this;
+    }
+};
+
 // The outer list, or the trimmed one.
 struct ListState {
-    Mat3 cell; // when it was made
-    Coverage coverage;
-    Motion motion; // since then
-    double farthest_move;
+    Moves moves; // since it was made
     Totals totals;
     int32_t reusing;   // gate: it is kept
     int32_t rewriting; // gate: and some of its entries change
@@ -51,18 +64,20 @@ struct State {
     SharedFault reported; // by a parallel stage; it becomes the fault at the next serial one
     Gates gates;
     int32_t rebuilt;
-    Mat3 cell; // of this call
-    Domain domain;
-    Lattice repeats;
+    Frame frame; // unless the input is a batch
+    RadiusRange radii, source_radii;
+    Survey survey;
     Plan plan;
+    Generations generations;
+    int32_t has_index; // one that an earlier call completed, of the same systems
+    int32_t refits_since_sort;
     SearchCounters counters;
     int64_t candidates;
     int64_t slots; // up to the end of the last row, unless rows are pitched
     int64_t close_pairs;
     int32_t cube_levels;
-    int32_t tightest_exclusion;
     ListState outer, inner;
-    int64_t builds, reuses, trims;
+    int64_t builds, reuses, trims, index_builds, refits;
 
     NBOR_HD void close_gates() {
         gates = {};
@@ -95,17 +110,45 @@ struct Snapshot {
 struct Scene {
     Rule rule;
     Input input;
+    Sources sources;
     State *state;
+    Frame *frames;
+    int32_t *systems; // per particle of a batch
     Snapshot snapshot;
+    bool inner; // the skin and the snapshot are the trimmed list's
 
-    NBOR_INLINE Judge judge() const {
-        return {rule,
-                input,
-                snapshot.positions,
-                state->cell,
-                state->repeats,
-                state->domain.radius,
-                state->tightest_exclusion};
+    NBOR_INLINE Frame &frame_of(int64_t i) const { return frames[systems ? systems[i] : 0]; }
+    NBOR_INLINE Sources own_particles() const {
+        return {input, snapshot.positions, systems, input.total, false};
+    }
+    NBOR_INLINE ListState &list_state() const { return inner ? state->inner : state->outer; }
+    NBOR_INLINE Tracking &tracking(Frame &frame) const { return inner ? frame.inner : frame.outer; }
+
+    NBOR_INLINE Fault in_system(int64_t system, Fault fault) const {
+        fault.system = input.systems > 0 ? static_cast<int32_t>(system) : -1;
+        return fault;
+    }
+
+    NBOR_INLINE Judge judge(Frame &frame) const {
+        return {rule,       input,         snapshot.positions,  sources,
+                frame.cell, frame.repeats, frame.domain.radius, frame.tightest_exclusion};
+    }
+};
+
+// Ends a reduction over the particles of one system with the stage that a batch runs over all its
+// systems, which spares a GPU a launch.
+template <class Total, class Keep, class Map, class Finish>
+struct KeepThenVisitSystem {
+    Keep keep;
+    Map map;
+    Finish finish;
+
+    template <class Kept>
+    NBOR_HD void operator()(const Kept &kept) const {
+        keep(kept);
+        Total total{};
+        map(0, total);
+        finish(total);
     }
 };
 
@@ -115,6 +158,7 @@ struct SearchJob {
     ListView list;
     Placement placement;
     int64_t entry_limit; // it may stop once counters.entries is past this
+    bool with_shifts;    // known before the list has its arrays
 };
 
 } // namespace nbor

@@ -45,6 +45,13 @@ class StateStore {
         return seen_;
     }
 
+    // Whether in this call the host looks at the State between stages.
+    void watch(bool watched) { watched_ = watched; }
+    bool is_watched() const { return watched_; }
+
+    // While the host is watching, it need not queue what would not run.
+    bool may_run(int32_t Gates::*gate) { return !watched_ || look().gates.*gate; }
+
     // For stages that must leave no trace.
     State *scratch_copy() {
         State *copy = Executor::queues ? data() + 1 : &seen_copy_;
@@ -63,6 +70,7 @@ class StateStore {
     State *data_ = nullptr;
     State seen_{};
     State seen_copy_{};
+    bool watched_ = false;
 };
 
 } // namespace nbor

@@ -20,7 +20,7 @@ class Pool {
     // What may still be allocated. The system is asked again only if `wanted` is a lot.
     int64_t room(int64_t wanted);
 
-    // Frees every block. Their owners allocate again when they next reserve.
+    // Frees every block but the lasting ones. Their owners allocate again when they next reserve.
     void release_all();
 
     bool is_over_limit() const { return max_bytes_ > 0 && held_ > max_bytes_; }
@@ -44,10 +44,16 @@ class Pool {
     int64_t allocations_ = 0;
 };
 
+// A lasting block holds a result that builds of lists must leave alone.
+enum class Lifetime { of_list, lasting };
+
 // Growing loses the contents.
 class Block {
   public:
-    explicit Block(Pool &pool) : pool_(pool) { pool.blocks_.push_back(this); }
+    explicit Block(Pool &pool, Lifetime lifetime = Lifetime::of_list) : pool_(pool) {
+        if (lifetime == Lifetime::of_list)
+            pool.blocks_.push_back(this);
+    }
     ~Block();
     Block(const Block &) = delete;
     Block &operator=(const Block &) = delete;

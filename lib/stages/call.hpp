@@ -1,62 +1,120 @@
 // The first and last stages of every call.
 #pragma once
 
-#include "lib/stages/survey.hpp"
+#include "lib/stages/ingest.hpp"
 
 namespace nbor {
 
-struct BeginCall {
+struct Opening {
+    Fault fault;
+    int32_t new_cell = 0;
+    int32_t regrouped = 0; // some system has other particles or axes than before
+
+    NBOR_HD void merge(const Opening &other) {
+        fault.merge(other.fault);
+        new_cell |= other.new_cell;
+        regrouped |= other.regrouped;
+    }
+};
+
+// Reads a system's range and cell into its frame.
+struct OpenSystem {
+    static constexpr int weight = 64;
+
     Scene scene;
     bool force;   // build, without a check
-    bool recover; // from an earlier fault; nbor_enqueue does not
+    bool follows; // the frames are those of an earlier call
     bool trims;
 
-    NBOR_HD void operator()() const {
-        State &state = *scene.state;
-        const bool build = force || state.fault;
-        if (recover) {
-            state.status = NBOR_OK;
-            state.fault = {};
-            state.reported = {};
-        }
-        state.close_gates();
-        state.rebuilt = 0;
-        state.counters = {};
-        const Mat3 cell = scene.input.repeating_rows();
-        if (!state.passes(check_cell(cell)))
-            return;
-        const bool new_cell = build || !(cell == state.cell);
-        state.cell = cell;
-        if (new_cell && !state.passes(reduce_lattices(state)))
-            return;
-        state.gates.tabulating = new_cell;
-        state.gates.building = build;
-        state.gates.checking = !build;
-        state.gates.trimming = build && trims;
-        if (build)
-            return;
-        state.outer.motion = Motion::between(state.outer.cell, cell, scene.input.axes);
-        if (trims)
-            state.inner.motion = Motion::between(state.inner.cell, cell, scene.input.axes);
+    NBOR_HD void operator()(int64_t system, Opening &opening) const {
+        Frame &frame = scene.frames[system];
+        Fault fault = read_range(system, frame, opening);
+        // A second set of points lives in the cell of the first.
+        if (!fault && !scene.sources.apart)
+            fault = read_cell(system, frame, opening);
+        opening.fault.merge(scene.in_system(system, fault));
     }
 
-    NBOR_HD static Fault check_cell(const Mat3 &cell) {
+    NBOR_HD Fault read_range(int64_t system, Frame &frame, Opening &opening) const {
+        const Input &input = scene.input;
+        const int64_t begin = input.systems > 0 ? input.system_offsets[system] : 0;
+        const int64_t end = input.systems > 0 ? input.system_offsets[system + 1] : input.total;
+        if (begin < 0 || (system == 0 && begin != 0))
+            return {FaultKind::system_offsets, 0, static_cast<double>(begin)};
+        if (end < begin || end > input.total ||
+            (system + 1 == input.frame_count() && end != input.total))
+            return {FaultKind::system_offsets, 0, static_cast<double>(end)};
+        frame.particles = {static_cast<int32_t>(begin), static_cast<int32_t>(end)};
+        if (scene.sources.apart)
+            return {};
+        opening.regrouped |= !follows || frame.sources.end != end;
+        frame.sources = frame.particles;
+        return {};
+    }
+
+    NBOR_HD Fault read_cell(int64_t system, Frame &frame, Opening &opening) const {
+        const Shift axes = scene.input.axes_of(system);
+        for (int row = 0; scene.input.periodic_array && row < 3; row++)
+            if (axes[row] != NBOR_OPEN && axes[row] != NBOR_PERIODIC)
+                return {FaultKind::periodic_flag, row, static_cast<double>(axes[row])};
+        const Mat3 cell = scene.input.repeating_rows(system, axes);
         for (int row = 0; row < 3; row++)
             if (!is_finite(cell[row]))
                 return {FaultKind::cell_not_finite, row, check_position(0, cell[row]).value};
+
+        const bool new_axes = !follows || !is_zero(axes - frame.axes);
+        const bool build = force || scene.state->fault || new_axes;
+        const bool new_cell = build || !(cell == frame.cell);
+        opening.regrouped |= new_axes;
+        opening.new_cell |= new_cell;
+        frame.axes = axes;
+        frame.cell = cell;
+        if (const Fault fault = new_cell ? reduce_lattices(frame) : Fault{})
+            return fault;
+        if (!build)
+            frame.outer.motion = Motion::between(frame.outer.cell, cell, axes);
+        if (!build && trims)
+            frame.inner.motion = Motion::between(frame.inner.cell, cell, axes);
         return {};
     }
 
-    NBOR_HD Fault reduce_lattices(State &state) const {
-        const Shift axes = scene.input.axes;
+    NBOR_HD Fault reduce_lattices(Frame &frame) const {
+        const Shift axes = frame.axes;
         const Shift periodic{axes.a == NBOR_PERIODIC, axes.b == NBOR_PERIODIC,
                              axes.c == NBOR_PERIODIC};
-        if (const Fault fault = reduce_lattice(state.cell, axes, state.repeats))
+        if (const Fault fault = reduce_lattice(frame.cell, axes, frame.repeats))
             return fault;
         if (scene.input.has_axis(NBOR_THROUGH_GHOSTS))
-            return reduce_lattice(state.cell, periodic, state.domain.lattice);
-        state.domain.lattice = state.repeats;
+            return reduce_lattice(frame.cell, periodic, frame.domain.lattice);
+        frame.domain.lattice = frame.repeats;
         return {};
+    }
+};
+
+struct BeginCall {
+    State *state;
+    bool force;
+    bool recover; // from an earlier fault; nbor_enqueue does not
+    bool trims;
+
+    NBOR_HD void operator()(const Opening &opening) const {
+        const bool build = force || state->fault || opening.regrouped;
+        if (recover) {
+            state->status = NBOR_OK;
+            state->fault = {};
+            state->reported = {};
+        }
+        state->close_gates();
+        state->rebuilt = 0;
+        state->counters = {};
+        if (opening.regrouped)
+            state->has_index = 0;
+        if (!state->passes(opening.fault))
+            return;
+        state->gates.tabulating = build || opening.new_cell;
+        state->gates.building = build;
+        state->gates.checking = !build;
+        state->gates.trimming = build && trims;
     }
 };
 
@@ -66,10 +124,16 @@ struct EndCall {
     NBOR_HD void operator()() const {
         if (!state->passes())
             return;
-        state->rebuilt = state->gates.building;
-        state->builds += state->gates.building;
+        const Gates &gates = state->gates;
+        const int32_t refitted = gates.indexing - gates.sorting;
+        state->rebuilt = gates.building;
+        state->builds += gates.building;
         state->reuses += state->outer.reusing;
-        state->trims += state->gates.trimming;
+        state->trims += gates.trimming;
+        state->index_builds += gates.sorting;
+        state->refits += refitted;
+        state->refits_since_sort = gates.sorting ? 0 : state->refits_since_sort + refitted;
+        state->has_index |= gates.sorting;
     }
 };
 

@@ -14,13 +14,12 @@ struct CubeCount {
 // A hash table of the occupied cubes for each size of cube.
 struct CubeTables {
     const State *state;
+    const int32_t *gate;
     CubeCount *entries;
     int64_t size; // of each; a power of two
     int32_t most_levels;
 
-    NBOR_INLINE int levels() const {
-        return state->gates.building ? smaller(most_levels, state->cube_levels) : 0;
-    }
+    NBOR_INLINE int levels() const { return *gate ? smaller(most_levels, state->cube_levels) : 0; }
 };
 
 struct ClearCubes : CubeTables {
@@ -32,8 +31,10 @@ struct ClearCubes : CubeTables {
 
 // The totals do not depend on the order of insertion.
 struct CountClosePairs : CubeTables {
-    const Vec3 *positions;
-    int32_t particles;
+    Rule rule;
+    Sources sources;
+    const Frame *frames;
+    int32_t particles; // the first so many of the sources
     double cubes_per_radius;
 
     // A few hundred close pairs in a liquid. Small systems are cheap whatever the grid.
@@ -56,18 +57,27 @@ struct CountClosePairs : CubeTables {
 
     NBOR_HD void operator()(int64_t k, ClosePairs &close) const {
         if (levels() > 0)
-            add(positions[sampled(k)], close);
+            add(static_cast<int32_t>(sampled(k)), close);
     }
 
-    NBOR_HD void add(Vec3 position, ClosePairs &close) const {
-        Vec3 cube = cubes_per_radius / state->domain.radius * (position - state->domain.origin);
+    NBOR_HD void add(int32_t i, ClosePairs &close) const {
+        const int32_t system = sources.systems ? sources.systems[i] : 0;
+        const Domain &domain = frames[system].domain;
+        Vec3 cube = cubes_per_radius / domain.radius * (sources.positions[i] - domain.origin);
         for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube)
-            close.pairs[level] += insert(entries + level * size, cube);
+            close.pairs[level] += insert(entries + level * size, system, cube);
+        if (rule.kind == CutoffKind::uniform)
+            return;
+        // The points' own radii are not sampled, so they count as the largest.
+        const bool unknown = sources.apart && rule.kind == CutoffKind::own;
+        const double r =
+            unknown ? 1 : clamped(rule.own_radius(sources, i) / domain.radius, 0.0, 1.0);
+        close.volumes += static_cast<int64_t>(r * r * r * ClosePairs::whole_volume);
     }
 
     // Returns how many were in that cube before.
-    NBOR_HD int64_t insert(CubeCount *table, Vec3 cube) const {
-        uint64_t key = 1;
+    NBOR_HD int64_t insert(CubeCount *table, int32_t system, Vec3 cube) const {
+        uint64_t key = scrambled(static_cast<uint64_t>(system)) + 1;
         for (int axis = 0; axis < 3; axis++)
             key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
         for (uint64_t place = key >> 1;; place++) {

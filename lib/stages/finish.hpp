@@ -64,11 +64,10 @@ struct Run {
 };
 
 template <class Team>
-NBOR_HD void store_row_geometry(const Run &row, int64_t i, const Vec3 *positions, Mat3 cell,
+NBOR_HD void store_row_geometry(const Run &row, Vec3 from, const Vec3 *positions, Mat3 cell,
                                 const Team &team) {
     // A copy, since the compiler cannot know that the stores below leave it alone.
     const ListView out = row.list;
-    const Vec3 from = positions[i];
     for (int64_t k = team.lane; k < row.count; k += Team::size) {
         const int64_t slot = row.first + k * out.stride;
         store_geometry(out, slot,
@@ -155,7 +154,8 @@ struct FinishRow {
             for (int64_t k = team.lane; k < row.count; k += Team::size)
                 list.row_indices[row.slot(k)] = static_cast<int32_t>(i) + list.index_base;
         if (list.vectors || list.distances)
-            store_row_geometry(row, i, scene.snapshot.positions, scene.state->cell, team);
+            store_row_geometry(row, scene.snapshot.positions[i], scene.sources.positions,
+                               scene.frame_of(i).cell, team);
     }
 };
 
@@ -165,9 +165,9 @@ struct TabulateImages {
 
     NBOR_INLINE void operator()(int64_t image) const {
         if (state->gates.tabulating)
-            table.set_vector(
-                image,
-                displacement({}, {}, shift_of_image(static_cast<int32_t>(image)), state->cell));
+            table.set_vector(image,
+                             displacement({}, {}, shift_of_image(static_cast<int32_t>(image)),
+                                          state->frame.cell));
     }
 };
 

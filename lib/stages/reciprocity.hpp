@@ -8,7 +8,7 @@
 
 namespace nbor {
 
-// The owned particles by tag, in an open hash table.
+// The owned particles by system and tag, in an open hash table.
 struct TagTable {
     static constexpr int32_t empty = -1;
 
@@ -21,14 +21,21 @@ struct TagTable {
     }
 
     // Consecutive tags share a cache line, as bonded particles tend to have them.
-    NBOR_INLINE static uint64_t home_of(int64_t tag) {
-        return (scrambled(static_cast<uint64_t>(tag >> 3)) << 3) + static_cast<uint64_t>(tag & 7);
+    NBOR_INLINE static uint64_t home_of(uint64_t system, int64_t tag) {
+        return (scrambled(static_cast<uint64_t>(tag >> 3) + (system << 32)) << 3) +
+               static_cast<uint64_t>(tag & 7);
     }
 
-    NBOR_INLINE int32_t find(int64_t tag) const {
-        for (uint64_t place = home_of(tag);; place++) {
+    NBOR_INLINE uint64_t system_of(int64_t i) const { return scene.systems ? scene.systems[i] : 0; }
+
+    NBOR_INLINE bool matches(int32_t j, uint64_t system, int64_t tag) const {
+        return scene.input.tag(j) == tag && system_of(j) == system;
+    }
+
+    NBOR_INLINE int32_t find(uint64_t system, int64_t tag) const {
+        for (uint64_t place = home_of(system, tag);; place++) {
             const int32_t j = particles[place & mask];
-            if (j == empty || scene.input.tag(j) == tag)
+            if (j == empty || matches(j, system, tag))
                 return j;
         }
     }
@@ -46,10 +53,10 @@ struct InsertTags : TagTable {
         if (!scene.state->gates.building)
             return;
         const int64_t tag = scene.input.tag(i);
-        for (uint64_t place = home_of(tag);; place++) {
+        for (uint64_t place = home_of(system_of(i), tag);; place++) {
             const int32_t found =
                 atomic_replace(&particles[place & mask], empty, static_cast<int32_t>(i));
-            if (found == empty || scene.input.tag(found) == tag)
+            if (found == empty || matches(found, system_of(i), tag))
                 return;
         }
     }
@@ -63,7 +70,7 @@ struct FindOneSided : TagTable {
         const Excluded row = input.exclusions.of(i);
         for (int64_t k = 0; k < row.count; k++) {
             const int64_t tag = row.tags.integer(k);
-            const int32_t j = find(tag);
+            const int32_t j = find(system_of(i), tag);
             if (j == empty)
                 continue;
             const int32_t level = input.exclusions.of(j).level_of(input.tag(i));

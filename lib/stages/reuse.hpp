@@ -2,14 +2,12 @@
 #pragma once
 
 #include "lib/stages/finish.hpp"
-#include "lib/stages/survey.hpp"
+#include "lib/stages/ingest.hpp"
 
 namespace nbor {
 
-// The scene's snapshot, and `list`, are those of the list in question.
 struct MeasureMoves {
     Scene scene;
-    const ListState *list;
 
     NBOR_INLINE void operator()(int64_t item, Moves &moves) const {
         if (!scene.state->gates.checking)
@@ -17,7 +15,8 @@ struct MeasureMoves {
         const auto i = static_cast<int32_t>(item);
         const Vec3 position = scene.input.position(i);
         moves.fault.merge(check_position(i, position));
-        const Move move = list->motion.move(scene.snapshot.positions[i], position);
+        const Move move =
+            scene.tracking(scene.frame_of(i)).motion.move(scene.snapshot.positions[i], position);
         double growth = 0;
         if (scene.input.radii) {
             const double radius = scene.input.radii.real(i);
@@ -37,54 +36,91 @@ struct MeasureMoves {
     }
 };
 
-struct DecideReuse {
+struct KeepMoves {
     State *state;
     ListState *list;
-    bool subdomain;
-    bool trims;
 
     NBOR_HD void operator()(const Moves &moves) const {
-        if (!state->gates.checking || !state->passes(moves.fault))
+        if (state->gates.checking && state->passes(moves.fault))
+            list->moves = moves;
+    }
+};
+
+struct Count {
+    int64_t value = 0;
+
+    NBOR_INLINE void merge(const Count &other) { value += other.value; }
+};
+
+// Each system of a batch is held to the largest moves in all of them.
+struct CheckSystem {
+    static constexpr int weight = 16;
+
+    Scene scene;
+
+    NBOR_HD void operator()(int64_t system, Count &stale) const {
+        Frame &frame = scene.frames[system];
+        if (!scene.state->gates.checking || (scene.input.systems > 0 && !frame.particles.count()))
             return;
-        list->farthest_move = moves.longest;
         // The inner list is filtered from this rank's own outer one.
-        const bool outer = list == &state->outer;
-        const int32_t tightest = outer ? state->tightest_exclusion : no_tight_exclusion;
+        const bool outer = !scene.inner;
+        const int32_t tightest = outer ? frame.tightest_exclusion : no_tight_exclusion;
         const double lead = tightest < no_tight_exclusion
-                                ? state->domain.radius * tightest / no_tight_exclusion
+                                ? frame.domain.radius * tightest / no_tight_exclusion
                                 : INFINITY;
-        if (!is_stale(list->coverage, list->motion, moves, subdomain && outer, lead) &&
-            (outer || agree_on_wraps())) {
-            list->reusing = 1;
-            return;
-        }
-        state->gates.checking = 0;
-        state->gates.building = outer;
-        state->gates.trimming = trims;
+        const Tracking &list = scene.tracking(frame);
+        stale.value += is_stale(list.coverage, list.motion, scene.list_state().moves,
+                                scene.input.subdomain && outer, lead) ||
+                       !(outer || agree_on_wraps(frame));
     }
 
     // Each list takes a move modulo the cell on its own. In a cell as small as the skins they could
     // choose different images, and the inner list then lacks the one that the outer vouches for.
-    NBOR_HD bool agree_on_wraps() const {
-        const double moves = 2 * (state->outer.coverage.skin + state->inner.coverage.skin) *
-                             (1 + state->inner.motion.strain_bound());
-        return state->domain.lattice.shortest_squared > squared(moves);
+    NBOR_HD static bool agree_on_wraps(const Frame &frame) {
+        const double moves = 2 * (frame.outer.coverage.skin + frame.inner.coverage.skin) *
+                             (1 + frame.inner.motion.strain_bound());
+        return frame.domain.lattice.shortest_squared > squared(moves);
     }
 };
 
-struct Rewrapped {
-    int64_t particles = 0;
+struct DecideReuse {
+    State *state;
+    ListState *list;
+    bool trims;
 
-    NBOR_INLINE void merge(const Rewrapped &other) { particles += other.particles; }
+    NBOR_HD void operator()(const Count &stale) const {
+        if (!state->gates.checking)
+            return;
+        if (stale.value == 0) {
+            list->reusing = 1;
+            return;
+        }
+        state->gates.checking = 0;
+        state->gates.building = list == &state->outer;
+        state->gates.trimming = trims;
+    }
 };
+
+template <class Executor>
+void queue_check(Executor &executor, const Scene &scene, bool trims) {
+    const KeepMoves keep{scene.state, &scene.list_state()};
+    const DecideReuse decide{scene.state, &scene.list_state(), trims};
+    if (scene.input.systems == 0) {
+        executor.template reduce<Moves>(
+            scene.input.total, MeasureMoves{scene},
+            KeepThenVisitSystem<Count, KeepMoves, CheckSystem, DecideReuse>{keep, {scene}, decide});
+        return;
+    }
+    executor.template reduce<Moves>(scene.input.total, MeasureMoves{scene}, keep);
+    executor.template reduce<Count>(scene.input.systems, CheckSystem{scene}, decide);
+}
 
 // Brings the snapshot's wraps and current positions up to date.
 struct FollowParticles {
     Scene scene;
-    const ListState *list;
 
-    NBOR_INLINE void operator()(int64_t i, Rewrapped &rewrapped) const {
-        if (!list->reusing)
+    NBOR_INLINE void operator()(int64_t i, Count &rewrapped) const {
+        if (!scene.list_state().reusing)
             return;
         const Snapshot &snapshot = scene.snapshot;
         const Vec3 position = scene.input.position(i);
@@ -92,20 +128,19 @@ struct FollowParticles {
             snapshot.current[i] = position;
         if (!snapshot.wraps)
             return;
-        const Shift wraps = list->motion.wraps(snapshot.positions[i], position);
+        const Shift wraps =
+            scene.tracking(scene.frame_of(i)).motion.wraps(snapshot.positions[i], position);
         snapshot.new_wraps[i] = wraps - snapshot.wraps[i];
         snapshot.wraps[i] = wraps;
         snapshot.has_new_wraps[i] = is_zero(snapshot.new_wraps[i]) ? 0 : 1;
-        rewrapped.particles += snapshot.has_new_wraps[i];
+        rewrapped.value += snapshot.has_new_wraps[i];
     }
 };
 
 struct DecideRewrite {
     ListState *list;
 
-    NBOR_HD void operator()(const Rewrapped &rewrapped) const {
-        list->rewriting = rewrapped.particles > 0;
-    }
+    NBOR_HD void operator()(const Count &rewrapped) const { list->rewriting = rewrapped.value > 0; }
 };
 
 struct RefreshRow {
@@ -123,7 +158,8 @@ struct RefreshRow {
         if (state->rewriting)
             add_wraps(i, row, team);
         if (list.vectors || list.distances)
-            store_row_geometry(row, i, scene.snapshot.current, scene.state->cell, team);
+            store_row_geometry(row, scene.snapshot.current[i], scene.snapshot.current,
+                               scene.frame_of(i).cell, team);
     }
 
     template <class Team>
@@ -145,5 +181,15 @@ struct RefreshRow {
         }
     }
 };
+
+template <class Executor>
+void queue_refresh(Executor &executor, const Scene &scene, const ListView &list) {
+    if (!scene.snapshot.wraps && !scene.snapshot.current)
+        return;
+    ListState *state = &scene.list_state();
+    executor.template reduce<Count>(scene.input.total, FollowParticles{scene},
+                                    DecideRewrite{state});
+    executor.each_row(list.rows, RefreshRow{scene, state, list});
+}
 
 } // namespace nbor

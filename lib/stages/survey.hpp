@@ -1,161 +1,195 @@
-// The first stages of a build: check and copy the input, measure it, and plan.
+// The stages between the bounds and the index: measure each system, and plan.
 #pragma once
 
-#include "lib/state.hpp"
+#include "lib/stages/ingest.hpp"
 
 namespace nbor {
 
-NBOR_INLINE Fault check_position(int32_t i, Vec3 position) {
-    if (is_finite(position))
-        return {};
-    return {FaultKind::position_not_finite, i,
-            !is_finite(position.x)   ? position.x
-            : !is_finite(position.y) ? position.y
-                                     : position.z};
-}
-
-NBOR_INLINE Fault check_radius(const Rule &rule, int32_t i, double radius) {
-    if (!is_finite(radius))
-        return {FaultKind::radius_not_finite, i, radius};
-    if (radius < 0 && rule.kind != CutoffKind::sum)
-        return {FaultKind::radius_negative, i, radius};
-    return {};
-}
-
-NBOR_INLINE Fault check_type(const Rule &rule, const Input &input, int32_t i) {
-    if (input.type(i) >= 0 && input.type(i) < rule.type_count)
-        return {};
-    return {FaultKind::type_out_of_range, i, static_cast<double>(input.types.integer(i))};
-}
-
-NBOR_HD inline Fault check_exclusions(const Input &input, int32_t i) {
-    const Exclusions &all = input.exclusions;
-    if (all.offsets && (all.offsets[i] < 0 || all.offsets[i] > all.offsets[i + 1] ||
-                        all.offsets[i + 1] > all.offsets[input.owned]))
-        return {FaultKind::exclusion_range, i, static_cast<double>(all.offsets[i + 1])};
-    const Excluded row = all.of(i);
-    if (row.level_2_begin < 0 || row.level_2_begin > row.level_3_begin ||
-        row.level_3_begin > row.count || (row.count > 0 && !all.rows) ||
-        (!all.offsets && row.count * all.rows.bytes > all.rows.stride))
-        return {FaultKind::exclusion_range, i, static_cast<double>(row.count)};
-    for (int64_t k = 0; row.levels && k < row.count; k++)
-        if (row.levels[k] < 1 || row.levels[k] > 3)
-            return {FaultKind::exclusion_level, i, static_cast<double>(row.levels[k])};
-    return {};
-}
-
-struct Bounds {
-    Vec3 low{INFINITY, INFINITY, INFINITY};
-    Vec3 high{-INFINITY, -INFINITY, -INFINITY};
-    double largest_radius = -INFINITY;
-    Fault fault;
-
-    NBOR_INLINE void merge(const Bounds &other) {
-        low = lower_corner(low, other.low);
-        high = upper_corner(high, other.high);
-        largest_radius = larger(largest_radius, other.largest_radius);
-        fault.merge(other.fault);
-    }
+// How a call stands to the storage and the index that the host holds.
+struct Terms {
+    Provision provision;
+    bool open_ended; // the host looks at the plan before anything else runs
+    bool pinned;     // the host never looks, so the plan bends to the provision where it can
+    bool keeps_index;
+    int32_t refits;
 };
 
-struct Ingest {
+struct MeasureSystem {
+    static constexpr int weight = 64;
+
     Scene scene;
+    int32_t sets;
+    bool keeps_index;
 
-    NBOR_INLINE void operator()(int64_t item, Bounds &bounds) const {
-        if (!scene.state->gates.building)
+    NBOR_HD void operator()(int64_t system, Survey &survey) const {
+        const State &state = *scene.state;
+        if (!state.gates.building)
             return;
-        const auto i = static_cast<int32_t>(item);
-        add_position(i, bounds);
-        add_attributes(i, bounds);
-    }
-
-    NBOR_INLINE void add_position(int32_t i, Bounds &bounds) const {
-        const Vec3 position = scene.input.position(i);
-        scene.snapshot.positions[i] = position;
-        bounds.fault.merge(check_position(i, position));
-        bounds.low = lower_corner(bounds.low, position);
-        bounds.high = upper_corner(bounds.high, position);
-    }
-
-    NBOR_INLINE bool has_attributes() const {
-        return scene.input.radii || scene.input.types || scene.input.exclusions ||
-               scene.snapshot.wraps;
-    }
-
-    NBOR_INLINE void add_attributes(int32_t i, Bounds &bounds) const {
-        const Input &input = scene.input;
-        if (scene.snapshot.wraps)
-            scene.snapshot.wraps[i] = {};
-        if (input.radii) {
-            const double radius = input.radii.real(i);
-            scene.snapshot.radii[i] = radius;
-            bounds.fault.merge(check_radius(scene.rule, i, radius));
-            bounds.largest_radius = larger(bounds.largest_radius, radius);
+        const Rule &rule = scene.rule;
+        const bool apart = scene.sources.apart;
+        Frame &frame = scene.frames[system];
+        Box box = frame.box;
+        box.merge(frame.source_box);
+        if (const Fault fault = measure_frame(rule, box, state.radii.largest, apart, frame)) {
+            survey.fault.merge(scene.in_system(system, fault));
+            return;
         }
-        if (input.types)
-            bounds.fault.merge(check_type(scene.rule, input, i));
-        if (input.exclusions && i < input.owned)
-            bounds.fault.merge(check_exclusions(input, i));
+        const Domain &domain = frame.domain;
+        frame.outer.cell = frame.cell;
+        frame.outer.coverage = {smaller(rule.largest_cutoff(state.radii.largest), domain.radius),
+                                rule.skin, domain.magnitude, domain.shift_bound,
+                                rule.kind == CutoffKind::max || rule.kind == CutoffKind::own};
+        frame.tightest_exclusion = no_tight_exclusion;
+
+        Survey own = expect_entries(frame);
+        if (apart && keeps_index && state.has_index && serves(frame, state.plan.method)) {
+            set_reach(frame.grid, state.plan.method, domain.radius,
+                      domain.rounding_error() + frame.indexed.rounding_error);
+        } else {
+            // If the plan chooses cells, it replaces this.
+            frame.grid = make_tree_grid(domain, sets);
+            frame.indexed = {domain.wraps, domain.radius, domain.rounding_error()};
+            own.needs_index = apart;
+        }
+        survey.merge(own);
     }
-};
 
-// What the host has set aside. A plan that needs more reports `unprepared`.
-struct Provision {
-    bool open_ended;  // the host looks at the plan before anything else runs
-    int32_t key_bits; // 0: a table of cell starts
-    double expected_entries;
+    NBOR_HD static bool serves(const Frame &frame, int32_t method) {
+        for (int k = 0; k < 3; k++)
+            if (frame.domain.wraps[k] && !frame.indexed.wraps[k])
+                return false;
+        const double growth = frame.domain.radius / frame.indexed.radius;
+        return method == NBOR_CELLS ? growth <= cells_growth && growth * cells_shrinkage >= 1
+                                    : growth <= tree_growth && growth * tree_growth >= 1;
+    }
 
-    NBOR_HD bool covers(const Plan &plan, int64_t particles) const {
-        const bool cells_fit =
-            key_bits ? plan.grid.key_bits() <= key_bits
-                     : plan.grid.cell_count() <= static_cast<double>(dense_cell_limit(particles));
-        return open_ended || (cells_fit && plan.expected_entries <= 16 * expected_entries + 1e6);
+    NBOR_HD Survey expect_entries(const Frame &frame) const {
+        const Domain &domain = frame.domain;
+        const Vec3 thickness = domain.thickness();
+        Survey own;
+        own.largest_system = frame.sources.count();
+        own.widest = largest_component(thickness);
+        if (frame.particles.count() == 0 || frame.sources.count() == 0)
+            return own;
+        const double sources = frame.sources.count();
+        const double rows = smaller(frame.particles.count(), scene.input.owned);
+        const double per_pair = fewest_images(domain);
+        own.own_images = larger(fewest_own_images(domain.lattice, domain.radius), per_pair) - 1;
+        own.mean_entries = frame.particles.count() * sources * unit_sphere /
+                           (thickness.x * thickness.y * thickness.z);
+        own.most_entries = is_zero(domain.wraps) ? frame.particles.count() * sources : INFINITY;
+        own.fewest_entries = scene.sources.apart
+                                 ? rows * sources * per_pair
+                                 : rows * larger(own.own_images, rows * per_pair - 1);
+        return own;
     }
 };
 
 struct MakePlan {
-    State *state;
+    Scene scene;
     PlanRequest request;
-    Provision provision;
+    Terms terms;
     int32_t samples;
 
     NBOR_HD void operator()(const ClosePairs &close) const {
-        if (!state->gates.building)
+        State &state = *scene.state;
+        if (!state.gates.building)
             return;
-        make_plan(state->domain, request, samples, close, state->plan);
-        if (!provision.covers(state->plan, request.particles))
-            state->passes({FaultKind::unprepared});
+        if (state.gates.sorting)
+            choose_index(state, close);
+        const Survey &survey = state.survey;
+        const double share = static_cast<double>(request.rows) / larger(scene.input.total, 1);
+        state.plan.expected_entries =
+            scene.rule.nearest > 0
+                ? static_cast<double>(request.rows) * scene.rule.nearest
+                : smaller(survey.mean_entries * state.plan.crowding, survey.most_entries) * share *
+                      (request.half_list ? 0.5 : 1.0);
+        if (!terms.open_ended &&
+            !terms.provision.covers(state.plan, state.frame.grid, request.particles))
+            state.passes({FaultKind::unprepared});
+    }
+
+    // The least r of any particle, over the largest.
+    NBOR_HD double least_radius(const State &state) const {
+        const Rule &rule = scene.rule;
+        const RadiusRange &radii = state.radii;
+        if (rule.kind == CutoffKind::uniform)
+            return 1;
+        const double least =
+            rule.uses_radii() ? rule.largest_cutoff(radii.smallest) + rule.skin : radii.smallest;
+        return clamped(least / (rule.largest_cutoff(radii.largest) + rule.skin), 0.0, 1.0);
+    }
+
+    NBOR_HD void choose_index(State &state, const ClosePairs &close) const {
+        Plan &plan = state.plan;
+        const Rule &rule = scene.rule;
+        const double least = least_radius(state);
+        double neighbors = state.survey.mean_entries / larger(scene.input.total, 1);
+        plan.crowding = 1;
+        if (scene.input.systems == 0 && rule.nearest == 0) {
+            const Domain &domain = state.frame.domain;
+            const Vec3 thickness = domain.thickness();
+            const double particles = larger(request.particles, 1);
+            const double density = local_density(thickness, particles, samples, close);
+            plan.crowding = density * (thickness.x * thickness.y * thickness.z) / particles;
+            neighbors = unit_sphere * density * mean_volume(close, least);
+            const int32_t method = terms.pinned ? terms.provision.method : request.method;
+            if (method != NBOR_TREE) {
+                const Grid grid = plan_cells(domain, request, density, plan);
+                if (method == NBOR_CELLS || !prefers_tree(plan, grid, neighbors)) {
+                    state.frame.grid = grid;
+                    return;
+                }
+            }
+        }
+        // Later points may bring smaller radii.
+        const bool lasting = request.apart && rule.uses_radii();
+        plan_tree(state.survey, request,
+                  rule.nearest > 0 ? 0
+                  : lasting        ? least / tree_growth
+                                   : least,
+                  rule.nearest == 0 && least < 0.25,
+                  terms.pinned ? terms.provision.digits : max_tree_levels + 1, plan);
+        plan.candidates =
+            tree_candidates(smaller<double>(neighbors, request.particles), request.half_stencil);
+    }
+
+    // Of the particles' own spheres, over that of the largest r.
+    NBOR_HD double mean_volume(const ClosePairs &close, double least) const {
+        if (samples == 0 || scene.rule.kind == CutoffKind::uniform)
+            return (1 + least) * (1 + least) * (1 + least) / 8;
+        return static_cast<double>(close.volumes) / ClosePairs::whole_volume / samples;
+    }
+
+    NBOR_HD bool prefers_tree(const Plan &plan, const Grid &, double neighbors) const {
+        return tree_cost(request.costs, tree_candidates(neighbors, request.half_stencil)) <
+               plan.tuning.cost;
     }
 };
 
-struct MeasureDomain {
-    Scene scene;
+// Decides whether the index is kept, refitted or made anew.
+struct EndSurvey {
     MakePlan plan; // run from here if it needs no samples
 
-    NBOR_HD void operator()(Bounds bounds) const {
-        State &state = *scene.state;
-        if (!state.gates.building || !state.passes(bounds.fault))
+    NBOR_HD void operator()(const Survey &survey) const {
+        State &state = *plan.scene.state;
+        if (!state.gates.building)
             return;
-        const Rule &rule = scene.rule;
-        if (scene.input.total == 0)
-            bounds = {{}, {}, 1, {}};
-        Domain &domain = state.domain;
-        const double cutoff = rule.largest_cutoff(bounds.largest_radius);
-        domain.radius = cutoff + rule.skin;
-        if (!(domain.radius >= min_radius && domain.radius <= max_radius))
-            state.passes({FaultKind::radius_out_of_range, 0, domain.radius});
-        // Negative radii cancel part of the cutoff, and leave its rounding behind.
-        const double cancelled =
-            rule.kind == CutoffKind::sum ? larger(-bounds.largest_radius, 0.0) : 0;
-        if (!state.passes() ||
-            !state.passes(measure_domain(bounds.low, bounds.high, state.cell, cancelled, domain)))
+        if (survey.needs_index || !plan.terms.keeps_index)
+            state.has_index = 0;
+        if (!state.passes(survey.fault))
             return;
-        state.outer.cell = state.cell;
-        state.outer.coverage = {cutoff, rule.skin, domain.magnitude, domain.shift_bound,
-                                rule.kind == CutoffKind::max || rule.kind == CutoffKind::own};
-        state.cube_levels =
-            ClosePairs::levels_for(1 / domain.radius * domain.extent, larger(scene.input.total, 1));
-        state.tightest_exclusion = no_tight_exclusion;
+        state.survey = survey;
+        const bool kept = plan.request.apart && state.has_index;
+        const bool refitted = state.has_index && state.plan.method == NBOR_TREE &&
+                              state.refits_since_sort < plan.terms.refits;
+        state.gates.indexing = !kept;
+        state.gates.sorting = !kept && !refitted;
+        state.has_index = kept || refitted;
+        state.cube_levels = plan.scene.input.systems > 0
+                                ? 1
+                                : ClosePairs::levels_for(state.frame.domain.thickness(),
+                                                         larger(plan.request.particles, 1));
         if (plan.samples == 0)
             plan({});
     }

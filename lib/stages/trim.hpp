@@ -5,12 +5,16 @@
 
 namespace nbor {
 
-// In the three stages here, the scene has the inner list's skin and snapshot.
+// Its item is both a particle and a system. Here the scene is always the inner list's.
 struct TakeSnapshot {
     Scene scene;
 
     NBOR_INLINE void operator()(int64_t i) const {
         if (!scene.state->gates.trimming)
+            return;
+        if (i < scene.input.frame_count())
+            track(scene.frames[i]);
+        if (i >= scene.input.total)
             return;
         const Snapshot &snapshot = scene.snapshot;
         snapshot.positions[i] = scene.input.position(i);
@@ -18,6 +22,18 @@ struct TakeSnapshot {
             snapshot.radii[i] = scene.input.radii.real(i);
         if (snapshot.wraps)
             snapshot.wraps[i] = {};
+    }
+
+    NBOR_HD void track(Frame &frame) const {
+        frame.inner.cell = frame.cell;
+        Coverage &coverage = frame.inner.coverage;
+        coverage = frame.outer.coverage;
+        coverage.skin = scene.rule.skin;
+        // Radii may have grown since the search, by no more than the outer skin.
+        if (scene.rule.uses_radii())
+            coverage.largest_cutoff += frame.outer.coverage.skin;
+        if (!scene.state->gates.building)
+            coverage.magnitude += 2 * scene.state->outer.moves.longest;
     }
 };
 
@@ -57,7 +73,7 @@ struct TrimRow {
         const Rule rule = scene.rule;
         const Vec3 *positions = scene.snapshot.positions;
         const Vec3 own = positions[i];
-        const Mat3 cell = scene.state->cell;
+        const Mat3 cell = scene.frame_of(i).cell;
         const int64_t row = from.offsets[i];
         const bool has_outputs = to.stores_shifts() || to.vectors || to.distances || to.row_indices;
         int64_t kept = 0;
@@ -73,7 +89,8 @@ struct TrimRow {
                 // Most shifts are zero, and adding zero changes no distance.
                 const Vec3 d = is_zero(shift) ? positions[j] - own
                                               : displacement(own, positions[j], shift, cell);
-                const bool stays = rule.is_within(d, rule.list_radius(scene.input, i, j));
+                const bool stays =
+                    rule.is_within(d, rule.list_radius(scene.input, i, scene.input, j));
                 staying |= team.ballot(stays && k < end) << round;
             }
             uint64_t mine = counts_only       ? 0
@@ -101,24 +118,29 @@ struct TrimRow {
 };
 
 struct EndTrim {
-    Scene scene;
+    State *state;
     ListView inner;
 
     NBOR_HD void operator()(const Totals &totals) const {
-        State &state = *scene.state;
-        if (!state.gates.trimming)
+        if (!state->gates.trimming)
             return;
-        state.inner.totals = totals;
+        state->inner.totals = totals;
         inner.total_counts[inner.rows] = 0;
-        state.inner.cell = state.cell;
-        state.inner.coverage = state.outer.coverage;
-        state.inner.coverage.skin = scene.rule.skin;
-        // Radii may have grown since the search, by no more than the outer skin.
-        if (scene.rule.uses_radii())
-            state.inner.coverage.largest_cutoff += state.outer.coverage.skin;
-        if (!state.gates.building)
-            state.inner.coverage.magnitude += 2 * state.outer.farthest_move;
     }
 };
+
+template <class Executor>
+void queue_trim(Executor &executor, const Scene &scene, const ListView &outer,
+                const ListView &inner, bool compact, char *scan_scratch) {
+    executor.each(larger(scene.input.total, scene.input.frame_count()), TakeSnapshot{scene});
+    executor.each_row(inner.rows, TrimRow{scene, outer, inner, compact, !compact});
+    executor.template reduce<Totals>(inner.rows,
+                                     AddUpRows{&scene.state->gates.trimming, inner.total_counts},
+                                     EndTrim{scene.state, inner});
+    if (!compact)
+        return;
+    executor.scan(inner.total_counts, inner.offsets, inner.rows + 1, scan_scratch);
+    executor.each_row(inner.rows, TrimRow{scene, outer, inner, false, false});
+}
 
 } // namespace nbor

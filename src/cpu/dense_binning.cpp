@@ -38,14 +38,13 @@ void sort_bucket(const CellIndex &index, const Record *records, Interval slots, 
 } // namespace
 
 int64_t dense_binning_bytes(const Executor &executor, int64_t particles) {
-    return 24 * IndexStore::padded(particles) +
-           4 * (most_buckets + 1) * (executor.parts_for(particles) + 1);
+    return 24 * padded(particles) + 4 * (most_buckets + 1) * (executor.parts_for(particles) + 1);
 }
 
 void bin_densely(const Executor &executor, const Binning &binning, char *scratch) {
     const CellIndex index = binning.index;
     const int64_t count = index.count;
-    const int64_t n = IndexStore::padded(count);
+    const int64_t n = padded(count);
     const auto cells = static_cast<int64_t>(binning.grid->cell_count());
     const int parts = executor.parts_for(count);
     const bool one_step =

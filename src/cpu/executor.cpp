@@ -125,7 +125,7 @@ void Executor::accumulate(const Ingest &ingest, Interval interval, Bounds &bound
 
 void Executor::accumulate(const MeasureMoves &measure, Interval interval, Moves &moves) const {
     const Scene &scene = measure.scene;
-    if (scene.input.radii || !scene.state->gates.checking) {
+    if (scene.input.radii || scene.systems || !scene.state->gates.checking) {
         accumulate<MeasureMoves>(measure, interval, moves);
         return;
     }
@@ -136,10 +136,10 @@ void Executor::accumulate(const MeasureMoves &measure, Interval interval, Moves 
          begin += length, length = smaller(2 * length, block_length)) {
         const int64_t count = smaller(length, interval.end - begin);
         // The rounding margin of the reuse rule covers the factor.
-        const int64_t found =
-            kernels_->find_movers(measure.list->motion, scene.snapshot.positions + begin,
-                                  packed_positions(scene.input, begin, count, buffer.data()), count,
-                                  squared(moves.second) * (1 + 0x1p-42), movers.data());
+        const int64_t found = kernels_->find_movers(
+            scene.tracking(*scene.frames).motion, scene.snapshot.positions + begin,
+            packed_positions(scene.input, begin, count, buffer.data()), count,
+            squared(moves.second) * (1 + 0x1p-42), movers.data());
         for (int64_t k = 0; k < found; k++)
             measure(begin + movers[k], moves);
     }
@@ -152,50 +152,11 @@ void Executor::accumulate(const CountClosePairs &count, Interval interval, Close
         const int64_t length = smaller(block_length, interval.end - begin);
         for (int64_t k = 0; k < length; k++) {
             particles[k] = count.sampled(begin + k);
-            __builtin_prefetch(count.positions + particles[k]);
+            __builtin_prefetch(count.sources.positions + particles[k]);
         }
         for (int64_t k = 0; k < length; k++)
-            count.add(count.positions[particles[k]], close);
+            count.add(static_cast<int32_t>(particles[k]), close);
     }
-}
-
-void sort_run(const Run &run, const Team &team) {
-    // Counting the smaller entries takes quadratic time, but no branches.
-    constexpr int64_t longest = 2048;
-    const ListView &list = run.list;
-    if (run.count > longest) {
-        nbor::sort_run<Team>(run, team);
-        return;
-    }
-    const auto count = static_cast<int32_t>(run.count);
-    std::array<int32_t, longest + max_lanes> particles;
-    std::array<int32_t, longest + max_lanes> places;
-    std::array<int16_t, longest> order;
-    for (int32_t k = 0; k < count; k++)
-        particles[k] = list.particle(run.slot(k));
-    team.kernels->count_smaller(particles.data(), count, places.data());
-
-    // Images of one particle share a place; they follow each other, ordered by their shifts.
-    std::array<int16_t, longest> sharing;
-    std::fill_n(sharing.begin(), count, 0);
-    for (int32_t k = 0; k < count; k++)
-        order[places[k] + sharing[places[k]]++] = static_cast<int16_t>(k);
-    for (int32_t place = 0; list.stores_shifts() && place < count; place++)
-        if (sharing[place] > 1)
-            std::sort(&order[place], &order[place] + sharing[place], [&](int16_t p, int16_t q) {
-                return list.shift(run.slot(p)) < list.shift(run.slot(q));
-            });
-
-    const auto permute = [&]<class T>(T *array) {
-        std::array<T, longest> copy;
-        for (int32_t k = 0; array && k < count; k++)
-            copy[k] = array[run.slot(order[k])];
-        for (int32_t k = 0; array && k < count; k++)
-            array[run.slot(k)] = copy[k];
-    };
-    permute(list.neighbors);
-    permute(list.shifts);
-    permute(list.images);
 }
 
 } // namespace nbor::cpu

@@ -10,22 +10,10 @@
 #include "lib/stages/reuse.hpp"
 #include "src/cpu/host_space.hpp"
 #include "src/cpu/kernels.hpp"
+#include "src/cpu/team.hpp"
 #include "src/cpu/work_shares.hpp"
 
 namespace nbor::cpu {
-
-struct Team {
-    static constexpr int size = 1;
-    static constexpr int lane = 0;
-
-    const Kernels *kernels;
-
-    static uint64_t ballot(bool vote) { return vote ? 1 : 0; }
-    static void sync() {}
-};
-
-// Takes the place of the sorting network in lib/, which needs many lanes to pay.
-void sort_run(const Run &run, const Team &team);
 
 struct Interval {
     int64_t begin, end;
@@ -34,6 +22,13 @@ struct Interval {
         return {count * part / parts, count * (part + 1) / parts};
     }
 };
+
+template <class Function>
+constexpr int64_t weight_of() {
+    if constexpr (requires { Function::weight; })
+        return Function::weight;
+    return 1;
+}
 
 class Executor : public HostSpace {
   public:
@@ -85,7 +80,7 @@ class Executor : public HostSpace {
 
     template <class Function>
     void each(int64_t count, const Function &function) {
-        in_intervals(count, parts_for(count), [&](Interval interval, int) {
+        in_intervals(count, parts_for(count * weight_of<Function>()), [&](Interval interval, int) {
             const Function own = function; // no store can alias a copy, so it stays in registers
             for (int64_t i = interval.begin; i < interval.end; i++)
                 own(i);
@@ -95,7 +90,7 @@ class Executor : public HostSpace {
     // Rows differ in length, so threads take them a batch at a time.
     template <class Function>
     void each_row(int64_t count, const Function &function) {
-        const int parts = parts_for(16 * count);
+        const int parts = parts_for(count * larger<int64_t>(weight_of<Function>(), 16));
         const int64_t size = clamped<int64_t>(count / parts / 16, 16, 1024);
         in_batches(divide_up(count, size), parts, [&](int64_t batch) {
             for (int64_t i = batch * size; i < smaller((batch + 1) * size, count); i++)
@@ -107,7 +102,7 @@ class Executor : public HostSpace {
     void reduce(int64_t count, const Map &map, const Finish &finish) {
         T total{};
         std::mutex guard;
-        in_intervals(count, parts_for(count), [&](Interval interval, int) {
+        in_intervals(count, parts_for(count * weight_of<Map>()), [&](Interval interval, int) {
             T partial{};
             accumulate(map, interval, partial);
             const std::lock_guard lock(guard);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "lib/error.hpp"
+#include "src/cpu/team.hpp"
 #include "src/cpu/worker.hpp"
 
 // Each target that adds nothing here would still cost its compile time.
@@ -25,12 +26,15 @@ namespace {
 
 #include "src/cpu/lanes-inl.hpp"
 
-#include "src/cpu/gather-inl.hpp"
+#include "src/cpu/collect-inl.hpp"
 #include "src/cpu/particles-inl.hpp"
 #include "src/cpu/screen-inl.hpp"
 #include "src/cpu/sweep-inl.hpp"
 
 #include "src/cpu/rows-inl.hpp"
+
+#include "src/cpu/cells-inl.hpp"
+#include "src/cpu/tree-inl.hpp"
 
 constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                     : HWY_TARGET == HWY_AVX2 ? NBOR_AVX2
@@ -39,11 +43,11 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                                              : NBOR_PORTABLE;
 
 // In nanoseconds, fitted on Zen 4.
-constexpr SearchCosts costs =
-    lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F} : SearchCosts{lanes, 200, 45, 7, 2};
+constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 100, 32, 64}
+                                          : SearchCosts{lanes, 200, 45, 7, 2, 110, 32, 64};
 
-constexpr Kernels kernels{instruction_set, costs,        copy_and_bound, find_movers,
-                          locate,          search_slots, count_smaller};
+constexpr Kernels kernels{instruction_set, costs,       copy_and_bound, find_movers,  locate,
+                          search_cells,    search_tree, search_nearest, count_smaller};
 
 } // namespace
 } // namespace nbor::cpu::HWY_NAMESPACE

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "lib/stages/binning.hpp"
-#include "lib/stages/survey.hpp"
+#include "lib/stages/ingest.hpp"
+#include "lib/tree/nearest.hpp"
 
 namespace nbor::cpu {
 
@@ -29,7 +30,11 @@ struct Kernels {
 
     void (*locate)(const Binning &binning, int64_t begin, int64_t end, const Located &out);
 
-    void (*search_slots)(Worker &worker, int32_t begin, int32_t end);
+    // Each makes the rows of these slots.
+    void (*search_cells)(Worker &worker, int32_t begin, int32_t end);
+    void (*search_tree)(Worker &worker, int32_t begin, int32_t end);
+    void (*search_nearest)(const SearchJob &job, const TreeIndex &tree, NearestScratch scratch,
+                           const Kernels &kernels, int32_t begin, int32_t end);
 
     // Both arrays have room for max_lanes more.
     void (*count_smaller)(int32_t *values, int32_t count, int32_t *smaller_ones);

@@ -30,10 +30,8 @@ int64_t copy_and_bound(const Vec3 *from, Vec3 *to, int64_t count, Bounds &bounds
         hn::StoreU(low[part], doubles, reinterpret_cast<double *>(lows) + part * width);
         hn::StoreU(high[part], doubles, reinterpret_cast<double *>(highs) + part * width);
     }
-    for (int64_t k = 0; k < width; k++) {
-        bounds.low = lower_corner(bounds.low, lows[k]);
-        bounds.high = upper_corner(bounds.high, highs[k]);
-    }
+    for (int64_t k = 0; k < width; k++)
+        bounds.box.merge({lows[k], highs[k]});
     return whole;
 }
 

@@ -7,15 +7,117 @@
 namespace nbor::cpu {
 namespace {
 
+class ReferenceRow {
+  public:
+    ReferenceRow(const SearchJob &job, int32_t i)
+        : job_(job), list_(job.list), frame_(job.scene.frame_of(i)),
+          judge_(job.scene.judge(frame_)), i_(i),
+          room_(job.placement == Placement::nowhere   ? 0
+                : job.placement == Placement::pitched ? list_.row_width
+                                                      : list_.total_counts[i]) {}
+
+    void search() {
+        if (job_.placement == Placement::pitched)
+            list_.offsets[i_] = i_ * list_.row_step;
+        if (judge_.rule.nearest > 0)
+            add_nearest();
+        else
+            each_entry(frame_.domain.radius, [&](const Found &found) { add(found); });
+        State &state = *job_.scene.state;
+        if (count_ > max_row_entries)
+            state.reported.report({FaultKind::row_too_long, i_, static_cast<double>(count_)});
+        list_.total_counts[i_] = static_cast<int32_t>(smaller(count_, max_row_entries));
+        atomic_add(&state.counters.entries, count_);
+        atomic_add(&state.counters.candidates, candidates_);
+    }
+
+  private:
+    // Images have no end, so the radius doubles until it holds enough of them.
+    void add_nearest() {
+        std::array<Found, max_nearest + 1> heap;
+        Found *end = nullptr;
+        const Domain &domain = frame_.domain;
+        double radius = sqrt(domain.lattice.shortest_squared) / 4;
+        do {
+            radius = smaller(2 * radius, domain.radius);
+            end = heap.data();
+            each_entry(radius, [&](const Found &found) {
+                if (radius < domain.radius && found.d2 > squared(radius))
+                    return;
+                *end++ = found;
+                std::push_heap(heap.data(), end);
+                if (end - heap.data() > judge_.rule.nearest)
+                    std::pop_heap(heap.data(), end--);
+            });
+        } while (end - heap.data() < judge_.rule.nearest && radius < domain.radius);
+        std::sort_heap(heap.data(), end);
+        std::for_each(heap.data(), end, [&](const Found &found) { add(found); });
+    }
+
+    // Visits at least the listed entries within the radius.
+    template <class Visit>
+    void each_entry(double radius, const Visit &visit) {
+        const Shift axes = frame_.axes;
+        const Mat3 duals = dual_rows(frame_.cell, {axes.a == NBOR_PERIODIC, axes.b == NBOR_PERIODIC,
+                                                   axes.c == NBOR_PERIODIC});
+        // Sk = dot(d - (x[j] - x[i]), dual k), and |d| < r. The rest is a margin for rounding.
+        const Vec3 reach =
+            (1.001 * radius + 16 * frame_.domain.rounding_error()) * row_lengths(duals);
+        // In a very skewed cell, the reach alone would allow more shifts than an int holds.
+        const Vec3 limit = frame_.domain.shift_bound + Vec3{2, 2, 2};
+        for (int32_t j = frame_.sources.begin; j < frame_.sources.end; j++) {
+            const Vec3 middle = project(judge_.positions[i_] - judge_.sources.positions[j], duals);
+            const Vec3 low = upper_corner(middle - reach, -1 * limit);
+            const Vec3 high = lower_corner(middle + reach, limit);
+            for (int32_t a = first_from(low.x); a <= high.x; a++)
+                for (int32_t b = first_from(low.y); b <= high.y; b++)
+                    for (int32_t c = first_from(low.z); c <= high.z; c++)
+                        offer(j, {a, b, c}, visit);
+        }
+    }
+
+    template <class Visit>
+    void offer(int32_t j, Shift shift, const Visit &visit) {
+        candidates_++;
+        if (judge_.rule.pairs == NBOR_HALF && !comes_first_by_index(i_, j, shift))
+            return;
+        const Vec3 d = judge_.vector(i_, j, shift);
+        if (const Verdict verdict = judge_.decide(i_, j, shift, d); verdict.listed)
+            visit({length_squared(d), j, verdict.bits, shift});
+    }
+
+    void add(const Found &found) {
+        if (count_ < room_) {
+            const int64_t slot = list_.offsets[i_] + count_ * list_.stride;
+            list_.neighbors[slot] = list_.entry_of(found.j, found.bits);
+            list_.set_shift(slot, found.shift, i_, job_.scene.state->reported);
+        }
+        count_++;
+    }
+
+    static int32_t first_from(double low) {
+        return static_cast<int32_t>(ceil(smaller(low, 1.5 * max_shift)));
+    }
+
+    const SearchJob &job_;
+    const ListView &list_;
+    Frame &frame_;
+    const Judge judge_;
+    const int32_t i_;
+    const int64_t room_;
+    int64_t count_ = 0;
+    int64_t candidates_ = 0;
+};
+
 class BruteForce {
   public:
     static constexpr bool appends = false;
-    static constexpr bool uses_cells = false;
+    static constexpr bool uses_index = false;
 
     BruteForce(Executor &executor, Pool &) : executor_(executor) {}
 
     void configure(const nbor_options &) {}
-    static SearchCosts costs() { return {1, 1, 1, 1, 1}; }
+    static SearchCosts costs() { return {1, 1, 1, 1, 1, 1, 1, 1}; }
 
     void describe(nbor_statistics &statistics) const {
         statistics.backend = NBOR_REFERENCE;
@@ -23,17 +125,10 @@ class BruteForce {
         statistics.threads = executor_.threads();
     }
 
-    int search(const SearchJob &job, const CellIndex &, const Plan &) {
-        State &state = *job.scene.state;
-        const Shift axes = job.scene.input.axes;
-        const Mat3 duals = dual_rows(state.cell, {axes.a == NBOR_PERIODIC, axes.b == NBOR_PERIODIC,
-                                                  axes.c == NBOR_PERIODIC});
-        // Sk = dot(d - (x[j] - x[i]), dual k), and |d| < r. The rest is a margin for rounding.
-        const double radius = 1.001 * state.domain.radius + 16 * state.domain.rounding_error();
-        const Vec3 reach = radius * row_lengths(duals);
+    int search(const SearchJob &job, const SearchIndex &, const Plan &) {
         executor_.each_row(job.list.rows, [&](int64_t i, const Team &) {
-            if (atomic_read(&state.counters.entries) <= job.entry_limit)
-                search_row(job, static_cast<int32_t>(i), duals, reach);
+            if (atomic_read(&job.scene.state->counters.entries) <= job.entry_limit)
+                ReferenceRow(job, static_cast<int32_t>(i)).search();
             else
                 job.list.total_counts[i] = 0;
         });
@@ -41,51 +136,6 @@ class BruteForce {
     }
 
   private:
-    static void search_row(const SearchJob &job, int32_t i, const Mat3 &duals, Vec3 reach) {
-        const ListView &list = job.list;
-        const Judge judge = job.scene.judge();
-        if (job.placement == Placement::pitched)
-            list.offsets[i] = i * list.row_step;
-        const int64_t room = job.placement == Placement::nowhere   ? 0
-                             : job.placement == Placement::pitched ? list.row_width
-                                                                   : list.total_counts[i];
-        int64_t count = 0;
-        int64_t candidates = 0;
-        const auto offer = [&](int32_t j, Shift shift) {
-            candidates++;
-            if (judge.rule.pairs == NBOR_HALF && !comes_first_by_index(i, j, shift))
-                return;
-            const Verdict verdict = judge(i, j, shift);
-            if (verdict.listed && count < room) {
-                const int64_t slot = list.offsets[i] + count * list.stride;
-                list.neighbors[slot] = list.entry_of(j, verdict.bits);
-                list.set_shift(slot, shift, i, job.scene.state->reported);
-            }
-            count += verdict.listed ? 1 : 0;
-        };
-        // In a very skewed cell, the reach alone would allow more shifts than an int holds.
-        const Vec3 limit = job.scene.state->domain.shift_bound + Vec3{2, 2, 2};
-        for (int32_t j = 0; j < judge.input.total; j++) {
-            const Vec3 middle = project(judge.positions[i] - judge.positions[j], duals);
-            const Vec3 low = upper_corner(middle - reach, -1 * limit);
-            const Vec3 high = lower_corner(middle + reach, limit);
-            for (int32_t a = first_from(low.x); a <= high.x; a++)
-                for (int32_t b = first_from(low.y); b <= high.y; b++)
-                    for (int32_t c = first_from(low.z); c <= high.z; c++)
-                        offer(j, {a, b, c});
-        }
-        if (count > max_row_entries)
-            job.scene.state->reported.report(
-                {FaultKind::row_too_long, i, static_cast<double>(count)});
-        list.total_counts[i] = static_cast<int32_t>(smaller(count, max_row_entries));
-        atomic_add(&job.scene.state->counters.entries, count);
-        atomic_add(&job.scene.state->counters.candidates, candidates);
-    }
-
-    static int32_t first_from(double low) {
-        return static_cast<int32_t>(ceil(smaller(low, 1.5 * max_shift)));
-    }
-
     Executor &executor_;
 };
 

@@ -5,7 +5,7 @@ class GroupRows {
   public:
     HWY_INLINE GroupRows(Worker &worker, const Gathered &group)
         : worker_(worker), scene_(worker.job.scene), all_(worker.candidates), group_(group),
-          screen_(worker, group), half_(scene_.rule.pairs == NBOR_HALF) {}
+          screen_(worker, group) {}
 
     HWY_INLINE void write() {
         if (worker_.job.placement == Placement::nowhere) {
@@ -32,7 +32,7 @@ class GroupRows {
                 yield == Yield::entries ? writer.next_row(group_.count + lanes) : nullptr;
             int32_t *const row = in_place ? in_place : all_.row;
             Sweep<yield, false> sweep(all_, member, -(group_.r2 + group_.band), row);
-            int32_t count = plain ? sweep.run(member, group_.count, half_) : 0;
+            int32_t count = plain ? sweep.run(member, group_) : 0;
             if (!plain || sweep.touched(group_.band))
                 count = screened_row<yield>(member, row);
             const int32_t i = particle(member);
@@ -47,7 +47,7 @@ class GroupRows {
         screen_.prepare(member);
         while (true) {
             Sweep<yield, true> sweep(all_, member, 0, row);
-            const int32_t count = sweep.run(member, group_.count, half_);
+            const int32_t count = sweep.run(member, group_);
             if (!sweep.touched(group_.band))
                 return screen_.doubts().empty() ? count : count + judge(member, row + count);
             // The second sweep cannot touch the band again.
@@ -57,18 +57,17 @@ class GroupRows {
     }
 
     HWY_NOINLINE int32_t judge(int32_t member, int32_t *out) const {
-        const Grid &grid = scene_.state->plan.grid;
-        const Vec3 *positions = scene_.snapshot.positions;
+        const Grid &grid = group_.frame->grid;
         const int32_t i = particle(member);
-        const Shift own_wraps = worker_.index.wraps_of(i, grid, positions);
+        const Shift own_wraps = worker_.index.rows().wraps_of(i, grid, scene_.snapshot.positions);
         const std::span runs(all_.runs, group_.runs);
         int32_t count = 0;
         for (const int32_t number : screen_.doubts()) {
             const int32_t j = particle(number);
             const Shift image = std::ranges::upper_bound(runs, number, {}, &ImageRun::end)->image;
             const Shift shift = grid.shift_of(to_vector(image)) + own_wraps -
-                                worker_.index.wraps_of(j, grid, positions);
-            const Verdict verdict = scene_.judge()(i, j, shift);
+                                worker_.index.sources().wraps_of(j, grid, scene_.sources.positions);
+            const Verdict verdict = scene_.judge(*group_.frame)(i, j, shift);
             if (verdict.listed)
                 out[count++] = (all_.shifts ? number : all_.entries[number]) |
                                static_cast<int32_t>(verdict.bits);
@@ -82,10 +81,10 @@ class GroupRows {
 
     HWY_INLINE void look_up_shifts() const {
         const Candidates all = all_;
-        const Shift *wraps = worker_.index.wraps;
+        const Shift *wraps = worker_.index.sources().wraps;
         const int32_t base = worker_.job.list.index_base;
-        for (int32_t run = 0, k = 0; run < group_.runs; run++) {
-            const Shift image = scene_.state->plan.grid.shift_of(to_vector(all.runs[run].image));
+        for (int32_t run = 0, k = group_.apart ? group_.members : 0; run < group_.runs; run++) {
+            const Shift image = group_.frame->grid.shift_of(to_vector(all.runs[run].image));
             for (const int32_t end = all.runs[run].end; k < end; k++)
                 all.shifts[k] = image - wraps[all.entries[k] - base];
         }
@@ -103,7 +102,7 @@ class GroupRows {
                     list.neighbors[first + k * list.stride] = all.row[k];
             return;
         }
-        const Shift own_wraps = worker_.index.wraps[i];
+        const Shift own_wraps = worker_.index.rows().wraps[i];
         SharedFault &faults = scene_.state->reported;
         for (int32_t k = 0; k < count; k++) {
             const auto marked = static_cast<uint32_t>(all.row[k]);
@@ -119,30 +118,8 @@ class GroupRows {
     const Candidates &all_;
     const Gathered &group_;
     RowScreen screen_;
-    const bool half_;
 };
 
-void search_slots(Worker &worker, int32_t begin, int32_t end) {
-    const Scene &scene = worker.job.scene;
-    const ListView &list = worker.job.list;
-    const CellIndex &index = worker.index;
-    const Plan &plan = scene.state->plan;
-    const Vec3 *positions = scene.snapshot.positions;
-    for (int32_t slot = begin; slot < end;) {
-        Group group =
-            Group::starting_at(slot, end, slot < scene.input.owned ? 0 : 1,
-                               plan.grid.locate(positions[index.order[slot]]), plan, index);
-        // In the caller's order these lie anywhere.
-        for (; slot < group.end; slot++) {
-            hwy::Prefetch(list.total_counts + index.order[slot]);
-            hwy::Prefetch(list.offsets + index.order[slot]);
-        }
-        if (slot < end)
-            hwy::Prefetch(positions + index.order[slot]);
-        set_box(group, index);
-        const Gathered gathered = Gatherer(worker, group).gather();
-        if (worker.needed_capacity > 0)
-            return;
-        GroupRows(worker, gathered).write();
-    }
+HWY_NOINLINE void write_rows(Worker &worker, const Gathered &group) {
+    GroupRows(worker, group).write();
 }

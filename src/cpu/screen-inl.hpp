@@ -10,8 +10,7 @@ class RowScreen {
   public:
     HWY_INLINE RowScreen(const Worker &worker, const Gathered &group)
         : scene_(worker.job.scene), all_(worker.candidates), group_(group),
-          screen_(scene_.rule, scene_.input, scene_.state->plan.grid),
-          base_(worker.job.list.index_base),
+          screen_(scene_.rule, scene_.input, group.frame->grid), base_(worker.job.list.index_base),
           // Under NBOR_HALF only ghosts have a rank, and they come last.
           first_ranked_(scene_.rule.pairs == NBOR_HALF ? group.first_ghost / lanes * lanes : 0) {
         if (all_.keys)
@@ -74,15 +73,16 @@ class RowScreen {
     }
 
     HWY_INLINE void doubt(int32_t number, int32_t member) {
-        const bool offered = scene_.rule.pairs == NBOR_HALF ? number > member : number != member;
+        const int32_t left_out = group_.left_out(member);
+        const bool offered = group_.later_only ? number > left_out : number != left_out;
         if (!offered || number >= group_.count || all_.offsets[number] == hidden)
             return;
         all_.offsets[number] = hidden;
         all_.doubts[doubts_++] = number;
     }
 
-    template <class Offsets>
-    HWY_INLINE void set_offsets(int64_t first, const Offsets &offsets_at) const {
+    template <class OffsetsAt>
+    HWY_INLINE void set_offsets(int64_t first, const OffsetsAt &offsets_at) const {
         float *const offsets = all_.offsets;
         for (int64_t k = first, count = group_.count; k < count; k += lanes)
             hn::Store(offsets_at(k), floats, offsets + k);

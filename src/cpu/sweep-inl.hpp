@@ -13,8 +13,10 @@ class Sweep {
         : all_(all), x_(hn::Set(floats, all.x[member])), y_(hn::Set(floats, all.y[member])),
           z_(hn::Set(floats, all.z[member])), offset_(hn::Set(floats, offset)), out_(out) {}
 
-    // Leaves out the member itself, and in a half list the members before it.
-    HWY_INLINE int32_t run(int32_t member, int32_t candidates, bool half) {
+    HWY_INLINE int32_t run(int32_t member, const Gathered &group) {
+        const int32_t candidates = group.count;
+        const bool half = group.later_only;
+        member = group.left_out(member);
         const int32_t own = member - member % lanes;
         for (int64_t k = half ? own : 0; k < own; k += lanes)
             store(pack(k, excess(k)));

@@ -1,4 +1,4 @@
-// What the Screen knows of each particle, in cell order, so that it is gathered with the positions.
+// What the Screen knows of each particle, in slot order, so that it is gathered with the positions.
 #pragma once
 
 #include "lib/cell_index.hpp"
@@ -24,18 +24,21 @@ struct Traits {
 
     bool any() const { return sizes || types || ranks || bodies || keys; }
 
-    void describe(int64_t slot, int32_t j, const Scene &scene) const {
-        const Screen screen(scene.rule, scene.input, scene.state->plan.grid);
+    bool operator==(const Traits &) const = default;
+
+    void describe(int64_t slot, int32_t j, const Sources &particles, const Scene &scene) const {
+        const Frame &frame = scene.frames[particles.systems ? particles.systems[j] : 0];
+        const Screen screen(scene.rule, scene.input, frame.grid);
         if (sizes)
-            sizes[slot] = screen.size(j);
+            sizes[slot] = screen.size(particles, j);
         if (types)
-            types[slot] = scene.input.type(j);
+            types[slot] = particles.type(j);
         if (ranks)
             ranks[slot] = screen.candidate_rank(j);
         if (bodies)
-            bodies[slot] = screen.candidate_body(j);
+            bodies[slot] = Screen::candidate_body(particles, j);
         if (keys)
-            keys[slot] = screen.key(j);
+            keys[slot] = Screen::key(particles, j);
     }
 };
 

@@ -1,6 +1,7 @@
 // What one thread of the search works with.
 #pragma once
 
+#include "lib/indexer.hpp"
 #include "src/cpu/kernels.hpp"
 #include "src/cpu/row_writer.hpp"
 #include "src/cpu/traits.hpp"
@@ -26,14 +27,15 @@ struct Candidates : Traits {
     Shift *shifts;     // S, less the row's own wraps; only if the list stores shifts
     int32_t *suspects; // those that some member may exclude; keys then holds theirs alone
 
-    void lay_out(Carver &carver, const Scene &scene, const CellIndex &index) {
+    void lay_out(Carver &carver, const SearchJob &job) {
+        const Scene &scene = job.scene;
         const int64_t n = capacity + 2 * int64_t{max_lanes};
         for (float **array : {&x, &y, &z, &offsets})
             *array = carver.take<float>(n);
         for (int32_t **array : {&entries, &row, &doubts})
             *array = carver.take<int32_t>(n);
         runs = carver.take<ImageRun>(n);
-        shifts = index.wraps ? carver.take<Shift>(n) : nullptr;
+        shifts = job.with_shifts ? carver.take<Shift>(n) : nullptr;
         suspects = scene.input.exclusions ? carver.take<int32_t>(n) : nullptr;
         Traits::lay_out(carver, scene, n);
     }
@@ -41,8 +43,8 @@ struct Candidates : Traits {
 
 struct Worker {
     const SearchJob &job;
-    const CellIndex &index;
-    const Traits &traits; // by slot
+    const SearchIndex &index;
+    const Traits &row_traits, &traits; // by slot
     Candidates candidates;
     RowWriter writer;
     int64_t needed_capacity = 0; // nonzero if a group did not fit, and was left out

@@ -7,6 +7,7 @@
 #include "src/gpu/dense_binning.hpp"
 #include "src/gpu/executor.hpp"
 #include "src/gpu/search_kernel.hpp"
+#include "src/gpu/tree_kernel.hpp"
 
 namespace nbor::gpu {
 
@@ -14,19 +15,26 @@ template <class Runtime>
 class WarpSearch {
   public:
     static constexpr bool appends = false;
-    static constexpr bool uses_cells = true;
+    static constexpr bool uses_index = true;
 
-    WarpSearch(Executor<Runtime> &executor, Pool &) : executor_(executor) {}
+    WarpSearch(Executor<Runtime> &executor, Pool &pool)
+        : executor_(executor), nearest_scratch_(pool) {}
 
     void configure(const nbor_options &options) { wished_block_size_ = options.block_size; }
 
     // In instructions per warp, counted from the source and not yet fitted on a GPU.
-    static SearchCosts costs() { return {Runtime::width, 700, 10, 70, 18, warps_to_fill_a_gpu}; }
+    static SearchCosts costs() {
+        return {Runtime::width, 700, 10, 70, 18, 600, 64, 256, warps_to_fill_a_gpu};
+    }
 
     void reserve(IndexStore &store, int32_t particles) {
         if (store.key_bits() == 0)
             carve(store.scratch(),
                   [&](Carver &carver) { binning_.lay_out(carver, executor_, particles); });
+    }
+
+    void reserve_nearest(int32_t k, int64_t rows) {
+        nearest_scratch_.reserve(nearest_warps(k, rows) * NearestScratch::bytes(k));
     }
 
     void index(IndexStore &, const Binning &binning) {
@@ -35,20 +43,29 @@ class WarpSearch {
     }
 
     // `plan` is the last that the host has seen. It only sizes the launch.
-    int search(const SearchJob &job, const CellIndex &index, const Plan &plan) {
-        const int64_t warps = divide_up(job.list.rows, larger(plan.group_size, 1));
+    int search(const SearchJob &job, const SearchIndex &index, const Plan &plan) {
+        const int32_t k = job.scene.rule.nearest;
+        const int64_t warps = k > 0 ? nearest_warps(k, job.list.rows)
+                                    : divide_up(job.list.rows, larger(plan.group_size, 1));
         // Warps share nothing, so small blocks cost little and spread a small search further.
         block_size_ = wished_block_size_            ? wished_block_size_
                       : warps < warps_to_fill_a_gpu ? 64
                                                     : 128;
         const Input &input = job.scene.input;
-        if (Screen::is_plain(job.scene.rule, input, input.has_ghosts()) &&
-            !job.list.stores_shifts())
-            executor_.launch_warps(warps, block_size_,
-                                   SearchKernel<Runtime, false>{job, index, warps});
+        if (k > 0)
+            executor_.launch_warps(
+                warps, block_size_,
+                NearestKernel<Runtime>{job, index.tree, nearest_scratch_.data(), warps});
+        else if (index.method == NBOR_TREE)
+            executor_.launch_warps(warps, block_size_, TreeKernel<Runtime>{job, index.tree, warps});
+        else if (Screen::is_plain(job.scene.rule, input, input.has_ghosts()) && !job.with_shifts)
+            executor_.launch_warps(
+                warps, block_size_,
+                SearchKernel<Runtime, false>{job, index.row_cells, index.cells, warps});
         else
-            executor_.launch_warps(warps, block_size_,
-                                   SearchKernel<Runtime, true>{job, index, warps});
+            executor_.launch_warps(
+                warps, block_size_,
+                SearchKernel<Runtime, true>{job, index.row_cells, index.cells, warps});
         return 0;
     }
 
@@ -61,7 +78,15 @@ class WarpSearch {
     // About 130 multiprocessors with 16 warps each.
     static constexpr int32_t warps_to_fill_a_gpu = 2048;
 
+    // Each has scratch in global memory, up to 64 MB in all.
+    static int64_t nearest_warps(int32_t k, int64_t rows) {
+        const int64_t most = smaller<int64_t>((64 << 20) / NearestScratch::bytes(k),
+                                              2 * int64_t{warps_to_fill_a_gpu});
+        return smaller(divide_up(rows, NearestKernel<Runtime>::batch), most);
+    }
+
     Executor<Runtime> &executor_;
+    Buffer<char> nearest_scratch_;
     DenseBinning binning_{};
     int32_t wished_block_size_ = 0;
     int32_t block_size_ = 0;

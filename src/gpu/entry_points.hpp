@@ -10,8 +10,7 @@
 #define NBOR_BLOCK_BOUNDS __launch_bounds__(max_block_size)
 #else
 #define NBOR_KERNEL_ARGUMENT const __grid_constant__
-// Two blocks leave 128 registers a thread. Without a number, ptxas spills to fit a third block.
-#define NBOR_BLOCK_BOUNDS __launch_bounds__(max_block_size, 2)
+#define NBOR_BLOCK_BOUNDS __launch_bounds__(max_block_size, resident_blocks_of<Body>)
 #endif
 
 namespace nbor::gpu {

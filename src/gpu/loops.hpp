@@ -28,6 +28,7 @@ struct EachThread {
 template <class Runtime, class Kernel>
 struct EachWarp {
     using Scratch = typename Kernel::Scratch;
+    static constexpr int resident_blocks = resident_blocks_of<Kernel>;
 
     int64_t begin;
     int64_t end;
@@ -74,9 +75,8 @@ struct Reduce {
              i += step)
             map(i, total);
 
-        const Warp<Runtime> warp{place.thread & (Runtime::width - 1)};
-        for (int bit = 1; bit < warp.size; bit *= 2)
-            total.merge(warp.shuffle_xor(total, bit));
+        const Team<Runtime> warp{{place.thread & (Runtime::width - 1)}};
+        total = warp.merged(total);
         if (warp.lane == 0)
             Runtime::template scratch<T>(place.thread / warp.size) = total;
         Runtime::sync_block({});

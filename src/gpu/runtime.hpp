@@ -37,6 +37,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "lib/error.hpp"
 #include "lib/portable.hpp"
@@ -57,6 +58,14 @@ inline constexpr int max_shared_bytes = 48 * 1024;
 inline constexpr int max_argument_bytes = 4096;
 
 inline constexpr int max_scratch_alignment = 16;
+
+// The blocks of the largest size that a multiprocessor should hold at once, unless a kernel says
+// otherwise. Two leave 128 registers a thread. Without a number, ptxas spills to fit a third.
+template <class Kernel, class = void>
+inline constexpr int resident_blocks_of = 2;
+template <class Kernel>
+inline constexpr int resident_blocks_of<Kernel, std::void_t<decltype(Kernel::resident_blocks)>> =
+    Kernel::resident_blocks;
 
 // A thread's place in its launch.
 struct Place {

@@ -1,4 +1,4 @@
-// The search on a GPU. A warp takes one group at a time:
+// The search of cells on a GPU. A warp takes one group at a time:
 //
 //   1. Each lane works out one range of the stencil, and a prefix sum joins them end to end, so
 //      that short ranges still fill the warp.
@@ -14,11 +14,11 @@ namespace nbor::gpu {
 // `general` adds filters, several cutoffs and shifts, as run-time flags.
 template <class Runtime, bool general>
 struct SearchKernel {
-    using Scratch = SearchScratch<Runtime::width, general>;
+    using Scratch = CellScratch<Runtime::width, general>;
     static constexpr int width = Runtime::width;
 
     SearchJob job;
-    CellIndex index;
+    CellIndex rows, index;
     int64_t warps; // launched; the host may not know the plan's group size
 
     NBOR_KERNEL_CODE void operator()(int64_t first_batch, const Warp<Runtime> &warp,
@@ -39,7 +39,7 @@ struct SearchKernel {
     // Returns the slot after the group.
     NBOR_KERNEL_CODE int32_t search_group(int32_t slot, int32_t limit, const Warp<Runtime> &warp,
                                           Scratch &scratch) const {
-        const Grid &grid = job.scene.state->plan.grid;
+        const Grid &grid = job.scene.frames->grid;
         const int32_t pairs = job.scene.rule.pairs;
         Sweep<Runtime, general> sweep = form_group(slot, limit, warp, scratch);
         const Group &group = scratch.group;
@@ -59,13 +59,14 @@ struct SearchKernel {
     NBOR_KERNEL_CODE Sweep<Runtime, general>
     form_group(int32_t slot, int32_t limit, const Warp<Runtime> &warp, Scratch &scratch) const {
         const Scene &scene = job.scene;
-        const Plan &plan = scene.state->plan;
-        const Location first = plan.grid.locate(scene.snapshot.positions[index.order[slot]]);
+        const Grid &grid = scene.frames->grid;
+        const int32_t set = scene.sources.apart ? Group::apart : slot < scene.input.owned ? 0 : 1;
         Group group =
-            Group::starting_at(slot, limit, slot < scene.input.owned ? 0 : 1, first, plan, index);
+            Group::starting_at(slot, limit, set, scene.snapshot.positions[rows.order[slot]],
+                               scene.state->plan, grid, rows);
         const int32_t members = group.end - group.begin;
         const int32_t own = warp.lane < members ? slot + warp.lane : slot;
-        Shift low = ticks_to(index.x[slot], index.y[slot], index.z[slot], own);
+        Shift low = ticks_to(rows.x[slot], rows.y[slot], rows.z[slot], rows, own);
         Shift high = low;
         for (int bits = 1; bits < max_group_size; bits *= 2) {
             const Shift lower = warp.shuffle_xor(low, bits);
@@ -79,22 +80,25 @@ struct SearchKernel {
         if (warp.lane == 0) {
             scratch.group = group;
             scratch.half_box = Point::at(to_shift(group.half), 0);
-            scratch.band = group.rounding_band(plan.grid);
-            scratch.r2 = static_cast<float>(squared(plan.grid.radius));
+            scratch.band = group.rounding_band(grid);
+            scratch.r2 = static_cast<float>(squared(grid.radius));
+            scratch.has_ghost_rows = set == 1;
         }
-        Sweep<Runtime, general> sweep{job, index, warp, scratch, members};
+        Sweep<Runtime, general> sweep{job, rows, index, *scene.frames, warp, scratch, members};
         if (warp.lane < members) {
             const Vec3 centre = group.centre;
-            sweep.add_member(index.order[own], ticks_to(low_word(centre.x), low_word(centre.y),
-                                                        low_word(centre.z), own));
+            sweep.add_member(Point::at(
+                ticks_to(low_word(centre.x), low_word(centre.y), low_word(centre.z), rows, own),
+                rows.order[own]));
         }
         warp.sync();
         return sweep;
     }
 
-    NBOR_KERNEL_CODE Shift ticks_to(uint32_t x, uint32_t y, uint32_t z, int32_t slot) const {
-        return {ticks_between(x, index.x[slot]), ticks_between(y, index.y[slot]),
-                ticks_between(z, index.z[slot])};
+    NBOR_KERNEL_CODE static Shift ticks_to(uint32_t x, uint32_t y, uint32_t z,
+                                           const CellIndex &cells, int32_t slot) {
+        return {ticks_between(x, cells.x[slot]), ticks_between(y, cells.y[slot]),
+                ticks_between(z, cells.z[slot])};
     }
 
     // Returns the slots in all of the warp's ranges.
@@ -108,7 +112,7 @@ struct SearchKernel {
         warp.sync();
         scratch.range_ends[warp.lane] = end;
         scratch.ranges[warp.lane] = {range.end, range.x, range.y, range.z};
-        scratch.images[warp.lane] = job.scene.state->plan.grid.shift_of(range.image);
+        scratch.images[warp.lane] = job.scene.frames->grid.shift_of(range.image);
         scratch.is_home[warp.lane] = range.home;
         warp.sync();
         return warp.shuffle(end, width - 1);
@@ -116,27 +120,15 @@ struct SearchKernel {
 
     NBOR_KERNEL_CODE void sweep_ranges(int64_t slots, Sweep<Runtime, general> &sweep,
                                        const Warp<Runtime> &warp, Scratch &scratch) const {
-        constexpr int full = Scratch::tiles * width;
         int staged = 0;
-        for (int64_t next = 0; next < slots || staged > 0;) {
-            for (; next < slots && staged < full; next += width)
-                staged += stage(next + warp.lane, slots, staged, warp, scratch);
-            warp.sync();
-            if (staged > 0)
-                sweep.run(smaller(staged, full));
-            staged = larger(staged - full, 0);
-            warp.sync();
-            if (warp.lane < staged) {
-                scratch.points[warp.lane] = scratch.points[full + warp.lane];
-                scratch.origins[warp.lane] = scratch.origins[full + warp.lane];
-            }
-            warp.sync();
-        }
+        for (int64_t next = 0; next < slots || staged > 0; staged = sweep.drain(staged))
+            for (; next < slots && staged < Scratch::full; next += width)
+                staged += stage(next + warp.lane, slots, staged, sweep, scratch);
     }
 
     // Returns how many of the warp's candidates are within reach of the group's box.
-    NBOR_KERNEL_CODE int stage(int64_t item, int64_t slots, int staged, const Warp<Runtime> &warp,
-                               Scratch &scratch) const {
+    NBOR_KERNEL_CODE int stage(int64_t item, int64_t slots, int staged,
+                               const Sweep<Runtime, general> &sweep, const Scratch &scratch) const {
         const bool real = item < slots;
         item = smaller(item, slots - 1);
         int number = 0;
@@ -144,25 +136,14 @@ struct SearchKernel {
             number += scratch.range_ends[number + step - 1] <= item ? step : 0;
         const SharedRange range = scratch.ranges[number];
         const auto slot = static_cast<int32_t>(range.end - (scratch.range_ends[number] - item));
-        const Point point = Point::at(ticks_to(range.x, range.y, range.z, slot), index.order[slot]);
-
+        const Point point =
+            Point::at(ticks_to(range.x, range.y, range.z, index, slot), index.order[slot]);
         const Group &group = scratch.group;
-        const Point half = scratch.half_box;
-        const float gap_x = fmaxf(fabsf(point.x) - half.x, 0);
-        const float gap_y = fmaxf(fabsf(point.y) - half.y, 0);
-        const float gap_z = fmaxf(fabsf(point.z) - half.z, 0);
-        const bool near = real && excess(gap_x, gap_y, gap_z, scratch.r2) < 2 * scratch.band;
-        const auto kept = warp.ballot(near);
-        if (near) {
-            const int place = staged + warp.popcount(kept & warp.lanes_below());
-            const bool is_member =
-                scratch.is_home[number] && slot >= group.begin && slot < group.end;
-            scratch.points[place] = point;
-            scratch.origins[place] = {
-                static_cast<uint8_t>(number),
-                static_cast<uint8_t>(is_member ? slot - group.begin : no_member)};
-        }
-        return warp.popcount(kept);
+        const bool is_member = scratch.is_home[number] && slot >= group.begin && slot < group.end;
+        return sweep.stage(real && sweep.beyond_box(point, scratch.r2) < 2 * scratch.band, point,
+                           {static_cast<uint8_t>(number),
+                            static_cast<uint8_t>(is_member ? slot - group.begin : no_member)},
+                           staged);
     }
 };
 

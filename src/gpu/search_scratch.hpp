@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/cell_index.hpp"
+#include "lib/tree/walk.hpp"
 #include "src/gpu/runtime.hpp"
 
 namespace nbor::gpu {
@@ -25,7 +26,7 @@ struct alignas(16) SharedRange {
 inline constexpr int no_member = 255;
 
 struct Origin {
-    uint8_t range;
+    uint8_t image;  // its place in SweepScratch::images
     uint8_t member; // of the group, if that is what the candidate is
 };
 
@@ -42,23 +43,36 @@ struct alignas(16) Traits {
     Shift wraps; // for a candidate, S less the row's own wraps
 };
 
+// What a sweep reads, whichever index the candidates came from.
 template <int width, bool general>
-struct SearchScratch {
+struct SweepScratch {
     // Candidates per lane. More of them share the loading of a member, and cost registers.
     static constexpr int tiles = 128 / width;
+    static constexpr int full = tiles * width;
 
-    Point points[(tiles + 1) * width];
-    SharedRange ranges[width];
+    Point points[full + width];
     Point members[max_group_size];
     RowPlace rows[max_group_size];
     Traits traits[general ? max_group_size : 1];
     Point half_box;
-    Group group;
-    float r2, band;
-    int64_t range_ends[width];
     Shift images[width];
-    Origin origins[(tiles + 1) * width];
+    Origin origins[full + width];
+    float r2, band;
+    bool has_ghost_rows;
+};
+
+template <int width, bool general>
+struct CellScratch : SweepScratch<width, general> {
+    SharedRange ranges[width];
+    Group group;
+    int64_t range_ends[width];
     bool is_home[width];
+};
+
+template <int width>
+struct TreeScratch : SweepScratch<width, true> {
+    TreeGroup group;
+    WalkStack stack;
 };
 
 } // namespace nbor::gpu

@@ -23,13 +23,14 @@ NBOR_KERNEL_CODE float excess(float dx, float dy, float dz, float r2) {
 // are written, which keeps its registers out of the loop over members.
 template <class Runtime, bool general>
 struct Sweep {
-    using Scratch = SearchScratch<Runtime::width, general>;
+    using Scratch = SweepScratch<Runtime::width, general>;
     static constexpr int width = Runtime::width;
     static constexpr int tiles = Scratch::tiles;
     static constexpr uint32_t count_limit = max_row_entries + 1;
 
     const SearchJob &job;
-    const CellIndex &index;
+    const Slots &rows, &sources;
+    Frame &frame;
     const Warp<Runtime> &warp;
     Scratch &scratch;
     int32_t members;
@@ -44,22 +45,22 @@ struct Sweep {
         uint32_t suspect; // in doubt at any distance
     };
 
-    NBOR_KERNEL_CODE Screen screen() const {
-        return {job.scene.rule, job.scene.input, job.scene.state->plan.grid};
-    }
+    NBOR_KERNEL_CODE Screen screen() const { return {job.scene.rule, job.scene.input, frame.grid}; }
 
-    NBOR_KERNEL_CODE Traits traits_of(int32_t particle) const {
+    NBOR_KERNEL_CODE Traits traits_of(const Attributes &all, const Slots &slots,
+                                      int32_t particle) const {
         Traits traits{};
-        if (job.scene.input.radii)
-            traits.size = screen().size(particle);
-        else if (job.scene.input.types)
-            traits.type = job.scene.input.type(particle);
-        if (index.wraps)
-            traits.wraps = index.wraps[particle];
+        if (all.radii)
+            traits.size = screen().size(all, particle);
+        else if (all.types)
+            traits.type = all.type(particle);
+        if (job.with_shifts)
+            traits.wraps = slots.wraps[particle];
         return traits;
     }
 
-    NBOR_KERNEL_CODE void add_member(int32_t i, Shift ticks) const {
+    NBOR_KERNEL_CODE void add_member(Point member) const {
+        const int32_t i = member.particle;
         const ListView &list = job.list;
         RowPlace row{0, 0};
         if (job.placement == Placement::at_offsets)
@@ -70,9 +71,43 @@ struct Sweep {
             list.offsets[i] = row.first;
         }
         scratch.rows[warp.lane] = row;
-        scratch.members[warp.lane] = Point::at(ticks, i);
+        scratch.members[warp.lane] = member;
         if constexpr (general)
-            scratch.traits[warp.lane] = traits_of(i);
+            scratch.traits[warp.lane] = traits_of(job.scene.input, rows, i);
+    }
+
+    // Packs the lanes' candidates that are near behind those already staged. Returns how many.
+    NBOR_KERNEL_CODE int stage(bool near, Point point, Origin origin, int staged) const {
+        const auto kept = warp.ballot(near);
+        if (near) {
+            const int place = staged + warp.popcount(kept & warp.lanes_below());
+            scratch.points[place] = point;
+            scratch.origins[place] = origin;
+        }
+        return warp.popcount(kept);
+    }
+
+    // The squared distance from the group's box, less r2.
+    NBOR_KERNEL_CODE float beyond_box(Point point, float r2) const {
+        const Point half = scratch.half_box;
+        return excess(fmaxf(fabsf(point.x) - half.x, 0), fmaxf(fabsf(point.y) - half.y, 0),
+                      fmaxf(fabsf(point.z) - half.z, 0), r2);
+    }
+
+    // Sweeps as many as the tiles hold, and returns how many are left staged.
+    NBOR_KERNEL_CODE int drain(int staged) {
+        constexpr int full = Scratch::full;
+        warp.sync();
+        if (staged > 0)
+            run(smaller(staged, full));
+        staged = larger(staged - full, 0);
+        warp.sync();
+        if (warp.lane < staged) {
+            scratch.points[warp.lane] = scratch.points[full + warp.lane];
+            scratch.origins[warp.lane] = scratch.origins[full + warp.lane];
+        }
+        warp.sync();
+        return staged;
     }
 
     NBOR_KERNEL_CODE void run(int staged) {
@@ -104,8 +139,8 @@ struct Sweep {
                                  (job.scene.rule.self_pairs ? itself : 0);
         }
         if constexpr (general) {
-            candidate.traits = traits_of(candidate.point.particle);
-            candidate.traits.wraps = scratch.images[origin.range] - candidate.traits.wraps;
+            candidate.traits = traits_of(job.scene.sources, sources, candidate.point.particle);
+            candidate.traits.wraps = scratch.images[origin.image] - candidate.traits.wraps;
         }
         return candidate;
     }
@@ -129,7 +164,7 @@ struct Sweep {
         if (input.bodies) {
             NBOR_UNROLLED
             for (int tile = 0; tile < tiles; tile++)
-                words[tile] = screen().candidate_body(held[tile].point.particle);
+                words[tile] = Screen::candidate_body(job.scene.sources, held[tile].point.particle);
             for (int member = 0; member < members; member++) {
                 const int32_t body = screen().row_body(scratch.members[member].particle);
                 NBOR_UNROLLED
@@ -137,7 +172,7 @@ struct Sweep {
                     held[tile].offered &= words[tile] == body ? ~(1U << member) : ~0U;
             }
         }
-        if (input.exclusions && scratch.group.set == 0)
+        if (input.exclusions && !scratch.has_ghost_rows)
             suspect_excluded(held);
     }
 
@@ -145,7 +180,7 @@ struct Sweep {
         int32_t keys[tiles];
         NBOR_UNROLLED
         for (int tile = 0; tile < tiles; tile++)
-            keys[tile] = screen().key(held[tile].point.particle);
+            keys[tile] = Screen::key(job.scene.sources, held[tile].point.particle);
         for (int member = 0; member < members; member++) {
             const Excluded excluded =
                 job.scene.input.exclusions.of(scratch.members[member].particle);
@@ -208,7 +243,7 @@ struct Sweep {
         const bool written = listed && k < place.room;
         if (written)
             list.neighbors[slot] = entry;
-        if (general && index.wraps && written)
+        if (general && job.with_shifts && written)
             list.set_shift(slot, shift, i, job.scene.state->reported);
     }
 
@@ -221,8 +256,7 @@ struct Sweep {
     NBOR_KERNEL_CODE void settle(const uint32_t (&doubts)[tiles], uint32_t any) {
         for (int bits = 1; bits < width; bits *= 2)
             any |= warp.shuffle_xor(any, bits);
-        const Grid &grid = job.scene.state->plan.grid;
-        const Vec3 *positions = job.scene.snapshot.positions;
+        const Grid &grid = frame.grid;
         for (; any != 0; any &= any - 1) {
             const int member = lowest_bit(any);
             const int32_t i = scratch.members[member].particle;
@@ -234,10 +268,10 @@ struct Sweep {
             for (; warp.ballot(open != 0) != 0; open &= open - 1) {
                 const int place = open != 0 ? lowest_bit(open) * width + warp.lane : 0;
                 const int32_t j = scratch.points[place].particle;
-                const Shift shift = scratch.images[scratch.origins[place].range] +
-                                    index.wraps_of(i, grid, positions) -
-                                    index.wraps_of(j, grid, positions);
-                const Verdict verdict = open != 0 ? job.scene.judge()(i, j, shift) : Verdict{};
+                const Shift shift = scratch.images[scratch.origins[place].image] +
+                                    rows.wraps_of(i, grid, job.scene.snapshot.positions) -
+                                    sources.wraps_of(j, grid, job.scene.sources.positions);
+                const Verdict verdict = open != 0 ? job.scene.judge(frame)(i, j, shift) : Verdict{};
                 append(verdict.listed, scratch.rows[member], count, i,
                        job.list.entry_of(j, verdict.bits), shift);
             }

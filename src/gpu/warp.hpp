@@ -55,6 +55,20 @@ struct Warp {
 // A warp as the team of lib/space.hpp, whose ballots have 64 bits at any width.
 template <class Runtime>
 struct Team : Warp<Runtime> {
+    static constexpr int batch = Runtime::width;
+
+    template <int most, class Vote>
+    NBOR_KERNEL_CODE uint64_t votes(int count, const Vote &vote) const {
+        return ballot(this->lane < count && vote(this->lane));
+    }
+
+    template <class T>
+    NBOR_KERNEL_CODE T merged(T total) const {
+        for (int bit = 1; bit < Runtime::width; bit *= 2)
+            total.merge(this->shuffle_xor(total, bit));
+        return total;
+    }
+
     NBOR_KERNEL_CODE uint64_t ballot(bool vote, typename Runtime::Site site = {}) const {
         return Runtime::ballot(vote, site);
     }

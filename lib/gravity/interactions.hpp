@@ -1,0 +1,111 @@
+// Groups of consecutive particles, and the nodes that each one accepts or opens.
+#pragma once
+
+#include "lib/gravity/moments.hpp"
+#include "lib/tree/curve.hpp"
+
+namespace nbor {
+
+// Each item cuts `size` slots' worth of the curve. It counts until `starts` is given.
+struct CutGroups {
+    static constexpr int weight = 32;
+
+    Seams seams;
+    int32_t particles;
+    int32_t size;
+    int32_t *counts;
+    const int32_t *sums;
+    int32_t *starts;
+
+    int32_t items() const { return static_cast<int32_t>(divide_up(particles, size)) + 1; }
+
+    NBOR_HD void operator()(int64_t item) const {
+        const int32_t end = seams.group_near((item + 1) * size, size, particles);
+        int32_t count = 0;
+        int32_t slot = seams.group_near(item * size, size, particles);
+        for (; slot < end; slot = seams.group_end(slot, size), count++)
+            if (starts)
+                starts[sums[item] + count] = slot;
+        counts[item] = count;
+        if (starts && item * size >= particles)
+            starts[sums[item]] = particles;
+    }
+};
+
+struct BoundGroup {
+    static constexpr int weight = 32;
+
+    const int32_t *starts;
+    const PointMass *particles;
+    Box *boxes;
+
+    NBOR_INLINE void operator()(int64_t group) const {
+        Box box;
+        for (int32_t slot = starts[group]; slot < starts[group + 1]; slot++)
+            box.add(particles[slot].position);
+        boxes[group] = box;
+    }
+};
+
+struct NodeLists {
+    int32_t *counts;
+    int64_t *offsets;
+    int32_t *nodes; // null while counting
+};
+
+// The item after the last group ends the counts.
+struct WalkGroup {
+    static constexpr int weight = 2048;
+
+    Topology nodes;
+    NodeProperties properties;
+    const int32_t *group_starts;
+    const Box *group_boxes;
+    int32_t groups;
+    int32_t index_base;
+    NodeLists accepted, opened;
+
+    NBOR_HD void operator()(int64_t group) const {
+        int32_t accepted_count = 0;
+        int32_t opened_count = 0;
+        int32_t next[max_generations];
+        int32_t ends[max_generations];
+        next[0] = 0;
+        ends[0] = group < groups ? 1 : 0;
+        for (int depth = 0; depth >= 0;) {
+            if (next[depth] == ends[depth]) {
+                depth--;
+                continue;
+            }
+            const int32_t node = next[depth]++;
+            if (accepts(group, node)) {
+                add(accepted, group, accepted_count, node);
+            } else if (nodes.child_counts[node] == 0) {
+                add(opened, group, opened_count, node);
+            } else {
+                depth++;
+                next[depth] = nodes.first_children[node];
+                ends[depth] = next[depth] + nodes.child_counts[node];
+            }
+        }
+        accepted.counts[group] = accepted_count;
+        opened.counts[group] = opened_count;
+    }
+
+    NBOR_INLINE bool accepts(int64_t group, int32_t node) const {
+        const bool holds_member =
+            nodes.begins[node] < group_starts[group + 1] && nodes.ends[node] > group_starts[group];
+        return !holds_member &&
+               length_squared(group_boxes[group].gap_to(properties.centers[node])) >
+                   squared(properties.opening_radii[node]);
+    }
+
+    NBOR_INLINE void add(const NodeLists &lists, int64_t group, int32_t &count,
+                         int32_t node) const {
+        if (lists.nodes)
+            lists.nodes[lists.offsets[group] + count] = node + index_base;
+        count++;
+    }
+};
+
+} // namespace nbor

@@ -1,0 +1,98 @@
+// What a gravity code needs of each node: leaves from their particles, the rest from their
+// children.
+#pragma once
+
+#include "lib/input.hpp"
+#include "lib/tree/topology.hpp"
+
+namespace nbor {
+
+// Along the curve.
+struct PointMass {
+    Vec3 position;
+    double mass, softening;
+};
+
+struct SecondMoments {
+    Vec3 squares;  // xx yy zz
+    Vec3 products; // xy xz yz
+
+    NBOR_INLINE void add(double mass, Vec3 d) {
+        squares = squares + mass * Vec3{d.x * d.x, d.y * d.y, d.z * d.z};
+        products = products + mass * Vec3{d.x * d.y, d.x * d.z, d.y * d.z};
+    }
+    NBOR_INLINE void merge(const SecondMoments &other) {
+        squares = squares + other.squares;
+        products = products + other.products;
+    }
+};
+
+struct NodeProperties {
+    double *masses;
+    Vec3 *centers;
+    SecondMoments *moments;
+    Box *boxes;
+    double *softenings;
+    double *opening_radii;
+    int32_t *first_children; // with index_base
+};
+
+struct SumNode {
+    Topology nodes;
+    NodeProperties out;
+    const PointMass *particles;
+    double theta;
+    int32_t index_base;
+
+    // A particle, or a child.
+    struct Part {
+        PointMass whole;
+        Box box;
+        SecondMoments moments;
+    };
+
+    NBOR_INLINE Part part(bool is_leaf, int32_t k) const {
+        if (is_leaf)
+            return {particles[k], {particles[k].position, particles[k].position}, {}};
+        return {{out.centers[k], out.masses[k], out.softenings[k]}, out.boxes[k], out.moments[k]};
+    }
+
+    // Each pass sums small differences from a point that the last one found.
+    NBOR_HD void operator()(int32_t node) const {
+        const bool is_leaf = nodes.child_counts[node] == 0;
+        const int32_t first = is_leaf ? nodes.begins[node] : nodes.first_children[node];
+        const int32_t end = is_leaf ? nodes.ends[node] : first + nodes.child_counts[node];
+        Box box;
+        double mass = 0;
+        double softening = 0;
+        for (int32_t k = first; k < end; k++) {
+            const Part own = part(is_leaf, k);
+            box.merge(own.box);
+            mass += own.whole.mass;
+            softening = larger(softening, own.whole.softening);
+        }
+        const Vec3 middle = 0.5 * (box.low + box.high);
+        Vec3 offset{};
+        for (int32_t k = first; mass > 0 && k < end; k++) {
+            const PointMass own = part(is_leaf, k).whole;
+            offset = offset + own.mass / mass * (own.position - middle);
+        }
+        const Vec3 center = middle + offset;
+        SecondMoments moments{};
+        for (int32_t k = first; k < end; k++) {
+            const Part own = part(is_leaf, k);
+            moments.merge(own.moments);
+            moments.add(own.whole.mass, own.whole.position - center);
+        }
+        out.masses[node] = mass;
+        out.centers[node] = center;
+        out.moments[node] = moments;
+        out.boxes[node] = box;
+        out.softenings[node] = softening;
+        out.opening_radii[node] =
+            largest_component(box.high - box.low) / theta + length(center - middle);
+        out.first_children[node] = nodes.first_children[node] + index_base;
+    }
+};
+
+} // namespace nbor

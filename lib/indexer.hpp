@@ -1,0 +1,191 @@
+// Answers a plan with storage for cells or a tree, and queues the stages that fill it.
+#pragma once
+
+#include "lib/stages/binning.hpp"
+#include "lib/tree/tree_store.hpp"
+
+namespace nbor {
+
+// What a search reads.
+struct SearchIndex {
+    int32_t method;
+    CellIndex row_cells, cells; // the same, unless there are two point sets
+    TreeIndex tree;
+
+    const Slots &rows() const {
+        return method == NBOR_TREE ? static_cast<const Slots &>(tree.rows) : row_cells;
+    }
+    const Slots &sources() const {
+        return method == NBOR_TREE ? static_cast<const Slots &>(tree.sources) : cells;
+    }
+};
+
+// The counts that the storage follows.
+struct IndexShape {
+    int32_t sources;
+    int32_t points; // of a second set, or -1
+    int32_t roots;
+    int32_t leaf_size;
+    bool with_extents;
+    bool with_wraps;
+
+    int32_t root_bits() const { return roots > 1 ? highest_bit(roots - 1) + 1 : 0; }
+};
+
+class Indexer {
+  public:
+    explicit Indexer(Pool &pool)
+        : cells_(pool), row_cells_(pool), slots_(pool), row_slots_(pool), nodes_(pool) {}
+
+    const Provision &provision() const { return provision_; }
+
+    // Sorts take whole bytes. Spare bits and digits let a queued build spread further.
+    void provide_for(const State &state, int32_t sources, bool always_sparse, bool spare) {
+        const Plan &plan = state.plan;
+        const int32_t bits = needed_key_bits(state, sources, always_sparse);
+        const int32_t digits = plan.key_format.digits();
+        provision_ = {plan.method,
+                      bits > 0 ? smaller(static_cast<int32_t>(round_up(bits + 2, 8)), 128) : 0,
+                      spare && digits > 0 ? smaller(digits + 2, max_generations - 1) : digits,
+                      plan.expected_entries};
+        cell_bits_ = state.frame.grid.key_bits();
+    }
+
+    void make_room_for_any_tree() { roomy_ = true; }
+
+    // Whether what was provided is no worse than what this plan needs.
+    bool suits(const State &state, int32_t sources, bool always_sparse) const {
+        if (provision_.method == NBOR_TREE)
+            return provision_.digits <= state.plan.key_format.digits() + 6;
+        const int32_t needed = needed_key_bits(state, sources, always_sparse);
+        return needed == 0 ? provision_.key_bits == 0 : provision_.key_bits < needed + 24;
+    }
+
+    template <class Executor, class Search>
+    void reserve(Executor &executor, Search &search, const IndexShape &shape) {
+        shape_ = shape;
+        const bool apart = shape.points >= 0;
+        view_.method = provision_.method;
+        if (view_.method == NBOR_CELLS) {
+            // Later points may ask for shifts.
+            cells_.reserve(executor, shape.sources, provision_.key_bits, shape.with_wraps || apart);
+            search.reserve(cells_, shape.sources);
+            if (apart)
+                row_cells_.reserve(executor, shape.points, cell_bits_, true);
+            view_.cells = cells_.view();
+            view_.row_cells = (apart ? row_cells_ : cells_).view();
+            return;
+        }
+        slots_.reserve(executor, shape.sources, shape.with_extents);
+        if (apart)
+            row_slots_.reserve(executor, shape.points, shape.with_extents);
+        nodes_.reserve(executor, TreeGrower::capacity_for(shape.sources, shape.roots,
+                                                          shape.leaf_size, roomy_));
+        view_.tree = {(apart ? row_slots_ : slots_).view(), slots_.view(), nodes_.view(),
+                      shape.leaf_size};
+    }
+
+    const SearchIndex &view() const { return view_; }
+
+    // `open` has the gates that may be open. Unless `pinned`, a tree that lacks nodes is a fault.
+    template <class Executor, class Search>
+    void queue(Executor &executor, Search &search, const Scene &scene, const Gates &open,
+               bool pinned) {
+        if (view_.method == NBOR_CELLS)
+            queue_cells(executor, search, scene, open);
+        else
+            queue_tree(executor, scene, open, pinned);
+    }
+
+    void describe(const State &state, nbor_statistics &statistics) const {
+        statistics.method = state.plan.method;
+        statistics.group_size = state.plan.group_size;
+        if (state.plan.method == NBOR_TREE) {
+            statistics.leaf_size = shape_.leaf_size;
+            statistics.tree_levels = state.generations.count;
+            statistics.tree_nodes = state.generations.nodes();
+            return;
+        }
+        const Grid &grid = state.frame.grid;
+        statistics.sparse_cells = provision_.key_bits > 0;
+        for (int axis = 0; axis < 3; axis++) {
+            statistics.grid[axis] = static_cast<int64_t>(grid.cells[axis]);
+            statistics.cell_size[axis] = grid.width[axis] / grid.ticks_per_length;
+        }
+    }
+
+  private:
+    static int32_t needed_key_bits(const State &state, int32_t sources, bool always_sparse) {
+        const Grid &grid = state.frame.grid;
+        const bool dense = !always_sparse && Provision::is_dense(grid, sources);
+        return dense || state.plan.method == NBOR_TREE ? 0 : grid.key_bits();
+    }
+
+    template <class Executor, class Search>
+    void queue_cells(Executor &executor, Search &search, const Scene &scene, const Gates &open) {
+        State *state = scene.state;
+        const bool apart = scene.sources.apart;
+        const Binning binning{&state->gates.sorting, &state->frame.grid, scene.sources.positions,
+                              apart ? scene.sources.count : scene.input.owned, view_.cells};
+        if (open.sorting && provision_.key_bits > 0)
+            cells_.fill_sparse(executor, binning);
+        else if (open.sorting)
+            search.index(cells_, binning);
+        // A table of starts would cost a few points as much as many.
+        if (apart)
+            row_cells_.fill_sparse(executor,
+                                   {&state->gates.building, binning.grid, scene.snapshot.positions,
+                                    scene.input.total, view_.row_cells});
+    }
+
+    template <class Executor>
+    void queue_tree(Executor &executor, const Scene &scene, const Gates &open, bool pinned) {
+        State *state = scene.state;
+        const Gates *gates = &state->gates;
+        const Input &input = scene.input;
+        const bool apart = scene.sources.apart;
+        const int32_t digits = provision_.digits;
+        const int32_t key_bits = digits > 0 ? smaller(shape_.root_bits() + 3 * digits, 128) : 0;
+        const Placing placing{&gates->indexing,
+                              &gates->sorting,
+                              &state->plan,
+                              scene.frames,
+                              scene.rule,
+                              scene.sources,
+                              apart ? scene.sources.count : input.owned,
+                              false,
+                              slots_.view()};
+        TreeGrower &grower = nodes_.grower();
+        grower.set_limits(&state->generations, shape_.roots, digits, !Executor::queues);
+        if (open.indexing) {
+            const Keys keys = slots_.fill(executor, placing, key_bits, open.sorting != 0);
+            if (open.sorting) {
+                executor.each(shape_.roots, PlantRoot{placing, grower.nodes(), &state->generations,
+                                                      shape_.roots});
+                grower.queue_splits(executor, &gates->sorting, keys, shape_.leaf_size);
+            }
+            grower.queue_fits(
+                executor, &gates->indexing,
+                FitNode{nodes_.view(), slots_.view(), scene.sources.positions, shape_.leaf_size});
+            if (!pinned && digits > 0)
+                executor.once(CheckTree{state});
+        }
+        if (apart)
+            row_slots_.fill(executor,
+                            {&gates->building, &gates->building, &state->plan, scene.frames,
+                             scene.rule, scene.own_particles(), input.total, true,
+                             row_slots_.view()},
+                            key_bits, true);
+    }
+
+    IndexStore cells_, row_cells_;
+    SlotStore slots_, row_slots_;
+    NodeStore nodes_;
+    Provision provision_;
+    IndexShape shape_{};
+    SearchIndex view_{};
+    int32_t cell_bits_ = 0;
+    bool roomy_ = false;
+};
+
+} // namespace nbor

@@ -1,0 +1,23 @@
+// What cells and trees share: the particles in another order. A slot is a place in that order.
+#pragma once
+
+#include "lib/grid.hpp"
+
+namespace nbor {
+
+struct Slots {
+    int32_t count = 0;
+    int32_t *order = nullptr; // slot -> particle
+    Shift *wraps = nullptr;   // per particle, in the caller's rows; cells keep them only for shifts
+
+    NBOR_INLINE Shift wraps_of(int32_t particle, const Grid &grid, const Vec3 *positions) const {
+        return wraps ? wraps[particle] : grid.shift_of(grid.locate(positions[particle]).wraps);
+    }
+};
+
+// Leaves room for a whole vector to be loaded at the last slot.
+inline int64_t padded(int64_t particles) {
+    return round_up(particles + 16, 64);
+}
+
+} // namespace nbor

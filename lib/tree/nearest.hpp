@@ -1,0 +1,255 @@
+// The k nearest entries of each row. A team looks within a guessed distance, widens that until it
+// holds k entries, and narrows it whenever it holds many more. Floats only prune: entries are
+// ranked by the defining formula, so the guess never changes the result.
+#pragma once
+
+#include "lib/state.hpp"
+#include "lib/tree/walk.hpp"
+
+namespace nbor {
+
+struct Found {
+    double d2;
+    int32_t j;
+    uint32_t bits;
+    Shift shift;
+
+    NBOR_INLINE bool operator<(const Found &other) const {
+        return d2 != other.d2 ? d2 < other.d2 : j != other.j ? j < other.j : shift < other.shift;
+    }
+};
+
+// Writes the first `wanted` of `count` entries to `out`, in order. Both arrays may be overwritten.
+template <class Team>
+NBOR_HD void select_nearest(Found *found, int32_t count, int32_t wanted, Found *out,
+                            const Team &team) {
+    for (int32_t k = team.lane; k < count; k += Team::size) {
+        const Found own = found[k];
+        int32_t rank = 0;
+        for (int32_t other = 0; other < count; other++)
+            rank += found[other] < own ? 1 : 0;
+        if (rank < wanted)
+            out[rank] = own;
+    }
+}
+
+// Of one team.
+struct NearestScratch {
+    WalkStack *stack;
+    Found *found, *spare;
+
+    NBOR_INLINE static int32_t crowd(int32_t k) { return 2 * k + 32; }
+    NBOR_INLINE static int64_t capacity(int32_t k) { return crowd(k) + 64; }
+    NBOR_INLINE static int64_t bytes(int32_t k) {
+        return round_up(2 * capacity(k) * int64_t{sizeof(Found)} + int64_t{sizeof(WalkStack)}, 64);
+    }
+    NBOR_INLINE static NearestScratch of_team(char *all, int64_t team, int32_t k) {
+        auto *found = reinterpret_cast<Found *>(all + team * bytes(k));
+        return {reinterpret_cast<WalkStack *>(found + 2 * capacity(k)), found, found + capacity(k)};
+    }
+};
+
+template <class Team>
+class NearestSearch {
+  public:
+    NBOR_INLINE NearestSearch(const SearchJob &job, const TreeIndex &tree, NearestScratch scratch,
+                              const Team &team)
+        : job_(job), scene_(job.scene), tree_(tree), scratch_(scratch), team_(team),
+          k_(job.scene.rule.nearest) {}
+
+    NBOR_INLINE void search_slots(int32_t begin, int32_t end) {
+        int64_t entries = 0;
+        for (int32_t slot = begin; slot < end; slot++) {
+            const int32_t i = tree_.rows.order[slot];
+            Frame &frame = scene_.frame_of(i);
+            if (job_.placement == Placement::nowhere && scene_.rule.is_unbounded())
+                count_ = unbounded_count(frame);
+            else
+                search_row(slot, i, frame);
+            write_row(i);
+            entries += count_;
+        }
+        if (team_.lane != 0)
+            return;
+        atomic_add(&scene_.state->counters.entries, entries);
+        atomic_add(&scene_.state->counters.candidates, candidates_);
+    }
+
+  private:
+    NBOR_INLINE int32_t unbounded_count(const Frame &frame) const {
+        const int32_t sources = frame.sources.count();
+        if (sources > 0 && frame.domain.lattice.rank > 0)
+            return k_;
+        return smaller(k_, scene_.sources.apart || scene_.rule.self_pairs ? sources : sources - 1);
+    }
+
+    NBOR_INLINE void search_row(int32_t slot, int32_t i, Frame &frame) {
+        const Grid &grid = frame.grid;
+        const Roots roots = Roots::of(i, scene_.systems, scene_.input, NBOR_FULL, grid);
+        TreeGroup row{slot, slot + 1, {}, {}, {}};
+        row.set_box(tree_.rows.point(slot).whole(), {}, {}, tree_.rows.extent(slot), scene_.rule,
+                    grid);
+        const TreeNodes &nodes = tree_.nodes;
+        const double farthest =
+            row.reach.to(larger(nodes.extents[roots.first], nodes.extents[roots.end - 1]));
+        const int32_t root =
+            nodes.ends[roots.first] > nodes.begins[roots.first] ? roots.first : roots.end - 1;
+        count_ = 0;
+        if (nodes.ends[root] == nodes.begins[root])
+            return;
+        // From far outside, only what lies beyond the gap to the particles is guessed and widened.
+        Vec3 gap = nodes.box(root).gap_to(row.centre);
+        for (int axis = 0; axis < 3; axis++)
+            gap[axis] = grid.inverse_period[axis] == 0 ? gap[axis] : 0;
+        const double gap2 = length_squared(gap);
+        for (double beyond = guess(row.centre, gap2, root, frame);;) {
+            const double ticks = smaller(sqrt(gap2 + squared(beyond)), farthest);
+            count_ = 0;
+            limit_ = ticks;
+            // At the last try, the pair rule alone decides.
+            limit2_ = ticks < farthest ? squared(ticks / grid.ticks_per_length) : INFINITY;
+            for (int32_t each = roots.first; each < roots.end; each++)
+                collect(i, row, each, frame);
+            if (count_ >= k_ || ticks == farthest)
+                break;
+            const double growth = count_ > 0 ? clamped(sqrt((k_ + 4.0) / count_), 1.2, 2.0) : 4;
+            beyond = growth * larger(beyond, grid.slack);
+        }
+        select(grid);
+        last_ = {&frame, row.centre, sqrt(larger(squared(limit_) - gap2, 0.0))};
+    }
+
+    // From the last row if that was near, else from the smallest node nearby that has k particles.
+    NBOR_INLINE double guess(Vec3 point, double gap2, int32_t node, const Frame &frame) const {
+        const double step = length(point - last_.point);
+        if (last_.frame == &frame && step <= last_.beyond)
+            return smaller(1.14 * last_.beyond, last_.beyond + step + frame.grid.slack);
+        const TreeNodes &nodes = tree_.nodes;
+        for (int32_t parent = -1; parent != node;) {
+            parent = node;
+            double least = INFINITY;
+            const int32_t first = nodes.first_children[parent];
+            for (int32_t child = first; child < first + nodes.child_counts[parent]; child++) {
+                const double distance2 = length_squared(nodes.box(child).gap_to(point));
+                node = distance2 < least ? child : node;
+                least = smaller(least, distance2);
+            }
+            node = nodes.ends[node] - nodes.begins[node] > k_ ? node : parent;
+        }
+        const Box box = nodes.box(node);
+        const double rough = sqrt(larger(length_squared(box.gap_to(point)) - gap2, 0.0)) +
+                             0.25 * length(box.high - box.low);
+        return smaller(rough,
+                       frame.grid.ticks_per_length * sqrt(frame.domain.lattice.shortest_squared));
+    }
+
+    NBOR_INLINE void collect(int32_t i, const TreeGroup &row, int32_t root, Frame &frame) {
+        const Judge judge = scene_.judge(frame);
+        // Of particles in one place, only the first by index can be among the nearest.
+        const bool alike = scene_.rule.kind == CutoffKind::uniform && !scene_.input.bodies &&
+                           !scene_.input.exclusions;
+        TreeWalk<Team> walk(tree_.nodes, root, frame.grid, row, false, *scratch_.stack, team_);
+        for (walk.limit_to(limit_); walk.next_image();) {
+            const SplitPoint centre = SplitPoint::of(walk.centre());
+            const Shift image = frame.grid.shift_of(walk.image()) + tree_.rows.wraps[i];
+            for (int32_t begin = 0, end = 0; walk.next_range(begin, end, 8 * tree_.leaf_size);) {
+                if (end - begin > 8 * tree_.leaf_size && alike &&
+                    tree_.nodes.coincident[walk.leaf()])
+                    end = begin + smaller(end - begin, k_ + 1);
+                candidates_ += end - begin;
+                for (int64_t first = begin; first < end; first += Team::batch) {
+                    const auto count = static_cast<int>(smaller<int64_t>(end - first, Team::batch));
+                    add(near_slots(first, count, centre, row.reach), first, i, image, judge);
+                    if (count_ < NearestScratch::crowd(k_))
+                        continue;
+                    select(frame.grid);
+                    walk.limit_to(limit_);
+                }
+            }
+        }
+    }
+
+    NBOR_INLINE uint64_t near_slots(int64_t first, int count, const SplitPoint &centre,
+                                    const Reach &reach) const {
+        const float limit2 = squared(reach.widened(static_cast<float>(limit_)));
+        return team_.template votes<Team::batch>(count, [&](int64_t k) NBOR_INLINE_LAMBDA {
+            const Offset d = tree_.sources.point(first + k).from(centre);
+            return d.x * d.x + d.y * d.y + d.z * d.z <= limit2;
+        });
+    }
+
+    // One lane takes the near slots in turn; a warp takes them all at once.
+    NBOR_INLINE void add(uint64_t near, int64_t first, int32_t i, Shift image, const Judge &judge) {
+        for (; near != 0; near = Team::size == 1 ? near & (near - 1) : 0) {
+            const int k = Team::size == 1 ? lowest_bit(near) : team_.lane;
+            Found found{};
+            bool listed = false;
+            if (near >> k & 1) {
+                found.j = tree_.sources.order[first + k];
+                found.shift = image - tree_.sources.wraps[found.j];
+                const Vec3 d = judge.vector(i, found.j, found.shift);
+                const Verdict verdict = judge.decide(i, found.j, found.shift, d);
+                found.d2 = length_squared(d);
+                found.bits = verdict.bits;
+                listed = verdict.listed && found.d2 <= limit2_;
+            }
+            const uint64_t kept = team_.ballot(listed);
+            if (listed)
+                scratch_.found[count_ + count_bits(kept & ((uint64_t{1} << team_.lane) - 1))] =
+                    found;
+            count_ += count_bits(kept);
+        }
+    }
+
+    // Keeps the nearest k, in order, and looks no further than the last of them.
+    NBOR_INLINE void select(const Grid &grid) {
+        team_.sync();
+        select_nearest(scratch_.found, count_, k_, scratch_.spare, team_);
+        team_.sync();
+        scratch_ = {scratch_.stack, scratch_.spare, scratch_.found};
+        if (count_ < k_)
+            return;
+        count_ = k_;
+        limit2_ = scratch_.found[k_ - 1].d2;
+        limit_ = sqrt(limit2_) * grid.ticks_per_length;
+    }
+
+    NBOR_INLINE void write_row(int32_t i) const {
+        const ListView list = job_.list;
+        const bool pitched = job_.placement == Placement::pitched;
+        if (team_.lane == 0 && job_.placement != Placement::at_offsets)
+            list.total_counts[i] = count_;
+        if (team_.lane == 0 && pitched)
+            list.offsets[i] = i * list.row_step;
+        if (job_.placement == Placement::nowhere)
+            return;
+        const int64_t first = pitched ? i * list.row_step : list.offsets[i];
+        const int64_t count = pitched ? smaller<int64_t>(count_, list.row_width) : count_;
+        for (int64_t k = team_.lane; k < count; k += Team::size) {
+            const Found &found = scratch_.found[k];
+            list.neighbors[first + k * list.stride] = list.entry_of(found.j, found.bits);
+            list.set_shift(first + k * list.stride, found.shift, i, scene_.state->reported);
+        }
+        team_.sync();
+    }
+
+    struct LastRow {
+        const Frame *frame;
+        Vec3 point;
+        double beyond;
+    };
+
+    const SearchJob &job_;
+    const Scene &scene_;
+    const TreeIndex &tree_;
+    NearestScratch scratch_;
+    const Team &team_;
+    const int32_t k_;
+    int32_t count_ = 0;
+    double limit_ = 0;  // in ticks
+    double limit2_ = 0; // as the formula's d2
+    int64_t candidates_ = 0;
+    LastRow last_{};
+};
+
+} // namespace nbor

@@ -1,0 +1,140 @@
+// Particles along the curve, the nodes over them, and the groups that search them. Lengths are in
+// the grid's ticks.
+#pragma once
+
+#include "lib/pair_rule.hpp"
+#include "lib/slots.hpp"
+#include "lib/tree/curve.hpp"
+#include "lib/tree/topology.hpp"
+
+namespace nbor {
+
+template <class T>
+struct PerAxis {
+    T x, y, z;
+};
+
+using Offset = PerAxis<float>;
+
+// Each coordinate as a sum of two floats. Subtracting part from part gives an offset whose error is
+// relative to its own size, however far from the origin the two points are.
+struct SplitPoint {
+    Offset high, low;
+
+    NBOR_INLINE static SplitPoint of(Vec3 point) {
+        const Vec3 high{shortened(point.x, 23), shortened(point.y, 23), shortened(point.z, 23)};
+        return {narrowed(high), narrowed(point - high)};
+    }
+
+    NBOR_INLINE static Offset narrowed(Vec3 v) {
+        return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+    }
+    NBOR_INLINE static Vec3 widened(Offset v) { return {v.x, v.y, v.z}; }
+
+    NBOR_INLINE Vec3 whole() const { return widened(high) + widened(low); }
+
+    NBOR_INLINE Offset from(const SplitPoint &origin) const {
+        return {(high.x - origin.high.x) + (low.x - origin.low.x),
+                (high.y - origin.high.y) + (low.y - origin.low.y),
+                (high.z - origin.high.z) + (low.z - origin.low.z)};
+    }
+};
+
+struct CurveSlots : Slots {
+    PerAxis<float *> high{}, low{};
+    float *extents = nullptr; // as Rule::extent, and not negative; null under a uniform cutoff
+    Seams seams{};
+
+    NBOR_INLINE SplitPoint point(int64_t slot) const {
+        return {{high.x[slot], high.y[slot], high.z[slot]},
+                {low.x[slot], low.y[slot], low.z[slot]}};
+    }
+    NBOR_INLINE void set_point(int64_t slot, const SplitPoint &point) const {
+        high.x[slot] = point.high.x;
+        high.y[slot] = point.high.y;
+        high.z[slot] = point.high.z;
+        low.x[slot] = point.low.x;
+        low.y[slot] = point.low.y;
+        low.z[slot] = point.low.z;
+    }
+    NBOR_INLINE float extent(int64_t slot) const { return extents ? extents[slot] : 0; }
+};
+
+// The first nodes are the roots: one per system, or one each for owned particles and ghosts.
+struct TreeNodes : Topology {
+    PerAxis<double *> low, high; // tight boxes
+    double *extents;             // the largest
+    uint8_t *branches;           // a bit for each child that has children
+    uint8_t *coincident;         // nonzero for an overfull leaf whose particles share one position
+
+    NBOR_INLINE Box box(int64_t node) const {
+        return {{low.x[node], low.y[node], low.z[node]},
+                {high.x[node], high.y[node], high.z[node]}};
+    }
+};
+
+struct TreeIndex {
+    CurveSlots rows, sources; // the same, unless there are two point sets
+    TreeNodes nodes;
+    int32_t leaf_size;
+};
+
+// How far from a group's box a particle of some extent can be a neighbor, rounding included.
+struct Reach {
+    static constexpr float widening = 1 + 0x1p-19F;
+
+    float own;
+    float added, alone; // 1 if the other's extent counts in that way, else 0
+    float margin;
+
+    // `size`: the sum of the half sides of the group's box.
+    NBOR_INLINE static Reach of_group(const Rule &rule, const Grid &grid, float extent,
+                                      double size) {
+        return {rule.kind == CutoffKind::uniform ? static_cast<float>(grid.radius) : extent,
+                rule.averages() ? 1.0F : 0.0F, rule.kind == CutoffKind::max ? 1.0F : 0.0F,
+                static_cast<float>(2 * grid.slack + 0x1p-20 * size)};
+    }
+
+    template <class Real>
+    NBOR_INLINE Real bare(Real extent) const {
+        return larger<Real>(own + added * extent, alone * extent);
+    }
+    template <class Real>
+    NBOR_INLINE Real widened(Real length) const {
+        return length * widening + margin;
+    }
+    template <class Real>
+    NBOR_INLINE Real to(Real extent) const {
+        return widened(bare(extent));
+    }
+};
+
+// Consecutive slots of one root, which share their candidates.
+struct TreeGroup {
+    int32_t begin, end;
+    Vec3 centre, half; // of the members' box
+    Reach reach;
+
+    // From the members' lowest and highest offsets from the first, and their largest extent.
+    NBOR_INLINE void set_box(Vec3 first, Offset low, Offset high, float extent, const Rule &rule,
+                             const Grid &grid) {
+        centre = first + 0.5 * (SplitPoint::widened(low) + SplitPoint::widened(high));
+        half = 0.5 * (SplitPoint::widened(high) - SplitPoint::widened(low));
+        reach = Reach::of_group(rule, grid, extent, half.x + half.y + half.z);
+    }
+
+    // Whether the box is so long that its rounding alone would reach through many periods. Its
+    // first member then goes alone.
+    NBOR_INLINE bool is_blurred(const Grid &grid) const {
+        return (half.x + half.y + half.z) * largest_component(grid.inverse_period) > 0x1p18;
+    }
+
+    // As Group::rounding_band, for candidates up to this extent.
+    NBOR_INLINE float rounding_band(const Grid &grid, float extent) const {
+        const double r = reach.to<double>(extent);
+        const double error = grid.slack + 0x1p-22 * (half.x + half.y + half.z + 2 * r);
+        return static_cast<float>(error * (2 * r + error) + 0x1p-20 * r * r);
+    }
+};
+
+} // namespace nbor

@@ -1,0 +1,225 @@
+// The stages that fill a TreeIndex, and its storage.
+#pragma once
+
+#include "lib/stages/key_sort.hpp"
+#include "lib/state.hpp"
+#include "lib/tree/tree_index.hpp"
+
+namespace nbor {
+
+// One set of particles, on its way into slots.
+struct Placing {
+    const int32_t *storing, *sorting; // gates
+    const Plan *plan;
+    const Frame *frames;
+    Rule rule;
+    Sources particles;
+    int32_t first_ghost;
+    bool are_rows; // of a second point set
+    CurveSlots slots;
+
+    NBOR_INLINE const Frame &frame_of(int32_t i) const {
+        return frames[particles.systems ? particles.systems[i] : 0];
+    }
+    NBOR_INLINE int32_t root_of(int32_t i) const {
+        return particles.systems ? particles.systems[i] : i >= first_ghost ? 1 : 0;
+    }
+    NBOR_INLINE ParticleRange range_of(int32_t root) const {
+        if (particles.systems)
+            return are_rows ? frames[root].particles : frames[root].sources;
+        return root == 0 ? ParticleRange{0, first_ghost} : ParticleRange{first_ghost, slots.count};
+    }
+};
+
+struct CurveKeyOf : Placing {
+    NBOR_INLINE CellKey operator()(int32_t i) const {
+        const KeyFormat format = plan->key_format;
+        CellKey key = static_cast<uint32_t>(root_of(i));
+        if (format.digits() == 0)
+            return key;
+        const Grid &grid = frame_of(i).grid;
+        if (format.classes)
+            key = key << 3 | size_class(grid.ticks_per_length * rule.own_radius(particles, i));
+        return key << 3 * format.levels |
+               curve_key(grid.locate(particles.positions[i]).cell, format.levels);
+    }
+
+    // Each class spans a factor of 4, and has a subtree of its own, so a few large particles do not
+    // widen the reach of every node. Small ones come first: a half list then finds a pair from the
+    // side that has few others to look at.
+    NBOR_INLINE static uint32_t size_class(double size) {
+        const auto exponent = static_cast<int32_t>(to_bits(clamped(size, 0x1p-16, 0.5)) >> 52);
+        return static_cast<uint32_t>(exponent - (1023 - 16)) / 2;
+    }
+};
+
+struct StoreSlot : Placing {
+    static constexpr int weight = 4;
+
+    Sorted sorted;
+
+    NBOR_INLINE void operator()(int64_t slot) const {
+        if (!*storing)
+            return;
+        const int32_t i = *sorting ? sorted.order[slot] : slots.order[slot];
+        const Grid &grid = frame_of(i).grid;
+        Location location = grid.locate(particles.positions[i]);
+        if (*sorting) {
+            slots.order[slot] = i;
+            slots.seams.heights[slot] =
+                Seams::height(sorted.keys[larger<int64_t>(slot - 1, 0)], sorted.keys[slot],
+                              slot - range_of(root_of(i)).begin);
+            if (slot + 1 == slots.count)
+                slots.seams.heights[slot + 1] = Seams::barrier;
+        } else {
+            stay_near(slots.point(slot).whole(), grid, location);
+        }
+        slots.set_point(slot, SplitPoint::of(location.point));
+        slots.wraps[i] = grid.shift_of(location.wraps);
+        if (slots.extents)
+            slots.extents[slot] = static_cast<float>(
+                clamped(grid.ticks_per_length * rule.extent(particles, i), 0.0, 2 * tree_growth));
+    }
+
+    // In a refit, a particle that has crossed the brick's face would stretch its leaf over the
+    // brick.
+    NBOR_HD static void stay_near(Vec3 before, const Grid &grid, Location &location) {
+        for (int axis = 2; axis >= 0; axis--) {
+            const double periods =
+                (location.point[axis] - before[axis]) * grid.inverse_period[axis];
+            const double step = clamped(rint(periods), -1.0, 1.0);
+            location.point = location.point - step * grid.periods[axis];
+            location.wraps[axis] += step;
+        }
+    }
+};
+
+struct PlantRoot {
+    Placing placing;
+    Topology nodes;
+    Generations *generations;
+    int32_t roots;
+
+    NBOR_INLINE void operator()(int64_t root) const {
+        if (!*placing.sorting)
+            return;
+        const ParticleRange range = placing.range_of(static_cast<int32_t>(root));
+        nodes.set_leaf(root, range.begin, range.end);
+        if (root == 0)
+            generations->plant(roots);
+    }
+};
+
+struct FitNode {
+    TreeNodes nodes;
+    CurveSlots slots;
+    const Vec3 *positions;
+    int32_t leaf_size;
+
+    NBOR_INLINE void operator()(int32_t node) const {
+        Box box;
+        double extent = 0;
+        uint32_t branches = 0;
+        const int32_t children = nodes.child_counts[node];
+        for (int32_t k = 0, child = nodes.first_children[node]; k < children; k++, child++) {
+            box.merge(nodes.box(child));
+            extent = larger(extent, nodes.extents[child]);
+            branches |= nodes.child_counts[child] > 0 ? 1U << k : 0;
+        }
+        const int32_t begin = nodes.begins[node];
+        const int32_t end = children == 0 ? nodes.ends[node] : begin;
+        for (int32_t slot = begin; slot < end; slot++) {
+            box.add(slots.point(slot).whole());
+            extent = larger<double>(extent, slots.extent(slot));
+        }
+        bool coincident = end - begin > leaf_size;
+        for (int32_t slot = begin + 1; coincident && slot < end; slot++)
+            coincident = positions[slots.order[slot]] == positions[slots.order[begin]] &&
+                         slots.order[slot] > slots.order[slot - 1];
+        nodes.low.x[node] = box.low.x;
+        nodes.low.y[node] = box.low.y;
+        nodes.low.z[node] = box.low.z;
+        nodes.high.x[node] = box.high.x;
+        nodes.high.y[node] = box.high.y;
+        nodes.high.z[node] = box.high.z;
+        nodes.extents[node] = extent;
+        nodes.branches[node] = static_cast<uint8_t>(branches);
+        nodes.coincident[node] = coincident ? 1 : 0;
+    }
+};
+
+// A tree that ran out of nodes is still right, but could be slow.
+struct CheckTree {
+    State *state;
+
+    NBOR_HD void operator()() const {
+        if (state->gates.sorting && state->generations.overflowed)
+            state->passes({FaultKind::tree_overflow});
+    }
+};
+
+class SlotStore {
+  public:
+    explicit SlotStore(Pool &pool) : arrays_(pool), scratch_(pool) {}
+
+    template <class Executor>
+    void reserve(const Executor &executor, int32_t count, bool with_extents) {
+        const int64_t n = padded(count);
+        view_.count = count;
+        carve(arrays_, [&](Carver &carver) {
+            view_.order = carver.take<int32_t>(n);
+            view_.wraps = carver.take<Shift>(count);
+            // The extra line keeps arrays of a round length out of each other's cache sets.
+            for (float **array : {&view_.high.x, &view_.high.y, &view_.high.z, &view_.low.x,
+                                  &view_.low.y, &view_.low.z})
+                *array = carver.take<float>(n + 16);
+            view_.extents = with_extents ? carver.take<float>(n) : nullptr;
+            view_.seams.heights = carver.take<uint8_t>(n);
+        });
+        scratch_.reserve(key_sort_bytes(executor, count));
+    }
+
+    const CurveSlots &view() const { return view_; }
+
+    // Returns the sorted keys, which last until the next call.
+    template <class Executor>
+    Keys fill(Executor &executor, const Placing &placing, int32_t key_bits, bool may_sort) {
+        const Sorted sorted = may_sort ? sort_by_key(executor, placing.sorting, CurveKeyOf{placing},
+                                                     view_.count, key_bits, scratch_.data())
+                                       : Sorted{};
+        executor.each(view_.count, StoreSlot{placing, sorted});
+        return sorted.keys;
+    }
+
+  private:
+    Buffer<char> arrays_, scratch_;
+    CurveSlots view_;
+};
+
+class NodeStore {
+  public:
+    explicit NodeStore(Pool &pool) : arrays_(pool) {}
+
+    template <class Executor>
+    void reserve(const Executor &executor, int32_t capacity) {
+        carve(arrays_, [&](Carver &carver) {
+            grower_.lay_out(carver, executor, capacity);
+            for (double **array : {&view_.low.x, &view_.low.y, &view_.low.z, &view_.high.x,
+                                   &view_.high.y, &view_.high.z, &view_.extents})
+                *array = carver.take<double>(capacity + 8);
+            view_.branches = carver.take<uint8_t>(capacity);
+            view_.coincident = carver.take<uint8_t>(capacity);
+        });
+        static_cast<Topology &>(view_) = grower_.nodes();
+    }
+
+    const TreeNodes &view() const { return view_; }
+    TreeGrower &grower() { return grower_; }
+
+  private:
+    Buffer<char> arrays_;
+    TreeGrower grower_;
+    TreeNodes view_{};
+};
+
+} // namespace nbor
