@@ -2,6 +2,7 @@
 
 add_subdirectory(common)
 add_subdirectory(lammps)
+add_subdirectory(peers)
 if(TARGET nbor_lammps)
   add_subdirectory(cpu)
 else()

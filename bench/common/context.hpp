@@ -21,6 +21,13 @@ Struct sized() {
     return value;
 }
 
+// A copy of the struct with one field changed.
+template <typename Struct, typename Field, typename Value>
+Struct with(Struct original, Field Struct::*field, Value value) {
+    original.*field = value;
+    return original;
+}
+
 class Context {
   public:
     explicit Context(const nbor_options &options) {
@@ -32,6 +39,9 @@ class Context {
     [[nodiscard]] nbor_context *get() const { return context_.get(); }
 
     void build(const nbor_system &system) { require(nbor_build(get(), &system)); }
+
+    void build_index(const nbor_system &system) { require(nbor_build_index(get(), &system)); }
+    void search(const nbor_system &points) { require(nbor_search(get(), &points)); }
 
     [[nodiscard]] nbor_list list(int32_t memory = NBOR_HOST) {
         auto list = sized<nbor_list>();

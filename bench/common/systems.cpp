@@ -60,6 +60,12 @@ Particles fcc(int cells, double density) {
     return cubic_lattice({{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}, cells, density);
 }
 
+Particles cesium_chloride(int cells) {
+    constexpr double lattice_constant = 4.119;
+    const Particles unit_cell{{{0, 0, 0}, {0.5, 0.5, 0.5}}, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
+    return replicated(deformed(unit_cell, lattice_constant, 0), {cells, cells, cells});
+}
+
 Particles water(int cells) {
     constexpr double molecule_density = 0.0334;
     constexpr double bond_angle = 109.47 * std::numbers::pi / 180; // SPC/E, whose bonds are 1 long

@@ -32,6 +32,9 @@ struct Particles {
 Particles simple_cubic(int cells, double density = melt_density);
 Particles fcc(int cells, double density = melt_density);
 
+// 2 * cells^3 atoms, in angstrom.
+Particles cesium_chloride(int cells);
+
 // 3 * cells^3 atoms at the density of liquid water, in angstrom: rigid molecules in O, H, H order,
 // turned at random, on a disordered lattice.
 Particles water(int cells);

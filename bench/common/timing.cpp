@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <ctime>
 
 namespace bench {
 namespace {
@@ -17,11 +18,19 @@ double quantile(const std::vector<double> &sorted, double fraction) {
                      place - static_cast<double>(below));
 }
 
-double seconds_of_calls(const Task &task, int calls) {
-    return seconds_of([&] {
+double now(Clock clock) {
+    using std::chrono::steady_clock;
+    return clock == Clock::processor
+               ? static_cast<double>(std::clock()) / CLOCKS_PER_SEC
+               : std::chrono::duration<double>(steady_clock::now().time_since_epoch()).count();
+}
+
+double seconds_of_calls(const Task &task, int calls, Clock clock = Clock::wall) {
+    const auto work = [&] {
         for (int call = 0; call < calls; call++)
             task.run();
-    });
+    };
+    return seconds_of(work, clock);
 }
 
 int calls_per_sample(const Task &task) {
@@ -40,24 +49,22 @@ Summary summarize(std::vector<double> samples) {
     return {median, median > 0 ? (quantile(samples, 0.75) - quantile(samples, 0.25)) / median : 0};
 }
 
-double seconds_of(const std::function<void()> &work) {
-    const auto start = std::chrono::steady_clock::now();
+double seconds_of(const std::function<void()> &work, Clock clock) {
+    const double start = now(clock);
     work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return now(clock) - start;
 }
 
 std::vector<Summary> time_interleaved(const std::vector<Task> &tasks, double seconds,
-                                      int min_rounds) {
+                                      int min_rounds, Clock clock) {
     std::vector<int> calls(tasks.size());
     std::transform(tasks.begin(), tasks.end(), calls.begin(), calls_per_sample);
 
     std::vector<std::vector<double>> samples(tasks.size());
-    double spent = 0;
-    for (int round = 0; !tasks.empty() && (round < min_rounds || spent < seconds); round++)
+    const double end = now(Clock::wall) + seconds;
+    for (int round = 0; !tasks.empty() && (round < min_rounds || now(Clock::wall) < end); round++)
         for (size_t k = 0; k < tasks.size(); k++) {
-            const double sample = seconds_of_calls(tasks[k], calls[k]);
-            samples[k].push_back(sample / calls[k]);
-            spent += sample;
+            samples[k].push_back(seconds_of_calls(tasks[k], calls[k], clock) / calls[k]);
             tasks[k].after_round();
         }
 

@@ -1,10 +1,11 @@
 // The workloads that time a whole nbor_build against LAMMPS. Unless a case says otherwise, nbor
 // finds the periodic images itself, while LAMMPS is handed its ghosts outside the timing.
 #include "melt.hpp"
-#include "race.hpp"
+#include "peers.hpp"
 #include "workloads.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace bench {
 namespace {
@@ -33,7 +34,8 @@ nbor_system plain_system(const Lammps &peer) {
 void race_one(const std::string &title, const Particles &particles, const nbor_options &options,
               const Settings &settings) {
     Lammps peer = peer_for(particles, options);
-    race(title, peer, {{"nbor", plain_system(peer), options}}, settings);
+    race(title, {lammps_peer(peer, options.pairs)}, {{"nbor", plain_system(peer), options}},
+         settings);
 }
 
 double melt_target(int32_t instruction_set) {
@@ -60,7 +62,20 @@ void time_melt(const Settings &settings) {
         if (nbor_query_instruction_set(set) == NBOR_OK)
             cases.push_back({nbor_instruction_set_name(set), system,
                              with(half, &nbor_options::instruction_set, set), melt_target(set)});
-    race("Melt, half list", peer, cases, settings);
+    race("Melt, half list", {lammps_peer(peer, NBOR_HALF)}, cases, settings);
+}
+
+void time_engines(const Settings &settings) {
+    const nbor_options half = settings.options();
+    Lammps lammps = peer_for(melt(), half);
+    const Problem problem{lammps.particles(), half};
+    const char *prefix = std::getenv("NBOR_ENGINES");
+    std::vector<Peer> peers{lammps_peer(lammps, NBOR_HALF)};
+    for (const char *name : {"hoomd", "gromacs"})
+        add_python_peer(peers, name, problem, settings,
+                        prefix == nullptr ? "" : prefix + std::string("/bin/python3"));
+    race("Melt in other engines, half list", peers, {{"nbor", plain_system(lammps), half}},
+         settings);
 }
 
 void time_full_list(const Settings &settings) {
@@ -72,7 +87,7 @@ void time_layouts(const Settings &settings) {
     const nbor_options half = settings.options();
     Lammps peer = peer_for(melt(), half);
     const nbor_system system = plain_system(peer);
-    race("Melt, half list in other forms", peer,
+    race("Melt, half list in other forms", {lammps_peer(peer, NBOR_HALF)},
          {{"rows", system, half},
           {"half by index", system, with(half, &nbor_options::pairs, NBOR_HALF_BY_INDEX)},
           {"csr", system, with(half, &nbor_options::layout, NBOR_CSR)},
@@ -89,9 +104,12 @@ void time_million_atoms(const Settings &settings) {
     const nbor_options half = settings.options();
     Lammps peer = peer_for(replicated(melt(), million_atom_copies), half);
     const Particles disordered = shuffled(peer.particles());
-    race("Replicated melt, half list (LAMMPS has it sorted)", peer,
+    race("Replicated melt, half list (LAMMPS has it sorted)", {lammps_peer(peer, NBOR_HALF)},
          {{"sorted order", plain_system(peer), half},
-          {"shuffled order", disordered.system(), half},
+          {.name = "shuffled order",
+           .system = disordered.system(),
+           .options = half,
+           .renumbered = true},
           {"2 threads", plain_system(peer), with(half, &nbor_options::threads, 2)}},
          settings);
 }
@@ -117,7 +135,7 @@ void time_droplet(const Settings &settings) {
     with_outlier.periodic = false;
     with_outlier.positions.push_back({1e6, 1e6, 1e6});
 
-    race("Droplet, half list (LAMMPS has the tight box)", peer,
+    race("Droplet, half list (LAMMPS has the tight box)", {lammps_peer(peer, NBOR_HALF)},
          {{"tight box", plain_system(peer), half},
           {"1000x box, centered", centered.system(), half},
           {"1000x box, across its corner", in_corner.system(), half},
@@ -139,7 +157,7 @@ void time_peptide(const Settings &settings) {
     nbor_options marked = settings.options(10, 2);
     marked.inclusive = 1;
     std::fill_n(marked.exclusion_actions, 3, NBOR_MARK);
-    race("Peptide with special bits, half list", peer,
+    race("Peptide with special bits, half list", {lammps_peer(peer, NBOR_HALF)},
          {{"LAMMPS's ghosts", peer.ghost_system(), marked, 8},
           {"no ghosts", peer.periodic_system(), marked}},
          settings);

@@ -20,6 +20,7 @@ struct Workload {
 
 constexpr auto workloads = std::to_array<Workload>({
     {"melt", "32,000 atoms of liquid, half list: instruction sets and threads", time_melt},
+    {"engines", "the melt in HOOMD-blue and GROMACS, installed under $NBOR_ENGINES", time_engines},
     {"full", "the melt's full list", time_full_list},
     {"layouts", "the melt by index, in each layout, with shifts, sorted, with ghosts",
      time_layouts},
@@ -30,13 +31,28 @@ constexpr auto workloads = std::to_array<Workload>({
     {"small", "64 atoms", time_small_system},
     {"peptide", "36,072 atoms with special bits and ghosts", time_peptide},
     {"reuse", "nbor_check, nbor_update and trimming, as shares of a build", time_reuse},
+    {"grains", "radii spread 100:1, against LAMMPS's neighbor multi", time_grains},
+    {"sph", "clustered clouds, against PySPH's fastest search", time_sph},
+    {"nearest", "the 32 nearest neighbors, against SciPy's cKDTree", time_nearest},
+    {"methods", "cells, the tree and the automatic choice, on many systems", time_methods},
+    {"batches", "many small systems in one call", time_batches},
+    {"two-sets", "searches of one set by another", time_two_sets},
+    {"refits", "a refitted tree against a sorted one", time_refits},
+    {"gravity", "nbor_build_tree", time_gravity},
     {"memory", "peak resident memory at 1M atoms", measure_memory},
 });
 
 void print_help() {
     std::cout << "usage: nbor_bench [OPTION]... [WORKLOAD]...   (default: every workload)\n\n"
                  "  --seconds S             time each table for about this long (default 2)\n"
-                 "  --case TEXT             only the cases whose name contains TEXT\n"
+                 "  --rounds N              and for at least this many rounds (default 5)\n"
+                 "  --processor-time        leave out the time that other programs get\n"
+                 "  --case TEXT             only the cases whose name contains TEXT; in grains,\n"
+                 "                          sph and nearest, the tables whose title does\n"
+                 "  --scale F               multiply the sizes of clouds, packings and batches\n"
+                 "  --no-peers              time nbor alone in grains, sph and nearest\n"
+                 "  --method NAME           cells or tree\n"
+                 "  --leaf-size N           as in nbor_options\n"
                  "  --cell-size LENGTH      as in nbor_options\n"
                  "  --group-size N          as in nbor_options\n"
                  "  --instruction-set NAME  avx512, avx2, sse4, neon or portable\n\n";
@@ -61,6 +77,12 @@ int32_t instruction_set_named(const std::string &name) {
     throw std::runtime_error("no instruction set is called '" + name + "'; see --help");
 }
 
+int32_t method_named(const std::string &name) {
+    if (name != "cells" && name != "tree")
+        throw std::runtime_error("no method is called '" + name + "'; see --help");
+    return name == "tree" ? NBOR_TREE : NBOR_CELLS;
+}
+
 const Workload &workload_named(const std::string &name) {
     const auto *found = std::find_if(workloads.begin(), workloads.end(),
                                      [&](const Workload &known) { return known.name == name; });
@@ -73,6 +95,12 @@ const Workload &workload_named(const std::string &name) {
 std::optional<Settings> parse_options(int argc, char **argv) {
     constexpr auto options = std::to_array<option>({
         {"seconds", required_argument, nullptr, 's'},
+        {"rounds", required_argument, nullptr, 'r'},
+        {"processor-time", no_argument, nullptr, 'p'},
+        {"scale", required_argument, nullptr, 'f'},
+        {"no-peers", no_argument, nullptr, 'n'},
+        {"method", required_argument, nullptr, 'm'},
+        {"leaf-size", required_argument, nullptr, 'l'},
         {"case", required_argument, nullptr, 'c'},
         {"cell-size", required_argument, nullptr, 'z'},
         {"group-size", required_argument, nullptr, 'g'},
@@ -86,17 +114,35 @@ std::optional<Settings> parse_options(int argc, char **argv) {
         case 's':
             settings.seconds = number<double>(optarg);
             break;
+        case 'r':
+            settings.rounds = std::max(number<int>(optarg), 1);
+            break;
+        case 'p':
+            settings.clock = Clock::processor;
+            break;
+        case 'f':
+            settings.scale = number<double>(optarg);
+            break;
+        case 'n':
+            settings.peers = false;
+            break;
+        case 'm':
+            settings.tuning.method = method_named(optarg);
+            break;
+        case 'l':
+            settings.tuning.leaf_size = number<int32_t>(optarg);
+            break;
         case 'c':
             settings.case_filter = optarg;
             break;
         case 'z':
-            settings.cell_size = number<double>(optarg);
+            settings.tuning.cell_size = number<double>(optarg);
             break;
         case 'g':
-            settings.group_size = number<int32_t>(optarg);
+            settings.tuning.group_size = number<int32_t>(optarg);
             break;
         case 'i':
-            settings.instruction_set = instruction_set_named(optarg);
+            settings.tuning.instruction_set = instruction_set_named(optarg);
             break;
         case 'h':
             print_help();
@@ -116,9 +162,9 @@ void run(int argc, char **argv) {
     if (chosen.empty())
         chosen.assign(workloads.begin(), workloads.end());
 
-    std::cout << "nbor " << nbor_version() << " against LAMMPS " << NBOR_LAMMPS_VERSION
+    std::cout << "nbor " << nbor_version() << ", LAMMPS " << NBOR_LAMMPS_VERSION
               << ". One thread unless a case says otherwise.\n"
-                 "Times are medians of interleaved rounds, in ns per atom; spread is their "
+                 "Times are medians of interleaved rounds, in ns per particle; spread is their "
                  "interquartile range.\n"
               << std::endl;
     for (const Workload &workload : chosen)

@@ -1,7 +1,6 @@
 // What it costs to keep a list, as a share of building it again.
 #include "melt.hpp"
 #include "table.hpp"
-#include "timing.hpp"
 #include "workloads.hpp"
 
 #include <iostream>
@@ -73,7 +72,7 @@ void time_reuse(const Settings &settings) {
     std::vector<Task> tasks{{[&] { builder.build(system); }}};
     for (Reuse &reuse : cases)
         tasks.push_back({[&reuse] { reuse.run(); }});
-    const std::vector<Summary> times = time_interleaved(tasks, settings.seconds);
+    const std::vector<Summary> times = settings.time(tasks);
 
     const auto per_atom = [&](const Summary &time) {
         return fixed(1e9 * time.median / static_cast<double>(start.count()), 2);

@@ -3,42 +3,55 @@
 
 #include "context.hpp"
 #include "systems.hpp"
+#include "timing.hpp"
 
+#include <algorithm>
 #include <string>
 
 namespace bench {
 
 struct Settings {
-    double seconds = 2;      // of timing, for each table
+    double seconds = 2; // of timing, for each table
+    int rounds = 5;     // at least
+    Clock clock = Clock::wall;
     std::string case_filter; // only cases whose name contains it
-    double cell_size = 0;
-    int32_t group_size = 0;
-    int32_t instruction_set = 0;
+    double scale = 1;
+    bool peers = true;
+    nbor_options tuning = sized<nbor_options>();
 
-    // A half list, on one thread.
+    // The rule's list, on one thread.
+    [[nodiscard]] nbor_options options(nbor_options rule) const {
+        rule.backend = NBOR_CPU;
+        rule.threads = 1;
+        rule.method = tuning.method;
+        rule.cell_size = tuning.cell_size;
+        rule.leaf_size = tuning.leaf_size;
+        rule.group_size = tuning.group_size;
+        rule.instruction_set = tuning.instruction_set;
+        return rule;
+    }
+
+    // A half list.
     [[nodiscard]] nbor_options options(double cutoff = melt_cutoff, double skin = melt_skin) const {
-        auto options = sized<nbor_options>();
-        options.backend = NBOR_CPU;
-        options.threads = 1;
-        options.cutoff = cutoff;
-        options.skin = skin;
-        options.pairs = NBOR_HALF;
-        options.cell_size = cell_size;
-        options.group_size = group_size;
-        options.instruction_set = instruction_set;
-        return options;
+        auto rule = sized<nbor_options>();
+        rule.cutoff = cutoff;
+        rule.skin = skin;
+        rule.pairs = NBOR_HALF;
+        return options(rule);
     }
 
     [[nodiscard]] bool selects(const std::string &name) const {
         return name.find(case_filter) != std::string::npos;
     }
-};
 
-// A copy of the options with one field changed.
-template <typename Field, typename Value>
-nbor_options with(nbor_options options, Field nbor_options::*field, Value value) {
-    options.*field = value;
-    return options;
-}
+    [[nodiscard]] int scaled(int count) const {
+        constexpr int fewest = 100;
+        return static_cast<int>(std::clamp<double>(count * scale, fewest, INT32_MAX / 2));
+    }
+
+    [[nodiscard]] std::vector<Summary> time(const std::vector<Task> &tasks) const {
+        return time_interleaved(tasks, seconds, rounds, clock);
+    }
+};
 
 } // namespace bench

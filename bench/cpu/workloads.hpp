@@ -6,6 +6,7 @@
 namespace bench {
 
 void time_melt(const Settings &settings);
+void time_engines(const Settings &settings);
 void time_full_list(const Settings &settings);
 void time_layouts(const Settings &settings);
 void time_million_atoms(const Settings &settings);
@@ -15,6 +16,14 @@ void time_droplet(const Settings &settings);
 void time_small_system(const Settings &settings);
 void time_peptide(const Settings &settings);
 void time_reuse(const Settings &settings);
+void time_grains(const Settings &settings);
+void time_sph(const Settings &settings);
+void time_nearest(const Settings &settings);
+void time_methods(const Settings &settings);
+void time_batches(const Settings &settings);
+void time_two_sets(const Settings &settings);
+void time_refits(const Settings &settings);
+void time_gravity(const Settings &settings);
 void measure_memory(const Settings &settings);
 
 } // namespace bench

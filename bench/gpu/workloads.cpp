@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <numbers>
-#include <random>
 
+#include "clouds.hpp"
 #include "context.hpp"
 #include "liquid.hpp"
 
@@ -62,22 +62,6 @@ nbor_system Workload::device_system(const void *device_positions) const {
     system.positions = device_positions;
     system.memory = NBOR_DEVICE;
     return system;
-}
-
-Particles cesium_chloride(int cells) {
-    constexpr double lattice_constant = 4.119;
-    const Particles unit_cell{{{0, 0, 0}, {0.5, 0.5, 0.5}}, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
-    return replicated(deformed(unit_cell, lattice_constant, 0), {cells, cells, cells});
-}
-
-Particles gas(int count) {
-    const double edge = std::cbrt(count);
-    Particles particles{{}, {{{edge, 0, 0}, {0, edge, 0}, {0, 0, edge}}}};
-    std::mt19937 random(count);
-    std::uniform_real_distribution<double> inside(0, edge);
-    for (int i = 0; i < count; i++)
-        particles.positions.push_back({inside(random), inside(random), inside(random)});
-    return particles;
 }
 
 std::vector<Benchmark> all_benchmarks() {

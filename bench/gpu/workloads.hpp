@@ -41,10 +41,4 @@ struct Benchmark {
 
 std::vector<Benchmark> all_benchmarks();
 
-// 2 * cells^3 atoms, in angstrom.
-Particles cesium_chloride(int cells);
-
-// Uniform in a cube, at density 1.
-Particles gas(int count);
-
 } // namespace bench

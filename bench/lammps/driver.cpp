@@ -7,13 +7,15 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <limits>
-#include <numeric>
 #include <sstream>
 #include <stdexcept>
 
 namespace bench {
 namespace {
+
+const std::filesystem::path examples = NBOR_LAMMPS_EXAMPLES;
 
 struct MpiSession {
     MpiSession() {
@@ -53,13 +55,38 @@ void Lammps::create_atoms(const Particles &particles) {
     region << (tilted ? "prism" : "block") << " 0 " << a[0] << " 0 " << b[1] << " 0 " << c[2];
     if (tilted)
         region << ' ' << b[0] << ' ' << c[0] << ' ' << c[1];
-    execute("region box " + region.str() + " units box\ncreate_box 1 box\nmass 1 1");
+    execute("region box " + region.str() + " units box\ncreate_box 1 box");
+    if (internals(handle_.get()).atom->rmass_flag == 0)
+        execute("mass 1 1");
 
     const std::vector<int> types(particles.positions.size(), 1);
     const auto count = static_cast<int>(particles.count());
     if (lammps_create_atoms(handle_.get(), count, nullptr, types.data(),
                             particles.positions.front().data(), nullptr, nullptr, 0) != count)
         throw std::runtime_error("LAMMPS did not create every atom");
+}
+
+void Lammps::create_grains(const Particles &particles, const std::vector<double> &radii) {
+    execute("atom_style sphere");
+    create_atoms(particles);
+    std::ranges::copy(radii, internals(handle_.get()).atom->radius);
+}
+
+void Lammps::read_polydisperse_example(const std::string &name) {
+    const std::filesystem::path folder = examples / "multi";
+    std::ifstream script(folder / ("in." + name));
+    if (!script)
+        throw std::runtime_error("cannot read in." + name + " in " + folder.string());
+    std::string commands;
+    for (std::string line; std::getline(script, line) && !line.starts_with("run");) {
+        if (line.starts_with("read_data"))
+            line = "read_data \"" + (folder / ("data." + name)).string() + '"';
+        // That option leaves out ghosts that only LAMMPS's own rule for half lists can spare.
+        if (const size_t found = line.find(" reduce/multi"); found != std::string::npos)
+            line.erase(found);
+        commands += line + '\n';
+    }
+    execute(commands);
 }
 
 void Lammps::read_peptide() {
@@ -72,8 +99,8 @@ void Lammps::read_peptide() {
         dihedral_style charmm
         improper_style harmonic
         kspace_style pppm 1e-4
-        neighbor 2 bin
-        read_data ")" NBOR_LAMMPS_PEPTIDE "\"");
+        neighbor 2 bin)");
+    execute("read_data \"" + (examples / "peptide/data.peptide").string() + '"');
 }
 
 void Lammps::set_up() {
@@ -123,6 +150,9 @@ nbor_system Lammps::periodic_system() const {
     nbor_system system = box.system();
     system.count = atom.nlocal;
     system.positions = atom.x[0];
+    system.position_stride = sizeof(Vector);
+    system.dimensions = lammps_extract_setting(handle_.get(), "dimension");
+    system.radii = atom.radius;
     system.tags = atom.tag;
     system.tag_bytes = sizeof *atom.tag;
     system.types = atom.type;
@@ -155,9 +185,18 @@ Particles Lammps::particles() const {
     return particles;
 }
 
-int64_t count_entries(const std::vector<LammpsRow> &rows) {
-    return std::transform_reduce(rows.begin(), rows.end(), int64_t{0}, std::plus{},
-                                 [](const LammpsRow &row) { return std::ssize(row.entries); });
+std::span<const int32_t> Lammps::tags() const {
+    const LAMMPS_NS::Atom &atom = *internals(handle_.get()).atom;
+    return {atom.tag, atom.tag + atom.nlocal + atom.nghost};
+}
+
+PairDigest Lammps::digest(bool half) const {
+    const std::span<const int32_t> tag = tags();
+    PairDigest digest;
+    for (const LammpsRow &row : pair_list())
+        for (const int32_t entry : row.entries)
+            digest.add(tag[row.atom], tag[NBOR_ENTRY_INDEX(entry)], half);
+    return digest;
 }
 
 } // namespace bench

@@ -1,6 +1,7 @@
 // LAMMPS in this process, on one rank and one thread, for benchmarks and tests.
 #pragma once
 
+#include "pair_digest.hpp"
 #include "systems.hpp"
 
 #include <memory>
@@ -27,6 +28,12 @@ class Lammps {
     // A periodic box with these particles as atoms of one type.
     void create_atoms(const Particles &particles);
 
+    // The same, as spheres.
+    void create_grains(const Particles &particles, const std::vector<double> &radii);
+
+    // in.NAME of LAMMPS's examples/multi, up to its run.
+    void read_polydisperse_example(const std::string &name);
+
     // The solvated peptide of LAMMPS's examples, with the force field that in.peptide gives it.
     void read_peptide();
 
@@ -41,11 +48,15 @@ class Lammps {
     [[nodiscard]] std::vector<LammpsRow> compute_list(const std::string &id) const;
 
     // Views of LAMMPS's own arrays, valid until its next command: the owned atoms in a periodic
-    // cell, or these and their ghosts. Both have tags, types and, if there are bonds, special
-    // lists.
+    // cell, or these and their ghosts. Both have tags and types, radii if the atoms are spheres,
+    // and special lists if there are bonds.
     [[nodiscard]] nbor_system periodic_system() const;
     [[nodiscard]] nbor_system ghost_system() const;
     [[nodiscard]] const int32_t *molecules() const;
+    [[nodiscard]] std::span<const int32_t> tags() const; // of ghosts too
+
+    // Of the pair style's list, by tags.
+    [[nodiscard]] PairDigest digest(bool half) const;
 
     // A copy of the owned atoms, in LAMMPS's order.
     [[nodiscard]] Particles particles() const;
@@ -55,7 +66,5 @@ class Lammps {
 
     std::unique_ptr<void, void (*)(void *)> handle_;
 };
-
-int64_t count_entries(const std::vector<LammpsRow> &rows);
 
 } // namespace bench
