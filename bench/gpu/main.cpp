@@ -6,6 +6,8 @@
 #include <stdexcept>
 
 #include "context.hpp"
+#include "jobs.hpp"
+#include "timing.hpp"
 #include "trial.hpp"
 
 namespace bench {
@@ -36,15 +38,22 @@ void profile(Trial &trial, Table &builds) {
 struct Mode {
     std::string name;
     void (*run)(Trial &, Table &);
+    JobSettings::Extent extent;
     std::vector<std::string> summary_headings;
 };
 
 std::vector<Mode> all_modes() {
     return {
-        {"card", nullptr, {}},
-        {"compare", compare, {"workload", "figure", "measured", "target on an H100"}},
-        {"sweep", sweep, {"workload", "model, us", "best, us", "at", "autotuned, us", "at"}},
-        {"profile", profile, {"workload", "regrowths"}},
+        {"card", nullptr, {}, {}},
+        {"compare",
+         compare,
+         JobSettings::compare,
+         {"workload", "figure", "measured", "target on an H100"}},
+        {"sweep",
+         sweep,
+         JobSettings::sweep,
+         {"workload", "model, us", "best, us", "at", "autotuned, us", "at"}},
+        {"profile", profile, JobSettings::profile, {"workload", "regrowths"}},
     };
 }
 
@@ -59,17 +68,38 @@ Named find_named(const std::vector<Named> &choices, const std::string &name) {
     throw std::runtime_error("expected one of" + names + ", not '" + name + "'");
 }
 
-// Goes on after a failure, since time on a GPU is scarce.
-bool run_all(const Mode &mode, const std::vector<Benchmark> &benchmarks) {
-    Table summary(mode.summary_headings);
-    bool passed = true;
-    for (const Benchmark &benchmark : benchmarks) {
-        try {
+struct Entry {
+    std::string name;
+    std::function<void(Table &)> run;
+};
+
+std::vector<Entry> all_entries(const Mode &mode) {
+    std::vector<Entry> entries;
+    const auto add = [&](const std::string &name, auto run) { entries.push_back({name, run}); };
+    for (const Benchmark &benchmark : all_benchmarks())
+        add(benchmark.name, [=](Table &summary) {
             Trial trial(benchmark);
             mode.run(trial, summary);
+        });
+
+    JobSettings settings{.extent = mode.extent, .time = rough_seconds};
+    if (mode.extent == JobSettings::compare)
+        settings.time = [](const auto &work) { return time_interleaved({{work}}, 0.2)[0].median; };
+    for (const Job &job : all_jobs())
+        add(job.name, [=](Table &summary) { run_job(job, settings, summary); });
+    return entries;
+}
+
+// Goes on after a failure, since time on a GPU is scarce.
+bool run_all(const Mode &mode, const std::vector<Entry> &entries) {
+    Table summary(mode.summary_headings);
+    bool passed = true;
+    for (const Entry &entry : entries) {
+        try {
+            entry.run(summary);
         } catch (const std::exception &error) {
-            std::cout << benchmark.name << " FAILED: " << error.what() << "\n\n";
-            summary.add({benchmark.name, "FAILED"});
+            std::cout << entry.name << " FAILED: " << error.what() << "\n\n";
+            summary.add({entry.name, "FAILED"});
             passed = false;
         }
     }
@@ -80,9 +110,9 @@ bool run_all(const Mode &mode, const std::vector<Benchmark> &benchmarks) {
 
 int run(const std::vector<std::string> &arguments) {
     const Mode mode = find_named(all_modes(), arguments.empty() ? "compare" : arguments[0]);
-    std::vector<Benchmark> benchmarks;
+    std::vector<Entry> chosen;
     for (size_t k = 1; k < arguments.size(); k++)
-        benchmarks.push_back(find_named(all_benchmarks(), arguments[k]));
+        chosen.push_back(find_named(all_entries(mode), arguments[k]));
 
     // CUDA is asked, not nbor: a library that misses a working GPU has failed.
     int devices = 0;
@@ -91,7 +121,7 @@ int run(const std::vector<std::string> &arguments) {
         return skipped;
     }
     print_card();
-    return !mode.run || run_all(mode, benchmarks.empty() ? all_benchmarks() : benchmarks) ? 0 : 1;
+    return !mode.run || run_all(mode, chosen.empty() ? all_entries(mode) : chosen) ? 0 : 1;
 }
 
 } // namespace

@@ -1,13 +1,17 @@
-// The baselines' kernels on the emulator's lanes, against NBOR_CPU, and the check that judges them.
+// The baselines' kernels on the emulator's lanes, against NBOR_CPU, and the check that judges them;
+// then the workloads that have no baseline, on the emulated GPU.
 #include <bit>
 #include <gtest/gtest.h>
 #include <numeric>
 
 #include "answer.hpp"
 #include "baseline_plan.hpp"
+#include "clouds.hpp"
 #include "context.hpp"
+#include "jobs.hpp"
 #include "liquid.hpp"
 #include "tests/emulator/lanes.hpp"
+#include "timing.hpp"
 
 namespace bench {
 namespace {
@@ -137,6 +141,18 @@ TEST(Workloads, TheCrystalMelts) {
     const Answer answer(liquid);
     EXPECT_NEAR(static_cast<double>(answer.entries()) / liquid.count(), 76, 2);
     EXPECT_GT(answer.longest_row(), 80);
+}
+
+JobSettings small(JobSettings::Extent extent, double scale) {
+    return {extent, NBOR_CUDA, scale, [](const auto &work) { return seconds_of(work); }};
+}
+
+TEST(Jobs, GiveTheResultsOfTheCpu) {
+    Table summary({"workload", "figure", "measured", "target"});
+    for (const Job &job : all_jobs())
+        EXPECT_NO_THROW(run_job(job, small(JobSettings::compare, 0.001), summary)) << job.name;
+    for (const Job &job : {all_jobs().front(), all_jobs().back()})
+        EXPECT_NO_THROW(run_job(job, small(JobSettings::sweep, 0.0003), summary)) << job.name;
 }
 
 } // namespace
