@@ -9,11 +9,19 @@ find_program(Python3_EXECUTABLE python3 VALIDATOR nbor_has_pycparser)
 
 add_subdirectory(support)
 
+# The comparisons with other codes use the benchmarks' drivers.
+if(NOT NBOR_BENCH)
+  foreach(folder common lammps peers)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/bench/${folder} drivers/${folder})
+  endforeach()
+endif()
+
 # A test that cannot run exits with 77 and sets SKIP_RETURN_CODE, so that CTest lists it as skipped.
 add_subdirectory(api)
 add_subdirectory(docs)
 add_subdirectory(host)
 add_subdirectory(lammps)
+add_subdirectory(peers)
 add_subdirectory(codegen)
 if(NBOR_EMULATED)
   add_subdirectory(emulator)

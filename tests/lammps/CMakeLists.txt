@@ -1,10 +1,5 @@
 # nbor's lists against LAMMPS's own. The driver is the benchmarks'.
 
-if(NOT NBOR_BENCH)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/bench/common common)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/bench/lammps driver)
-endif()
-
 if(NOT TARGET nbor_lammps)
   add_test(NAME lammps COMMAND sh -c "echo 'No LAMMPS library and examples'; exit 77")
   set_tests_properties(lammps PROPERTIES SKIP_RETURN_CODE 77)

@@ -112,6 +112,37 @@ nbor_options lattice_at_the_cutoff(Lammps &lammps) {
     return options_for(1.5, 0.5);
 }
 
+// The examples have a skin of 1. A few steps shear them, and leave the lattice of the first two.
+nbor_options polydisperse(Lammps &lammps, const std::string &example) {
+    lammps.read_polydisperse_example(example);
+    lammps.execute("run 20 post no");
+    return bench::with(options_for(0, 1), &nbor_options::radius_rule, NBOR_RADIUS_SUM);
+}
+
+nbor_options two_sizes_of_grain(Lammps &lammps) {
+    return polydisperse(lammps, "granular");
+}
+
+nbor_options power_law_of_grains(Lammps &lammps) {
+    return polydisperse(lammps, "powerlaw");
+}
+
+// Type 5 is the colloid.
+nbor_options colloids(Lammps &lammps) {
+    static const auto cutoffs = [] {
+        std::array<double, 36> table{};
+        for (int a = 1; a <= 5; a++)
+            for (int b = 1; b <= 5; b++)
+                table[6 * a + b] = std::array{3, 14, 30}[(a == 5) + (b == 5)];
+        return table;
+    }();
+    nbor_options options = polydisperse(lammps, "colloid");
+    options.radius_rule = 0;
+    options.type_count = 6;
+    options.type_cutoffs = cutoffs.data();
+    return options;
+}
+
 } // namespace
 
 std::vector<Scenario> scenarios() {
@@ -121,7 +152,16 @@ std::vector<Scenario> scenarios() {
             {"peptide without pairs inside molecules", rigid_molecules, {0}, true},
             {"triclinic liquid", triclinic_liquid},
             {"mixture with cutoffs by type", mixture},
-            {"lattice with pairs at the cutoff", lattice_at_the_cutoff}};
+            {"lattice with pairs at the cutoff", lattice_at_the_cutoff},
+            {.name = "in.colloid", .create = colloids, .is_large = true},
+            {.name = "in.granular",
+             .create = two_sizes_of_grain,
+             .has_full_list = false,
+             .is_large = true},
+            {.name = "in.powerlaw",
+             .create = power_law_of_grains,
+             .has_full_list = false,
+             .is_large = true}};
 }
 
 } // namespace lammps_test

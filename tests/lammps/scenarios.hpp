@@ -12,6 +12,8 @@ struct Scenario {
     // The special bits that LAMMPS's list must show, so that no scenario passes by having none.
     std::vector<int32_t> levels{0};
     bool molecules_are_bodies = false;
+    bool has_full_list = true; // LAMMPS builds none from radii
+    bool is_large = false;     // too large for the reference backend
 };
 
 std::vector<Scenario> scenarios();

@@ -32,6 +32,15 @@ constexpr std::array modes{Mode{"full", NBOR_FULL, true}, Mode{"newton on", NBOR
 struct Backend {
     int32_t id;
     int32_t instruction_set = 0;
+    int32_t method = 0;
+
+    [[nodiscard]] std::string name() const {
+        return (instruction_set != 0 ? nbor_instruction_set_name(instruction_set)
+                                     : nbor_backend_name(id)) +
+               std::string(method == 0           ? ""
+                           : method == NBOR_TREE ? ", tree"
+                                                 : ", cells");
+    }
 };
 
 struct Case {
@@ -50,10 +59,12 @@ std::vector<Backend> present_backends(const std::set<std::string> &wanted) {
             print_message("[  SKIPPED ] %s: %s\n", nbor_backend_name(id), nbor_last_error());
         else if (id != NBOR_CPU)
             backends.push_back({id});
-        else
+        else {
+            backends.insert(backends.end(), {{id, 0, NBOR_CELLS}, {id, 0, NBOR_TREE}});
             for (int32_t set = NBOR_PORTABLE; set <= NBOR_NEON; set++)
                 if (nbor_query_instruction_set(set) == NBOR_OK)
                     backends.push_back({id, set});
+        }
     }
     return backends;
 }
@@ -97,6 +108,8 @@ std::string differences(const Case &test) {
         return "LAMMPS's list does not have the special bits that the scenario is about\n";
 
     nbor_system system = mode.ghosts ? lammps.ghost_system() : lammps.periodic_system();
+    if (options.radius_rule == 0)
+        system.radii = nullptr;
     if (test.scenario.molecules_are_bodies)
         system.bodies = lammps.molecules();
 
@@ -104,14 +117,12 @@ std::string differences(const Case &test) {
     for (const Backend &backend : test.backends) {
         options.backend = backend.id;
         options.instruction_set = backend.instruction_set;
+        options.method = backend.method;
         bench::Context context(options);
         context.build(system);
         const std::string found = difference(expected, comparable(pairs_of(context.list())));
         if (!found.empty())
-            report
-                .append(backend.id == NBOR_CPU ? nbor_instruction_set_name(backend.instruction_set)
-                                               : nbor_backend_name(backend.id))
-                .append(": " + found + "\n");
+            report += backend.name() + ": " + found + "\n";
     }
     return report;
 }
@@ -140,9 +151,14 @@ int main(int argc, char **argv) {
         return exit_skipped;
 
     std::vector<Case> cases;
-    for (const Scenario &scenario : scenarios())
+    for (const Scenario &scenario : scenarios()) {
+        std::vector<Backend> suited = backends;
+        if (scenario.is_large)
+            std::erase_if(suited, [](const Backend &one) { return one.id == NBOR_REFERENCE; });
         for (const Mode &mode : modes)
-            cases.push_back({scenario.name + ": " + mode.name, scenario, mode, backends});
+            if (!suited.empty() && (scenario.has_full_list || mode.pairs != NBOR_FULL))
+                cases.push_back({scenario.name + ": " + mode.name, scenario, mode, suited});
+    }
     std::vector<CMUnitTest> tests(cases.size());
     std::ranges::transform(cases, tests.begin(), [](Case &test) {
         return CMUnitTest{test.name.c_str(), test_case, nullptr, nullptr, &test};
