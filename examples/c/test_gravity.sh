@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Checks the errors that the gravity example prints. Usage: test_gravity.sh GRAVITY_PROGRAM
+set -euo pipefail
+
+"$1" 6000 | awk '
+    function expect(what, holds) {
+        if (!holds) {
+            print "FAILED: " what
+            failed = 1
+        }
+    }
+    { print }
+    NF == 6 && $1 ~ /^[0-9.]+$/ {
+        expect("the error is a number", $2 ~ /^[0-9.]+e-[0-9]+$/)
+        if (lines++)
+            expect("the error falls with theta", $2 < last)
+        last = $2
+        if ($1 == 0.5) {
+            met = 1
+            expect("the median error at theta 0.5 is under 1e-3", $2 < 1e-3)
+            expect("the tree spares two thirds of the terms", $4 + $5 < 2000)
+        }
+    }
+    END {
+        expect("five lines, one at theta 0.5", lines == 5 && met)
+        exit failed
+    }'
