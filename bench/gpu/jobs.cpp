@@ -22,7 +22,7 @@ Problem cesium_chloride_batch(double scale) {
 }
 
 Problem full_list_of_grains(double scale) {
-    Problem grains = touching_grains(million(scale), 100);
+    Problem grains = touching_grains(million(scale) / 2, 100);
     grains.rule.pairs = NBOR_FULL;
     return grains;
 }
