@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import BOX, cloud
+from support import BOX, assert_same_list, brute_force, cloud
 
 import nbor
 
@@ -139,3 +139,29 @@ def test_forked_workers_as_in_a_data_loader():
     expected = [count_pairs(seed) for seed in range(2)]
     with multiprocessing.get_context("fork").Pool(2) as workers:
         assert workers.map_async(count_pairs, range(2)).get(timeout=120) == expected
+
+
+@pytest.mark.parametrize("index_dtype", ["int32", "int64"])
+def test_a_cached_context_serves_any_kind_of_system_next(index_dtype):
+    random = np.random.default_rng(5)
+    for seed in range(150):
+        # All counts are of one size class, so that the calls share their contexts.
+        dimensions, count, rows = random.integers([1, 32, 32], [4, 64, 64])
+        real = random.choice(["f4", "f8"])
+        positions = cloud(count, seed, dimensions=dimensions).astype(real)
+        queries = cloud(rows, seed + 1, dimensions=dimensions).astype(real) if seed % 3 else None
+        cell = np.diag(random.uniform(3.1, 7, dimensions))
+        system = {"cell": cell, "periodic": random.random(dimensions) < 0.6, "queries": queries}
+        split, row_split, batch = 0, 0, {}
+        if random.random() < 0.5:
+            split = row_split = random.integers(32)
+            batch = {"offsets": [0, split, count]}
+            if queries is not None:
+                row_split = random.integers(32)
+                batch["query_offsets"] = [0, row_split, rows]
+        rows = count if queries is None else rows
+        reach = 3.0 * np.equal.outer(np.arange(rows) < row_split, np.arange(count) < split)
+        found = nbor.neighbor_list(
+            "ijSdD", positions, 3.0, index_dtype=index_dtype, **system, **batch
+        )
+        assert_same_list(found, brute_force(positions, reach, **system), 1e-6)
