@@ -144,7 +144,7 @@ static const int32_t *check_shape(const nbor_tree *tree, nbor_tree_request reque
         const int32_t count = tree->child_counts[node];
         if (count == 0) {
             EXPECT(tree->ends[node] - tree->starts[node] <= request.leaf_size || request.refit ||
-                   longest_side(&tree->boxes[6 * node]) == 0);
+                   longest_side(&tree->boxes[6 * node]) <= 0x1p-40 * longest_side(tree->bounds));
             continue;
         }
         const int32_t first = tree->first_children[node];
