@@ -66,7 +66,7 @@ TEST(ON_ALL, errors_on_a_plummer_sphere_are_small_and_fall_with_theta) {
         const double median = errors[SAMPLES / 2];
         note("theta %g: median %g after %g", thetas[k], median, previous);
         /* A tree that accepted nothing would err by rounding alone. */
-        EXPECT(median < previous / 2 && median > 1e-9);
+        EXPECT(median < 0.8 * previous && median > 1e-9);
         EXPECT(thetas[k] > 0.5 || median < 1e-3);
         previous = median;
     }

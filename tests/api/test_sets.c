@@ -238,5 +238,7 @@ TEST(ON_ALL, a_failed_search_keeps_the_sources) {
     WITH_POINTS(dimensions = 2, NBOR_INVALID_ARGUMENT, "dimensions");
     WITH_POINTS(count -= bad.ghost_count = 5, NBOR_INVALID_ARGUMENT, "ghost");
     WITH_POINTS(x[22][1] = 1e15, NBOR_LIMIT_EXCEEDED, "2^");
-    WITH_POINTS(radii[22] = 200, NBOR_LIMIT_EXCEEDED, "max_bytes");
+    /* The reference would try those two million images for every pair. */
+    if (variant.kind != ON_REFERENCE)
+        WITH_POINTS(radii[22] = 200, NBOR_LIMIT_EXCEEDED, "max_bytes");
 }
