@@ -22,8 +22,8 @@ CLASSES: dict[str, dict[str, list[int]]] = {
     "ExtendedZOrderNNPS": {"H": [3]},
     "StratifiedHashNNPS": {"num_levels": [4, 8]},
     "StratifiedSFCNNPS": {"num_levels": [4]},
-    "OctreeNNPS": {"leaf_max_particles": [10, 32, 64, 128]},
-    "CompressedOctreeNNPS": {"leaf_max_particles": [10, 32, 64, 128]},
+    "OctreeNNPS": {"leaf_max_particles": [10, 32, 64, 128, 256]},
+    "CompressedOctreeNNPS": {"leaf_max_particles": [10, 32, 64, 128, 256]},
 }
 
 

@@ -153,7 +153,7 @@ std::vector<Scenario> scenarios() {
             {"triclinic liquid", triclinic_liquid},
             {"mixture with cutoffs by type", mixture},
             {"lattice with pairs at the cutoff", lattice_at_the_cutoff},
-            {.name = "in.colloid", .create = colloids, .is_large = true},
+            {.name = "in.colloid", .create = colloids, .has_full_list = false, .is_large = true},
             {.name = "in.granular",
              .create = two_sizes_of_grain,
              .has_full_list = false,

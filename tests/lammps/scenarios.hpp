@@ -12,8 +12,9 @@ struct Scenario {
     // The special bits that LAMMPS's list must show, so that no scenario passes by having none.
     std::vector<int32_t> levels{0};
     bool molecules_are_bodies = false;
-    bool has_full_list = true; // LAMMPS builds none from radii
-    bool is_large = false;     // too large for the reference backend
+    // LAMMPS builds none from radii, and crashes on a compute's list under neighbor multi.
+    bool has_full_list = true;
+    bool is_large = false; // too large for the reference backend
 };
 
 std::vector<Scenario> scenarios();
