@@ -101,6 +101,30 @@ module nbor_c
       integer(c_int32_t) :: status
     end function
 
+    function nbor_c_search(context, points) bind(c, name='nbor_search') result(status)
+      import
+      type(c_ptr), value :: context
+      type(nbor_c_system), intent(in) :: points
+      integer(c_int32_t) :: status
+    end function
+
+    function nbor_c_build_tree(context, system, request) &
+        bind(c, name='nbor_build_tree') result(status)
+      import
+      type(c_ptr), value :: context
+      type(nbor_c_system), intent(in) :: system
+      type(nbor_c_tree_request), intent(in), optional :: request
+      integer(c_int32_t) :: status
+    end function
+
+    function nbor_c_get_tree(context, memory, tree) bind(c, name='nbor_get_tree') result(status)
+      import
+      type(c_ptr), value :: context
+      integer(c_int32_t), value :: memory
+      type(nbor_c_tree), intent(inout) :: tree
+      integer(c_int32_t) :: status
+    end function
+
     function nbor_c_get_cells(context, memory, cells) bind(c, name='nbor_get_cells') result(status)
       import
       type(c_ptr), value :: context

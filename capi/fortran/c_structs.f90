@@ -6,7 +6,7 @@ module nbor_c_structs
   private
 
   type, bind(c), public :: nbor_c_options
-    integer(c_int64_t) :: struct_size = 176
+    integer(c_int64_t) :: struct_size = 184
     integer(c_int32_t) :: backend = 0
     integer(c_int32_t) :: method = 0
     integer(c_int32_t) :: threads = 0
@@ -37,11 +37,13 @@ module nbor_c_structs
     integer(c_int32_t) :: instruction_set = 0
     integer(c_int32_t) :: sparse_cells = 0
     integer(c_int32_t) :: time_gpu_phases = 0
-    integer(c_int32_t) :: reserved = 0
+    integer(c_int32_t) :: leaf_size = 0
+    integer(c_int32_t) :: refits = 0
+    integer(c_int32_t) :: nearest = 0
   end type
 
   type, bind(c), public :: nbor_c_system
-    integer(c_int64_t) :: struct_size = 288
+    integer(c_int64_t) :: struct_size = 312
     integer(c_int64_t) :: count = 0
     integer(c_int64_t) :: ghost_count = 0
     type(c_ptr) :: positions = c_null_ptr
@@ -72,6 +74,9 @@ module nbor_c_structs
     integer(c_int64_t) :: exclusion_count_stride = 0
     integer(c_int32_t) :: exclusion_counts_per_row = 0
     integer(c_int32_t) :: subdomain = 0
+    integer(c_int64_t) :: system_count = 0
+    type(c_ptr) :: system_offsets = c_null_ptr
+    type(c_ptr) :: periodic_array = c_null_ptr
   end type
 
   type, bind(c), public :: nbor_c_list
@@ -139,6 +144,48 @@ module nbor_c_structs
     type(c_ptr) :: neighbor_shifts = c_null_ptr
   end type
 
+  type, bind(c), public :: nbor_c_tree_request
+    integer(c_int64_t) :: struct_size = 72
+    type(c_ptr) :: masses = c_null_ptr
+    integer(c_int64_t) :: mass_stride = 0
+    type(c_ptr) :: softenings = c_null_ptr
+    integer(c_int64_t) :: softening_stride = 0
+    integer(c_int32_t) :: real_bytes = 0
+    integer(c_int32_t) :: leaf_size = 0
+    integer(c_int32_t) :: group_size = 0
+    integer(c_int32_t) :: refit = 0
+    real(c_double) :: theta = 0
+    integer(c_int32_t) :: skip_interactions = 0
+    integer(c_int32_t) :: reserved = 0
+  end type
+
+  type, bind(c), public :: nbor_c_tree
+    integer(c_int64_t) :: struct_size = 232
+    integer(c_int64_t) :: particles = 0
+    type(c_ptr) :: order = c_null_ptr
+    real(c_double) :: bounds(6) = 0
+    integer(c_int64_t) :: nodes = 0
+    integer(c_int64_t) :: levels = 0
+    type(c_ptr) :: level_starts = c_null_ptr
+    type(c_ptr) :: first_children = c_null_ptr
+    type(c_ptr) :: child_counts = c_null_ptr
+    type(c_ptr) :: starts = c_null_ptr
+    type(c_ptr) :: ends = c_null_ptr
+    type(c_ptr) :: masses = c_null_ptr
+    type(c_ptr) :: centers = c_null_ptr
+    type(c_ptr) :: moments = c_null_ptr
+    type(c_ptr) :: boxes = c_null_ptr
+    type(c_ptr) :: softenings = c_null_ptr
+    type(c_ptr) :: opening_radii = c_null_ptr
+    integer(c_int64_t) :: groups = 0
+    type(c_ptr) :: group_starts = c_null_ptr
+    type(c_ptr) :: group_boxes = c_null_ptr
+    type(c_ptr) :: accepted_offsets = c_null_ptr
+    type(c_ptr) :: accepted_nodes = c_null_ptr
+    type(c_ptr) :: opened_offsets = c_null_ptr
+    type(c_ptr) :: opened_leaves = c_null_ptr
+  end type
+
   type, bind(c), public :: nbor_c_reordering
     integer(c_int64_t) :: struct_size = 80
     integer(c_int64_t) :: count = 0
@@ -154,7 +201,7 @@ module nbor_c_structs
   end type
 
   type, bind(c), public :: nbor_c_statistics
-    integer(c_int64_t) :: struct_size = 224
+    integer(c_int64_t) :: struct_size = 256
     integer(c_int32_t) :: backend = 0
     integer(c_int32_t) :: method = 0
     integer(c_int32_t) :: instruction_set = 0
@@ -175,5 +222,10 @@ module nbor_c_structs
     integer(c_int64_t) :: allocations = 0
     integer(c_int64_t) :: host_bytes = 0
     integer(c_int64_t) :: device_bytes = 0
+    integer(c_int32_t) :: leaf_size = 0
+    integer(c_int32_t) :: tree_levels = 0
+    integer(c_int64_t) :: tree_nodes = 0
+    integer(c_int64_t) :: index_builds = 0
+    integer(c_int64_t) :: refits = 0
   end type
 end module

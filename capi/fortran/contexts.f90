@@ -6,6 +6,7 @@ module nbor_contexts
   use nbor_errors
   use nbor_handles
   use nbor_matrix_export
+  use nbor_octrees
   use nbor_option_sets
   use nbor_results
   use nbor_systems
@@ -21,7 +22,8 @@ module nbor_contexts
     generic :: update => update_system, update_f32, update_f64
     generic :: export => export_i32, export_i64, export_target
     generic :: assignment(=) => assign
-    procedure :: check, enqueue, wait, autotune, get, build_index, get_cells
+    procedure :: check, enqueue, wait, autotune, get, build_index, search, get_cells
+    procedure :: build_tree, get_tree
     procedure, private :: build_system, build_f32, build_f64, update_system, update_f32, update_f64
     procedure, private :: export_i32, export_i64, export_target, assign
   end type
@@ -256,6 +258,17 @@ contains
     call report_on(system, nbor_c_build_index(self%handle(), system%c), stat, errmsg)
   end subroutine
 
+  subroutine search(self, points, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: points
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: status
+
+    status = nbor_c_search(self%handle(), points%c)
+    call report_build(self, points, status, stat, errmsg)
+  end subroutine
+
   subroutine get_cells(self, cells, memory, stat, errmsg)
     class(nbor_context), intent(inout) :: self
     type(nbor_cell_list), intent(out) :: cells
@@ -263,20 +276,67 @@ contains
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     type(nbor_c_cells) :: c
-    integer(c_int64_t), pointer :: offsets(:)
-    integer(c_int64_t), target :: links
+    integer(c_int64_t) :: links
     integer(c_int32_t) :: status
 
-    links = 0
     status = nbor_c_get_cells(self%handle(), or_host(memory), c)
-    if (status == NBOR_OK .and. c%occupied > 0) then
-      ! Two arrays end where the last offset says, and that may be on a GPU.
-      call c_f_pointer(c%neighbor_offsets, offsets, [c%occupied + 1])
-      status = nbor_c_copy(self%handle(), NBOR_HOST, c_loc(links), or_host(memory), &
-                           c_loc(offsets(c%occupied + 1)), c_sizeof(links))
-    end if
+    call read_last_offset(self, c%neighbor_offsets, c%occupied, or_host(memory), links, status)
     if (status == NBOR_OK) cells = from_c(c, links)
     call report(status, stat, errmsg)
+  end subroutine
+
+  subroutine build_tree(self, system, theta, leaf_size, group_size, refit, skip_interactions, &
+                        stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_system), intent(in) :: system
+    real(c_double), intent(in), optional :: theta
+    integer, intent(in), optional :: leaf_size, group_size
+    logical, intent(in), optional :: refit, skip_interactions
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(nbor_c_tree_request) :: request
+
+    request = system%gravity
+    if (present(theta)) request%theta = theta
+    if (present(leaf_size)) request%leaf_size = leaf_size
+    if (present(group_size)) request%group_size = group_size
+    if (present(refit)) request%refit = merge(1, 0, refit)
+    if (present(skip_interactions)) request%skip_interactions = merge(1, 0, skip_interactions)
+    call report_on(system, nbor_c_build_tree(self%handle(), system%c, request), stat, errmsg)
+  end subroutine
+
+  subroutine get_tree(self, tree, memory, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    type(nbor_octree), intent(out) :: tree
+    integer(c_int32_t), intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(nbor_c_tree) :: c
+    integer(c_int64_t) :: accepted, opened
+    integer(c_int32_t) :: status
+
+    status = nbor_c_get_tree(self%handle(), or_host(memory), c)
+    call read_last_offset(self, c%accepted_offsets, c%groups, or_host(memory), accepted, status)
+    call read_last_offset(self, c%opened_offsets, c%groups, or_host(memory), opened, status)
+    if (status == NBOR_OK) tree = octree_from_c(c, accepted, opened)
+    call report(status, stat, errmsg)
+  end subroutine
+
+  ! Some arrays end where the last of rows + 1 offsets says, and that may be on a GPU.
+  subroutine read_last_offset(self, address, rows, memory, last, status)
+    class(nbor_context), intent(inout) :: self
+    type(c_ptr), intent(in) :: address
+    integer(c_int64_t), intent(in) :: rows
+    integer(c_int32_t), intent(in) :: memory
+    integer(c_int64_t), intent(out), target :: last
+    integer(c_int32_t), intent(inout) :: status
+    integer(c_int64_t), pointer :: offsets(:)
+
+    last = 0
+    if (status /= NBOR_OK .or. rows == 0 .or. .not. c_associated(address)) return
+    call c_f_pointer(address, offsets, [rows + 1])
+    status = nbor_c_copy(self%handle(), NBOR_HOST, c_loc(last), memory, c_loc(offsets(rows + 1)), &
+                         c_sizeof(last))
   end subroutine
 
   integer(c_int32_t) function or_host(memory)

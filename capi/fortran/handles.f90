@@ -158,6 +158,7 @@ contains
     type(nbor_c_options), intent(in) :: tuned
 
     self%current%cell_size = tuned%cell_size
+    self%current%leaf_size = tuned%leaf_size
     self%current%group_size = tuned%group_size
     self%current%block_size = tuned%block_size
   end subroutine

@@ -6,11 +6,13 @@
 !
 ! This module and the raw layer, nbor_c, are the interface. The other modules are its parts.
 module nbor
+  use nbor_batches
   use nbor_c_constants
   use nbor_c_structs, only: nbor_statistics => nbor_c_statistics, &
                             nbor_export_target => nbor_c_export_target, &
                             nbor_reordering => nbor_c_reordering
   use nbor_contexts, only: nbor_context
+  use nbor_octrees, only: nbor_octree
   use nbor_option_sets, only: nbor_options
   use nbor_queries
   use nbor_results, only: nbor_cell_list, nbor_list

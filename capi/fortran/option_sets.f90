@@ -17,6 +17,7 @@ module nbor_option_sets
     integer :: index_base = 1
     logical :: self_pairs = .false.
     logical :: ghost_rows = .false.
+    integer :: nearest = 0
 
     integer :: backend = NBOR_AUTO
     integer :: method = 0
@@ -41,6 +42,8 @@ module nbor_option_sets
     integer :: instruction_set = 0
     logical :: sparse_cells = .false.
     logical :: time_gpu_phases = .false.
+    integer :: leaf_size = 0
+    integer :: refits = 0
   end type
 
 contains
@@ -60,7 +63,8 @@ contains
         trim=flag(options%trim), trim_skin=options%trim_skin, max_bytes=options%max_bytes, &
         headroom=options%headroom, cell_size=options%cell_size, group_size=options%group_size, &
         block_size=options%block_size, instruction_set=options%instruction_set, &
-        sparse_cells=flag(options%sparse_cells), time_gpu_phases=flag(options%time_gpu_phases))
+        sparse_cells=flag(options%sparse_cells), time_gpu_phases=flag(options%time_gpu_phases), &
+        leaf_size=options%leaf_size, refits=options%refits, nearest=options%nearest)
     if (.not. allocated(options%type_cutoffs)) return
     c%type_count = size(options%type_cutoffs, 1)
     if (c%type_count > 0) c%type_cutoffs = c_loc(options%type_cutoffs)

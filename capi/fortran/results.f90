@@ -4,7 +4,7 @@ module nbor_results
   use nbor_c
   implicit none
   private
-  public :: from_c
+  public :: from_c, or_nothing
 
   ! Valid until the context's next build or update. Outputs not asked for are not associated.
   type, public :: nbor_list

@@ -8,6 +8,7 @@ module nbor_system_arrays
   implicit none
   private
   public :: nbor_set_tags, nbor_set_radii, nbor_set_types, nbor_set_bodies, nbor_set_exclusions
+  public :: nbor_set_masses, nbor_set_softenings
 
   interface nbor_set_tags
     module procedure tags_i32, tags_i64
@@ -15,6 +16,14 @@ module nbor_system_arrays
 
   interface nbor_set_radii
     module procedure radii_f32, radii_f64
+  end interface
+
+  interface nbor_set_masses
+    module procedure masses_f32, masses_f64
+  end interface
+
+  interface nbor_set_softenings
+    module procedure softenings_f32, softenings_f64
   end interface
 
   interface nbor_set_exclusions
@@ -46,6 +55,30 @@ contains
     type(nbor_system), intent(inout) :: system
     real(c_double), pointer, intent(in) :: radii(:)
     call place_radii(system, view_of(radii))
+  end subroutine
+
+  subroutine masses_f32(system, masses)
+    type(nbor_system), intent(inout) :: system
+    real(c_float), pointer, intent(in) :: masses(:)
+    call place_masses(system, view_of(masses))
+  end subroutine
+
+  subroutine masses_f64(system, masses)
+    type(nbor_system), intent(inout) :: system
+    real(c_double), pointer, intent(in) :: masses(:)
+    call place_masses(system, view_of(masses))
+  end subroutine
+
+  subroutine softenings_f32(system, softenings)
+    type(nbor_system), intent(inout) :: system
+    real(c_float), pointer, intent(in) :: softenings(:)
+    call place_softenings(system, view_of(softenings))
+  end subroutine
+
+  subroutine softenings_f64(system, softenings)
+    type(nbor_system), intent(inout) :: system
+    real(c_double), pointer, intent(in) :: softenings(:)
+    call place_softenings(system, view_of(softenings))
   end subroutine
 
   subroutine nbor_set_types(system, types)
@@ -138,6 +171,37 @@ contains
     system%c%radius_bytes = radii%element_bytes
   end subroutine
 
+  subroutine place_masses(system, masses)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: masses
+
+    call check_per_particle(system, masses, 'masses')
+    call set_real_bytes(system, masses, system%gravity%softenings)
+    system%gravity%masses = masses%first
+    system%gravity%mass_stride = masses%stride(1)
+  end subroutine
+
+  subroutine place_softenings(system, softenings)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: softenings
+
+    call check_per_particle(system, softenings, 'softenings')
+    call set_real_bytes(system, softenings, system%gravity%masses)
+    system%gravity%softenings = softenings%first
+    system%gravity%softening_stride = softenings%stride(1)
+  end subroutine
+
+  ! Masses and softenings share one width. other is the one of the two that is not being set.
+  subroutine set_real_bytes(system, view, other)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: view
+    type(c_ptr), value :: other
+
+    if (c_associated(other) .and. system%gravity%real_bytes /= view%element_bytes) &
+        call reject(system, 'masses and softenings differ in kind; make both real32 or both real64')
+    system%gravity%real_bytes = view%element_bytes
+  end subroutine
+
   ! Particles run along count_dim: dimension 1 of counts(n), and 2 of counts(3, n).
   subroutine place_rows(system, exclusions, counts, count_dim)
     type(nbor_system), intent(inout) :: system
@@ -222,12 +286,5 @@ contains
     type(array_view), intent(in) :: view
     character(len=*), intent(in) :: name
     call check_array(system, view, name, 1, system%c%count + system%c%ghost_count)
-  end subroutine
-
-  subroutine check_packed(system, view, name)
-    type(nbor_system), intent(inout) :: system
-    type(array_view), intent(in) :: view
-    character(len=*), intent(in) :: name
-    if (view%stride(1) /= view%element_bytes) call reject(system, name//' must be contiguous')
   end subroutine
 end module

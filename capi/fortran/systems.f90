@@ -6,11 +6,13 @@ module nbor_systems
   use nbor_errors
   implicit none
   private
-  public :: nbor_system, of_matrix, report_on, reject, is_rejected, check_array
+  public :: nbor_system, of_matrix, report_on, reject, is_rejected, check_array, check_packed
 
   ! Points at the caller's arrays and holds a copy of the cell.
   type :: nbor_system
     type(nbor_c_system) :: c
+    ! What build_tree takes from the system: the masses and softenings.
+    type(nbor_c_tree_request) :: gravity
     ! The first mistake in the description. The call that uses the system reports it.
     character(len=200), private :: fault = ''
   end type
@@ -255,6 +257,13 @@ contains
     else if (view%stride(dim) < 0) then
       call reject(system, name//' runs backwards; pass a section with a positive step')
     end if
+  end subroutine
+
+  subroutine check_packed(system, view, name)
+    type(nbor_system), intent(inout) :: system
+    type(array_view), intent(in) :: view
+    character(len=*), intent(in) :: name
+    if (view%stride(1) /= view%element_bytes) call reject(system, name//' must be contiguous')
   end subroutine
 
   subroutine reject(system, message)

@@ -50,11 +50,11 @@ contains
           self_pairs=flags(3), ghost_rows=flags(4), radius_rule=11, radius_scale=12, &
           exclusion_actions=[13, 14, 15], trim=flags(5), trim_skin=16, max_bytes=2_int64**40, &
           headroom=17, cell_size=18, group_size=19, block_size=20, instruction_set=21, &
-          sparse_cells=flags(6), time_gpu_phases=flags(7))
+          sparse_cells=flags(6), time_gpu_phases=flags(7), leaf_size=22, refits=23, nearest=24)
       expected = nbor_c_options( &
           c_sizeof(expected), 1, 2, 3, 4, c_loc(stream), 5, 6, 7, 8, 9, on(1), on(2), 10, on(3), &
           on(4), 11, 0, 12, c_null_ptr, [13, 14, 15], on(5), 16, 2_int64**40, 17, 18, 19, 20, 21, &
-          on(6), on(7), 0)
+          on(6), on(7), 22, 23, 24)
       call search%init(options, stat)
       call expect_options(expected, 'every option')
     end do

@@ -20,6 +20,7 @@ program device
   call list_on_device()
   call export_to_host()
   call cells_on_device()
+  call tree_on_device()
   call queued_update()
   call particle_arrays_on_device()
   call search%deallocate(NBOR_DEVICE, address)
@@ -72,6 +73,20 @@ contains
     call search%get_cells(here)
     call expect(size(there%neighbor_cells) == size(here%neighbor_cells), 'the number of links')
     call expect(all(downloaded(there%neighbor_cells) == here%neighbor_cells), 'cells')
+  end subroutine
+
+  subroutine tree_on_device()
+    type(nbor_system) :: system
+    type(nbor_octree) :: there, here
+
+    system = nbor_system(on_device(1:3, :), memory=NBOR_DEVICE)
+    call nbor_set_masses(system, on_device(4, :))
+    call search%build_tree(system, theta=1.5_real64, leaf_size=2, group_size=4)
+    call search%get_tree(there, NBOR_DEVICE)
+    call search%get_tree(here)
+    call expect(abs(here%masses(1) - sum(xyzw(4, :))) < 1e-12, 'masses on the device')
+    call expect(size(there%accepted_nodes) == here%accepted_offsets(here%groups + 1), 'accepted')
+    call expect(all(downloaded(there%opened_leaves) == here%opened_leaves), 'opened leaves')
   end subroutine
 
   subroutine queued_update()
