@@ -228,8 +228,12 @@ TEST(ON_ALL, a_failed_search_keeps_the_sources) {
     Scene points = gas_among(random, &sources, 30);
     sources.radii = SCRATCH(double, sources.count);
     points.radii = SCRATCH(double, points.count);
-    Run *run = open_run((nbor_options){
-        .cutoff = 1, .radius_rule = NBOR_RADIUS_SUM, .index_base = 1, .max_bytes = 8 << 20});
+    Run *run = open_run((nbor_options){.cutoff = 1,
+                                       .radius_rule = NBOR_RADIUS_SUM,
+                                       .index_base = 1,
+                                       .outputs = NBOR_SHIFTS | NBOR_VECTORS,
+                                       .threads = 1,
+                                       .max_bytes = 2 << 20});
     index_sources(run, &sources);
     WITH_POINTS(x[22][1] = NAN, NBOR_INVALID_ARGUMENT, "23", "nan");
     WITH_POINTS(radii[22] = INFINITY, NBOR_INVALID_ARGUMENT, "23", "inf");
@@ -238,7 +242,5 @@ TEST(ON_ALL, a_failed_search_keeps_the_sources) {
     WITH_POINTS(dimensions = 2, NBOR_INVALID_ARGUMENT, "dimensions");
     WITH_POINTS(count -= bad.ghost_count = 5, NBOR_INVALID_ARGUMENT, "ghost");
     WITH_POINTS(x[22][1] = 1e15, NBOR_LIMIT_EXCEEDED, "2^");
-    /* The reference would try those two million images for every pair. */
-    if (variant.kind != ON_REFERENCE)
-        WITH_POINTS(radii[22] = 200, NBOR_LIMIT_EXCEEDED, "max_bytes");
+    WITH_POINTS(radii[22] = 20, NBOR_LIMIT_EXCEEDED, "max_bytes");
 }

@@ -90,6 +90,8 @@ static void fail_each(Random *random, const Failure *failure, Job job) {
         if (failure->arm(0) > 0) {
             OK(status);
             EXPECT(nth > 3);
+            close_runs();
+            expect_nothing_left(before);
             return;
         }
         REFUSED(status, failure->status, failure->words);
