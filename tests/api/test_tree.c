@@ -191,7 +191,7 @@ static Scene powder(Random *random, int32_t count) {
     Scene scene = gas_scene(random, count, edge);
     scene.radii = SCRATCH(double, count);
     for (int32_t i = 0; i < count; i++)
-        scene.radii[i] = i % (count / 2) == 7 ? edge / 4 : random_uniform(random, 0.02, 0.1);
+        scene.radii[i] = i % (count / 2) == 7 ? edge / 2 : random_uniform(random, 0.02, 0.1);
     return scene;
 }
 

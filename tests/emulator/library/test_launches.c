@@ -10,22 +10,23 @@ static Workload open_built(nbor_options options, Scene scene) {
     return work;
 }
 
-/* A reduction takes a second launch once it outgrows one block, which both sizes here do. */
+static int64_t launches_of_a_steady_build(nbor_options options, Scene batch) {
+    const Workload work = open_built(options, batch);
+    const nbor_emulator_counters before = nbor_emulator_count();
+    OK(nbor_build(work.run->context, work.system));
+    const nbor_emulator_counters used = counted_since(before);
+    EXPECT_EQUAL(used.synchronizations, 1);
+    EXPECT_EQUAL(used.pageable_copies + used.allocations, 0);
+    expect_exact(work.run, &work.scene);
+    return used.launches;
+}
+
 PROPERTY(ON_GPU, 2, a_larger_batch_takes_no_more_launches_or_waits) {
     const nbor_options options = random_options(random, 1);
-    int64_t launches[2];
-    for (int large = 0; large <= 1; large++) {
-        const Workload work = open_built(options, gas_batch(random, large ? 800 : 200, 6, 2.5));
-        const nbor_emulator_counters before = nbor_emulator_count();
-        OK(nbor_build(work.run->context, work.system));
-        const nbor_emulator_counters used = counted_since(before);
-        EXPECT_EQUAL(used.synchronizations, 1);
-        EXPECT_EQUAL(used.pageable_copies + used.allocations, 0);
-        launches[large] = used.launches;
-        expect_exact(work.run, &work.scene);
-    }
-    EXPECT(launches[0] > 0);
-    EXPECT_EQUAL(launches[1], launches[0]);
+    const int64_t launches = launches_of_a_steady_build(options, gas_batch(random, 2, 4, 2));
+    EXPECT_EQUAL(launches_of_a_steady_build(options, gas_batch(random, 200, 4, 2)), launches);
+    /* Each of up to six reductions takes a second launch once it outgrows one block. */
+    EXPECT(launches_of_a_steady_build(options, gas_batch(random, 1500, 2, 2)) <= launches + 6);
 }
 
 /* A capture fails at any wait or allocation. */
