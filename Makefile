@@ -17,7 +17,7 @@ CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NO
     $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo test test-arm bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
+.PHONY: all setup demo test test-arm fuzz bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -42,6 +42,9 @@ test-arm: ## run the C API's suite on AArch64 under qemu-user, after make setup 
 	@cmake --build $(BUILD)/arm --parallel $(JOBS) --target nbor_api_tests
 	@scripts/test.sh $(BUILD)/arm --parallel $(JOBS) --timeout 3600 \
 	    -R '^api[.](reference|cpu-portable|cpu-neon)' $(CTEST_ARGS)
+
+fuzz: ## compare the CPU backend with the reference under libFuzzer, until it is stopped
+	@tests/fuzz/run.sh $(BUILD)/fuzz $(JOBS) $(FUZZ_ARGS)
 
 bench: ## time the CPU backend against its peers; then, without BENCH_ARGS, the next two
 	@$(COMPILE) nbor_bench
@@ -79,5 +82,5 @@ clean: ## remove the build directory
 
 help: ## show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
-	@echo 'Settings: PREFIX DESTDIR HIP=1 ARM=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FILES'
+	@echo 'Settings: PREFIX DESTDIR HIP=1 ARM=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FUZZ_ARGS FILES'
 	@echo 'See docs/building.md.'

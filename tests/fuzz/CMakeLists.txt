@@ -1,0 +1,22 @@
+# Random call sequences on the CPU backend and the reference. `make fuzz` draws them with libFuzzer;
+# the test draws them from a seed.
+
+set(sources calls.c cost.c edits.c target.c)
+set(helpers gravity harness run stage verify)
+
+if(NBOR_SANITIZE MATCHES fuzzer)
+  list(TRANSFORM helpers REPLACE .+ ../api/\\0.c)
+  add_executable(nbor_fuzz ${sources} ${helpers})
+  target_link_options(nbor_fuzz PRIVATE -fsanitize=fuzzer)
+  # Only the library's coverage should steer the search.
+  foreach(target nbor_fuzz nbor_test_support)
+    target_compile_options(${target} PRIVATE -O2 -fno-sanitize=fuzzer-no-link)
+  endforeach()
+else()
+  list(JOIN helpers | names)
+  add_executable(nbor_fuzz ${sources} seeded.c
+    "$<FILTER:$<TARGET_OBJECTS:nbor_api_test_objects>,INCLUDE,/(${names})[.]c[.]o$>")
+  add_test(NAME fuzz.seeded COMMAND nbor_fuzz 0 300)
+endif()
+target_include_directories(nbor_fuzz PRIVATE ../api)
+target_link_libraries(nbor_fuzz PRIVATE nbor_test_support nbor_static nbor_warnings nbor_exact_math)
