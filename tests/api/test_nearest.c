@@ -136,9 +136,20 @@ PROPERTY(ON_ALL, 25, in_batches) {
     Scene batch = random_batch(random, 1, 8, 25);
     nbor_options options = nearest_options(random, 30);
     options.cutoff = random_chance(random, 0.3);
-    if (random_chance(random, 0.4))
-        batch = split_into_sets(random, &batch);
     check_scene(options, &batch);
+}
+
+PROPERTY(ON_ALL, 10, in_batches_of_two_sets) {
+    Scene whole = gas_batch(random, 6, random_integer(random, 1, 20), 2);
+    for (int32_t s = 0; s < whole.system_count; s++) {
+        deform(random, &whole.systems[s], 0.3);
+        for (int axis = 0; axis < 3; axis++)
+            whole.systems[s].periodic[axis] = random_chance(random, 0.6);
+    }
+    nbor_options options = nearest_options(random, 30);
+    options.cutoff = random_chance(random, 0.3);
+    const Scene points = split_into_sets(random, &whole);
+    check_scene(options, &points);
 }
 
 PROPERTY(ON_ALL, 10, updates_notice_any_motion) {

@@ -186,12 +186,12 @@ TEST(ON_FAST, wrapped_particles_and_grown_radii_need_no_sort) {
 }
 
 /* Fine grains at the density of a packing, and two boulders. */
-static Scene powder(Random *random, int32_t count) {
+static Scene powder(Random *random, int32_t count, double boulder) {
     const double edge = cbrt(count);
     Scene scene = gas_scene(random, count, edge);
     scene.radii = SCRATCH(double, count);
     for (int32_t i = 0; i < count; i++)
-        scene.radii[i] = i % (count / 2) == 7 ? edge / 2 : random_uniform(random, 0.02, 0.1);
+        scene.radii[i] = i % (count / 2) == 7 ? boulder : random_uniform(random, 0.02, 0.1);
     return scene;
 }
 
@@ -205,10 +205,10 @@ static Scene cloud(Random *random, int32_t count) {
 }
 
 TEST(ON_FAST, the_automatic_choice_follows_the_data_of_each_build) {
-    Scene even = powder(random, 3000);
+    Scene even = powder(random, 3000, 1);
     for (int32_t i = 0; i < even.count; i++)
         even.radii[i] = random_uniform(random, 0.9, 1);
-    const Scene scenes[] = {even, powder(random, 3000), cloud(random, 3000), even};
+    const Scene scenes[] = {even, powder(random, 3000, 7), cloud(random, 3000), even};
     const int32_t methods[] = {NBOR_CELLS, NBOR_TREE, NBOR_TREE, NBOR_CELLS};
     nbor_options options = for_variant((nbor_options){.radius_rule = NBOR_RADIUS_MAX});
     options.method = 0;
@@ -225,7 +225,7 @@ TEST(ON_FAST, the_automatic_choice_follows_the_data_of_each_build) {
 }
 
 TEST(ON_FAST, a_few_large_radii_cost_few_candidates) {
-    Scene scene = powder(random, 2000);
+    Scene scene = powder(random, 2000, 3);
     Run *run = open_run((nbor_options){.radius_rule = NBOR_RADIUS_SUM, .method = NBOR_TREE});
     build_exact(run, &scene);
     const int64_t with_boulders = statistics_of(run).candidates;
