@@ -177,6 +177,9 @@ Input make_input(const nbor_system &given, const Settings &settings, Role role) 
     const nbor_system system = role == Role::points ? without_cell(given) : given;
     Input input = positions_of(system, settings);
     input.subdomain = system.subdomain || input.has_ghosts() || input.has_axis(NBOR_THROUGH_GHOSTS);
+    require(!settings.rule.is_unbounded() || !system.subdomain,
+            "options.nearest in a subdomain needs a cutoff, no longer than the range of the "
+            "ghosts: the nearest particles may be on other ranks");
     input.cell_array = system.cell_array;
     for (int row = 0; row < 3; row++)
         input.cell[row] = {system.cell[row][0], system.cell[row][1], system.cell[row][2]};

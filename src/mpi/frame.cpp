@@ -93,6 +93,9 @@ Cell Cell::of(const nbor_system &system, const Memory &memory) {
            system.dimensions, "; use 1 to 3");
     expect(system.memory == NBOR_HOST || system.memory == NBOR_DEVICE, "system.memory is ",
            system.memory, "; use NBOR_HOST or NBOR_DEVICE");
+    expect(system.system_count == 0 && system.periodic_array == nullptr,
+           "the system is a batch, which has no domains or ghosts; give each rank whole systems "
+           "and call nbor_build alone");
     Matrix given{};
     if (system.cell_array != nullptr)
         memory.copy(NBOR_HOST, &given, system.memory, system.cell_array, sizeof given);

@@ -27,6 +27,7 @@ Part::Part(Scene whole, int32_t space) : scene(std::move(whole)), space_(space) 
     options_.backend = scene.options.backend;
     options_.gpu = scene.options.gpu;
     options_.stream = scene.options.stream;
+    options_.method = scene.method;
     options_.cutoff = scene.cutoff;
     options_.skin = scene.skin;
     options_.inclusive = scene.inclusive;

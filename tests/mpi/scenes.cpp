@@ -33,12 +33,13 @@ nbor_system Scene::system(int32_t kind) const {
     return result;
 }
 
-std::vector<Pair> Scene::reference(double radius) const {
+std::vector<Pair> Scene::reference(double radius, int32_t nearest) const {
     std::vector<Pair> pairs;
     if (rank == 0) {
         auto settings = sized<nbor_options>();
         settings.backend = NBOR_REFERENCE;
         settings.cutoff = radius;
+        settings.nearest = nearest;
         settings.inclusive = inclusive;
         settings.outputs = NBOR_SHIFTS;
         nbor_system whole = system(NBOR_PERIODIC);

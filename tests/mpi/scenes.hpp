@@ -32,6 +32,7 @@ struct Scene {
     double cutoff = 1;
     double skin = 0;
     bool inclusive = false;
+    int32_t method = 0;
     // Pairs lie within rounding of the range: ghosts must be there, but lists may differ.
     bool borderline = false;
 
@@ -46,7 +47,7 @@ struct Scene {
     // An empty description, with the cell and `kind` on each periodic axis.
     nbor_system system(int32_t kind) const;
     // The full list, sorted.
-    std::vector<Pair> reference(double radius) const;
+    std::vector<Pair> reference(double radius, int32_t nearest = 0) const;
 };
 
 constexpr Matrix cube(double edge) {

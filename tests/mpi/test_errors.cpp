@@ -109,6 +109,7 @@ void test_systems(Part &part) {
         {"system.position_stride is 8", [](auto &s) { s.position_stride = 8; }},
         {"system.precision is 5", [](auto &s) { s.precision = 5; }},
         {"system.dimensions is 4", [](auto &s) { s.dimensions = 4; }},
+        {"is a batch", [](auto &s) { s.system_count = 2; }},
         {"use NBOR_THROUGH_GHOSTS", [](auto &s) { s.periodic[1] = NBOR_PERIODIC; }},
         {"cell[2][0] is inf", [](auto &s) { s.cell[2][0] = INFINITY; }},
         {"dependent", [](auto &s) { std::memcpy(s.cell[1], s.cell[0], sizeof s.cell[0]); }},
@@ -187,6 +188,9 @@ void test_exchanges(bool defers_errors) {
     stretched.cell[0][0] *= at_fault() ? 1.001 : 1;
     check_refused(outcome(nbor_mpi_forward(part.mpi, &stretched, &positions, 1)),
                   "the ranks differ");
+    nbor_system batch = view;
+    batch.system_count = at_fault() ? 1 : 0;
+    check_refused(outcome(nbor_mpi_forward(part.mpi, &batch, &positions, 1)), "is a batch");
     view.count -= at_fault() ? 1 : 0;
     check_refused(outcome(nbor_mpi_forward(part.mpi, &view, &positions, 1)), "planned for");
     check_against_reference(part);
@@ -218,6 +222,20 @@ void test_overlaps() {
     SUCCEEDS(forward_with_bytes(sizeof(Vector), rest));
 }
 
+// Ghosts reach only so far, so the nearest particles are known only within a cutoff.
+void test_nearest_needs_a_cutoff() {
+    Part part(liquid());
+    part.decompose();
+    const nbor_system view = part.system();
+    auto options = sized<nbor_options>();
+    options.nearest = 3;
+    int32_t stale = 0;
+    SUCCEEDS(nbor_set_options(part.context, &options));
+    check_refused(nbor_mpi_check(part.mpi, part.context, &view, &stale), "needs a cutoff");
+    SUCCEEDS(nbor_set_cutoff(part.context, part.scene.cutoff, 0));
+    CHECK(part.stale());
+}
+
 void test_failed_migration() {
     Part part(triclinic());
     SUCCEEDS(part.plan_migration(NBOR_MPI_BY_COUNT));
@@ -240,6 +258,7 @@ void test_errors() {
     test_exchanges(false);
     test_exchanges(true);
     test_overlaps();
+    test_nearest_needs_a_cutoff();
     test_failed_migration();
 
     Part part(liquid());

@@ -80,6 +80,32 @@ void test_unreduced_cell() {
     check_scene(flat);
 }
 
+void test_tree() {
+    for (Scene scene : {liquid(1500), triclinic(), smaller_than_cutoff()}) {
+        scene.name += " with the tree";
+        scene.method = NBOR_TREE;
+        Part part(scene);
+        part.decompose();
+        check_against_reference(part);
+        auto statistics = sized<nbor_statistics>();
+        SUCCEEDS(nbor_get_statistics(part.context, &statistics));
+        CHECK(part.count == 0 || statistics.method == NBOR_TREE);
+    }
+}
+
+// Within a cutoff that the ghosts cover, the ranks find what one process does.
+void test_nearest() {
+    Part part(liquid());
+    part.decompose();
+    auto options = sized<nbor_options>();
+    options.cutoff = part.scene.range();
+    options.nearest = 3;
+    SUCCEEDS(nbor_set_options(part.context, &options));
+    const nbor_system own = part.system();
+    SUCCEEDS(nbor_build(part.context, &own));
+    CHECK(part.union_of_lists() == part.scene.reference(options.cutoff, options.nearest));
+}
+
 void test_degenerate_systems() {
     check_scene({.name = "no particles", .periodic = {true, false, true}, .cell = cube(5)});
     Scene heap{.name = "coincident particles", .periodic = {false, false, false}};
@@ -136,6 +162,8 @@ void test_pairs() {
     test_lattices();
     test_chains();
     test_unreduced_cell();
+    test_tree();
+    test_nearest();
     test_degenerate_systems();
     test_start_on_one_rank();
     test_arrays_in_separate_calls();

@@ -30,10 +30,11 @@ void deform(Part &part, const Matrix &strain, double jitter, std::mt19937 &rando
     }
 }
 
-void test_run(const std::string &name, const Matrix &strain, double jitter) {
+void test_run(const std::string &name, const Matrix &strain, double jitter, int32_t method = 0) {
     constexpr int steps = 24;
     Scene scene = liquid(200);
     scene.name = name;
+    scene.method = method;
     scene.fill(20, 9, {-2, -2, -2}, {3, 3, 3});
     Part part(scene);
     part.decompose();
@@ -88,6 +89,7 @@ void test_own_halo() {
 
 void test_reuse() {
     test_run("motion", {}, 0.035);
+    test_run("motion with the tree", {}, 0.035, NBOR_TREE);
     test_run("a shrinking box", cube(-0.015), 0.01);
     test_run("shear past a whole row", {{{0, 0, 0}, {0.06, 0, 0}, {0, 0.01, 0}}}, 0.005);
     test_far_outside_the_domain();
