@@ -9,8 +9,9 @@
 namespace nbor::mpi {
 namespace {
 
+// Before version 5, Open MPI may answer for how it was built, although its support is switched off.
 bool mpi_reads_gpu_memory([[maybe_unused]] int32_t backend) {
-#ifdef OMPI_HAVE_MPI_EXT_CUDA
+#if OMPI_HAVE_MPI_EXT_CUDA && OMPI_MAJOR_VERSION >= 5
     int32_t devices = 0;
     return MPIX_Query_cuda_support() != 0 && usable_gpu_backend(backend, devices) == NBOR_CUDA;
 #else
