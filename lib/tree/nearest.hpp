@@ -104,6 +104,7 @@ class NearestSearch {
         const double gap2 = length_squared(gap);
         for (double beyond = guess(row.centre, gap2, root, frame);;) {
             const double ticks = smaller(sqrt(gap2 + squared(beyond)), farthest);
+            team_.sync(); // the last try or row used the same scratch
             count_ = 0;
             limit_ = ticks;
             // At the last try, the pair rule alone decides.
@@ -230,7 +231,6 @@ class NearestSearch {
             list.neighbors[first + k * list.stride] = list.entry_of(found.j, found.bits);
             list.set_shift(first + k * list.stride, found.shift, i, scene_.state->reported);
         }
-        team_.sync();
     }
 
     struct LastRow {
