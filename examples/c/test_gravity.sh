@@ -17,7 +17,8 @@ set -euo pipefail
         last = $2
         if ($1 == 0.5) {
             met = 1
-            expect("the median error at theta 0.5 is under 1e-3", $2 < 1e-3)
+            # The promise is 1e-3, but monopoles alone reach 6e-4 here.
+            expect("the median error at theta 0.5 is under 3e-4", $2 < 3e-4)
             expect("the tree spares two thirds of the terms", $4 + $5 < 2000)
         }
     }

@@ -14,7 +14,7 @@ struct Scenario {
     bool molecules_are_bodies = false;
     // LAMMPS builds none from radii, and crashes on a compute's list under neighbor multi.
     bool has_full_list = true;
-    bool is_large = false; // too large for the reference backend
+    bool is_large = false; // then it is not run on the reference, or on each instruction set
 };
 
 std::vector<Scenario> scenarios();

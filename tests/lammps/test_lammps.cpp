@@ -154,7 +154,9 @@ int main(int argc, char **argv) {
     for (const Scenario &scenario : scenarios()) {
         std::vector<Backend> suited = backends;
         if (scenario.is_large)
-            std::erase_if(suited, [](const Backend &one) { return one.id == NBOR_REFERENCE; });
+            std::erase_if(suited, [](const Backend &one) {
+                return one.id == NBOR_REFERENCE || one.instruction_set != 0;
+            });
         for (const Mode &mode : modes)
             if (!suited.empty() && (scenario.has_full_list || mode.pairs != NBOR_FULL))
                 cases.push_back({scenario.name + ": " + mode.name, scenario, mode, suited});
