@@ -43,19 +43,21 @@ constexpr auto workloads = std::to_array<Workload>({
 });
 
 void print_help() {
-    std::cout << "usage: nbor_bench [OPTION]... [WORKLOAD]...   (default: every workload)\n\n"
-                 "  --seconds S             time each table for about this long (default 2)\n"
-                 "  --rounds N              and for at least this many rounds (default 5)\n"
-                 "  --processor-time        leave out the time that other programs get\n"
-                 "  --case TEXT             only the cases whose name contains TEXT; in grains,\n"
-                 "                          sph and nearest, the tables whose title does\n"
-                 "  --scale F               multiply the sizes of clouds, packings and batches\n"
-                 "  --no-peers              time nbor alone in grains, sph and nearest\n"
-                 "  --method NAME           cells or tree\n"
-                 "  --leaf-size N           as in nbor_options\n"
-                 "  --cell-size LENGTH      as in nbor_options\n"
-                 "  --group-size N          as in nbor_options\n"
-                 "  --instruction-set NAME  avx512, avx2, sse4, neon or portable\n\n";
+    std::cout
+        << "usage: nbor_bench [OPTION]... [WORKLOAD]...   (default: every workload)\n\n"
+           "  --seconds S             time each table for about this long (default 2)\n"
+           "  --rounds N              and for at least this many rounds (default 5)\n"
+           "  --processor-time        leave out the time that other programs get (not in the\n"
+           "                          phases, or for GROMACS)\n"
+           "  --case TEXT             only the cases whose name contains TEXT; in grains,\n"
+           "                          sph and nearest, the tables whose title does\n"
+           "  --scale F               multiply the sizes of clouds, packings and batches\n"
+           "  --no-peers              time nbor alone in grains, sph and nearest\n"
+           "  --method NAME           cells or tree\n"
+           "  --leaf-size N           as in nbor_options\n"
+           "  --cell-size LENGTH      as in nbor_options\n"
+           "  --group-size N          as in nbor_options\n"
+           "  --instruction-set NAME  avx512, avx2, sse4, neon or portable\n\n";
     for (const Workload &workload : workloads)
         std::cout << "  " << std::left << std::setw(11) << workload.name << workload.description
                   << '\n';

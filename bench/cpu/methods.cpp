@@ -1,8 +1,8 @@
 // Cells, the tree and the automatic choice between them, over systems that favor either.
 #include "clouds.hpp"
 #include "melt.hpp"
+#include "pair_digest.hpp"
 #include "problems.hpp"
-#include "race.hpp"
 #include "table.hpp"
 #include "workloads.hpp"
 

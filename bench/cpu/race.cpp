@@ -91,16 +91,16 @@ std::string target_text(const Case &setup, const Medians &medians) {
                                   : fixed(speed_up, 2) + "x " + setup.baseline + ", " + verdict;
 }
 
-} // namespace
-
 std::string configuration(const nbor_statistics &statistics) {
     if (statistics.method == NBOR_TREE)
-        return "tree, leaves of " + std::to_string(statistics.leaf_size) + ", " +
-               std::to_string(statistics.tree_levels) + " levels";
+        return "tree, leaves of " + std::to_string(statistics.leaf_size) + ", depth " +
+               std::to_string(statistics.tree_levels);
     return "cells " + std::to_string(statistics.grid[0]) + "x" +
            std::to_string(statistics.grid[1]) + "x" + std::to_string(statistics.grid[2]) +
            (statistics.sparse_cells != 0 ? " sparse" : "");
 }
+
+} // namespace
 
 void race(const std::string &title, const std::vector<Peer> &peers, std::vector<Case> cases,
           const Settings &settings) {

@@ -29,7 +29,4 @@ struct Case {
 void race(const std::string &title, const std::vector<Peer> &peers, std::vector<Case> cases,
           const Settings &settings);
 
-// The method that was used, with its shape.
-std::string configuration(const nbor_statistics &statistics);
-
 } // namespace bench

@@ -4,6 +4,7 @@ set(NBOR_PEER_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has PySPH 
 
 add_library(nbor_peers STATIC python_peer.cpp)
 target_include_directories(nbor_peers PUBLIC .)
+target_compile_options(nbor_peers PRIVATE -O1)
 target_compile_definitions(nbor_peers PRIVATE
   NBOR_PEER_PYTHON="${NBOR_PEER_PYTHON}"
   NBOR_PEER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/serve.py")
