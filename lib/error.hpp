@@ -31,6 +31,7 @@ template <class Kind = Error, class... Parts>
     std::ostringstream message;
     message.imbue(std::locale::classic());
     message.precision(12);
+    message.exceptions(std::ios::badbit); // or a failed allocation would cut it short
     (message << ... << parts);
     throw Kind(status, message.str());
 }
