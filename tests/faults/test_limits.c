@@ -1,0 +1,154 @@
+/* Large systems past each limit, under a cap on memory. Each refusal prints its processor time. */
+#include "gravity.h"
+#include "verify.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum { MILLION = 1000000, SYSTEMS = 4, LAST = MILLION - 1 };
+
+static const rlim_t memory_cap = (rlim_t)2 << 30;
+static const double target_seconds = 2;
+
+typedef enum Route { CELLS, TREE, BATCH, TWO_SETS, NEAREST, GRAVITY, ROUTES } Route;
+static const char *const route_names[] = {"cells",    "tree",    "batch",
+                                          "two sets", "nearest", "gravity"};
+
+/* As bits. */
+enum { LISTS = 1 << CELLS | 1 << TREE | 1 << BATCH | 1 << TWO_SETS, ALL = (1 << ROUTES) - 1 };
+
+static Scene in_systems(Scene scene) {
+    Scene *systems = SCRATCH(Scene, SYSTEMS);
+    for (int32_t s = 0; s < SYSTEMS; s++) {
+        systems[s] = scene;
+        systems[s].count = scene.count / SYSTEMS;
+        systems[s].x = scene.x + (int64_t)s * systems[s].count;
+    }
+    scene.system_count = SYSTEMS;
+    scene.systems = systems;
+    return scene;
+}
+
+static nbor_status call(Route route, nbor_context *context, const nbor_system *system,
+                        const nbor_tree_request *request) {
+    if (route == GRAVITY)
+        return nbor_build_tree(context, system, request);
+    if (route != TWO_SETS)
+        return nbor_build(context, system);
+    const nbor_status status = nbor_build_index(context, system);
+    return status ? status : nbor_search(context, system);
+}
+
+/* Returns the processor time. The library's default max_bytes follows the cap. */
+static double time_under_cap(Route route, Run *run, const Scene *scene, nbor_status *status) {
+    const nbor_system *system = stage(run, scene);
+    const nbor_tree_request *request = stage_request(run, scene, (nbor_tree_request){0});
+    struct rlimit before;
+    EXPECT_EQUAL(getrlimit(RLIMIT_AS, &before), 0);
+    const rlim_t cap = memory_cap < before.rlim_cur ? memory_cap : before.rlim_cur;
+    EXPECT_EQUAL(setrlimit(RLIMIT_AS, &(struct rlimit){cap, before.rlim_max}), 0);
+    const clock_t start = clock();
+    *status = call(route, run->context, system, request);
+    const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+    EXPECT_EQUAL(setrlimit(RLIMIT_AS, &before), 0);
+    return seconds;
+}
+
+static void expect_refused(const char *name, int routes, nbor_options options, Scene scene,
+                           nbor_status expected, const char *cause) {
+    options.threads = 2;
+    for (Route route = 0; route < ROUTES; route++) {
+        if (!(routes >> route & 1))
+            continue;
+        note("%s, %s", name, route_names[route]);
+        options.method = route == CELLS ? NBOR_CELLS : route == TREE ? NBOR_TREE : 0;
+        options.nearest = route == NEAREST ? 8 : 0;
+        Run *run = open_plain_run(options);
+        const Scene given = route == BATCH ? in_systems(scene) : scene;
+        nbor_status status = NBOR_OK;
+        const double seconds = time_under_cap(route, run, &given, &status);
+        printf("%-32s %-8s %6.3f s: target of %g s %s\n", name, route_names[route], seconds,
+               target_seconds, seconds <= target_seconds ? "met" : "MISSED");
+        REFUSED(status, expected, cause);
+
+        run->options = for_variant((nbor_options){.cutoff = 1.1});
+        apply_options(run);
+        const Scene crystal = lattice_scene(1, 3, 1);
+        build_exact(run, &crystal);
+        close_runs();
+    }
+}
+
+static const nbor_options plain = {.cutoff = 1};
+static const nbor_options by_radii = {.radius_rule = NBOR_RADIUS_SUM};
+
+static Scene liquid(Random *random) {
+    return gas_scene(random, MILLION, 100);
+}
+
+static double *filled(double value) {
+    double *values = SCRATCH(double, MILLION);
+    for (int32_t i = 0; i < MILLION; i++)
+        values[i] = value;
+    return values;
+}
+
+TEST(ON_CPU, a_million_coincident_points) {
+    Scene scene = scene_cube(100, MILLION, NULL);
+    const nbor_status status = NBOR_LIMIT_EXCEEDED;
+    expect_refused("coincident points", LISTS, plain, scene, status, "coincident");
+    const nbor_options half = {.cutoff = 1, .pairs = NBOR_HALF, .layout = NBOR_PADDED};
+    expect_refused("coincident points, half", LISTS & ~(1 << TWO_SETS), half, scene, status,
+                   "coincident");
+    scene.radii = filled(0.5);
+    expect_refused("coincident points with radii", LISTS, by_radii, scene, status, "coincident");
+}
+
+TEST(ON_CPU, lengths_in_different_units) {
+    const nbor_options angstrom = {.cutoff = 5};
+    Scene scene = gas_scene(random, MILLION, 2e-8);
+    expect_refused("cell in metres", LISTS, angstrom, scene, NBOR_LIMIT_EXCEEDED, "unit");
+    scene.radii = filled(2.5);
+    expect_refused("cell in metres, radii", LISTS, by_radii, scene, NBOR_LIMIT_EXCEEDED, "unit");
+    scene = gas_scene(random, MILLION, 2e-2);
+    expect_refused("cell in micrometres", LISTS, angstrom, scene, NBOR_LIMIT_EXCEEDED, "unit");
+    scene = gas_scene(random, MILLION, 2000);
+    expect_refused("cutoff in metres", LISTS, (nbor_options){.cutoff = 5e-10}, scene,
+                   NBOR_LIMIT_EXCEEDED, "unit");
+}
+
+TEST(ON_CPU, a_run_that_blew_up) {
+    Scene scene = liquid(random);
+    scene.x[LAST][1] = -1e200;
+    expect_refused("a coordinate of 1e200", ALL, plain, scene, NBOR_LIMIT_EXCEEDED, "blown up");
+    scene.x[LAST][1] = 100 * 0x1.8p30;
+    expect_refused("a shift past 2^30", LISTS, plain, scene, NBOR_LIMIT_EXCEEDED, "2^30");
+    scene.x[LAST][1] = 0;
+    scene.radii = filled(0.5);
+    scene.radii[LAST] = 1e200;
+    expect_refused("a radius of 1e200", LISTS, by_radii, scene, NBOR_LIMIT_EXCEEDED, "radii");
+}
+
+TEST(ON_CPU, nan_in_any_array) {
+    const Scene sound = liquid(random);
+    const nbor_status status = NBOR_INVALID_ARGUMENT;
+    double *values = filled(0.5);
+    values[LAST] = NAN;
+    Scene scene = sound;
+    scene.radii = values;
+    expect_refused("NaN in radii", LISTS, by_radii, scene, status, "radii: particle 999999");
+    scene = sound;
+    scene.masses = values;
+    expect_refused("NaN in masses", 1 << GRAVITY, plain, scene, status, "masses: particle 999999");
+    scene = sound;
+    scene.softenings = values;
+    expect_refused("NaN in softenings", 1 << GRAVITY, plain, scene, status,
+                   "softenings: particle 999999");
+    scene = sound;
+    scene.cell[2][1] = NAN;
+    expect_refused("NaN in the cell", ALL & ~(1 << GRAVITY), plain, scene, status, "cell: row c");
+    sound.x[LAST][2] = NAN;
+    expect_refused("NaN in positions", ALL, plain, sound, status, "positions: particle 999999");
+}
