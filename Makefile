@@ -40,13 +40,12 @@ test-arm: ## run the C API's suite on AArch64 under qemu-user, after make setup 
 	    --toolchain $(CURDIR)/cmake/aarch64.cmake \
 	    $(foreach part,CUDA FORTRAN MPI EXAMPLES BENCH EMULATED,-DNBOR_$(part)=OFF) $(CMAKE_ARGS)
 	@cmake --build $(BUILD)/arm --parallel $(JOBS) --target nbor_api_tests
-	@scripts/test.sh $(BUILD)/arm --parallel $(JOBS) --timeout 3600 \
-	    -R '^api[.](reference|cpu-portable|cpu-neon)' $(CTEST_ARGS)
+	@scripts/test.sh $(BUILD)/arm --parallel $(JOBS) --timeout 3600 $(CTEST_ARGS)
 
 fuzz: ## compare the CPU backend with the reference under libFuzzer, until it is stopped
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(JOBS) $(FUZZ_ARGS)
 
-bench: ## time the CPU backend against its peers; then, without BENCH_ARGS, the next two
+bench: ## time the CPU backend against its peers; without BENCH_ARGS, the next two as well
 	@$(COMPILE) nbor_bench
 	$(BUILD)/bench/nbor_bench $(BENCH_ARGS)
 	@$(if $(BENCH_ARGS),,$(MAKE) --no-print-directory bench-python bench-mpi)
