@@ -72,6 +72,7 @@ struct CellScratch : SweepScratch<width, general> {
 template <int width>
 struct TreeScratch : SweepScratch<width, true> {
     TreeGroup group;
+    SplitPoint centre; // of the group in the present image; in registers it makes gfx1030 spill
     WalkStack stack;
 };
 

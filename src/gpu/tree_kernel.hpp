@@ -104,7 +104,6 @@ struct TreeKernel {
         const TreeGroup &group = scratch.group;
         TreeWalk<Team<Runtime>> walk(tree.nodes, root, grid, group,
                                      job.scene.rule.pairs == NBOR_HALF, scratch.stack, team);
-        SplitPoint centre{};
         Largest extent{0};
         int32_t next = 0;
         int32_t end = 0;
@@ -121,17 +120,20 @@ struct TreeKernel {
                 if (!in_table && images == width)
                     break;
                 if (!in_table) {
-                    if (team.lane == 0)
+                    team.sync();
+                    if (team.lane == 0) {
                         scratch.images[images] = grid.shift_of(walk.image());
-                    centre = SplitPoint::of(walk.centre());
+                        scratch.centre = SplitPoint::of(walk.centre());
+                    }
+                    team.sync();
                     images++;
                     in_table = true;
                 }
                 const int32_t left = end - next;
                 const int32_t slot = next + smaller(team.lane, left - 1);
                 next += smaller(left, width);
-                const Point point =
-                    point_at(tree.sources.point(slot).from(centre), tree.sources.order[slot]);
+                const Point point = point_at(tree.sources.point(slot).from(scratch.centre),
+                                             tree.sources.order[slot]);
                 const float own_extent = tree.sources.extent(slot);
                 const bool near = team.lane < left &&
                                   sweep.beyond_box(point, squared(group.reach.to(own_extent))) < 0;
