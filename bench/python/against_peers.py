@@ -27,10 +27,11 @@ def time_in_turns(tasks: list[Task], seconds: float) -> list[float]:
     """The median seconds of each. As in a simulation, a result lives until the next is there."""
 
     def sample(task: Task, calls: int) -> float:
-        start = time.perf_counter()
+        # The processor's time, so that other programs count for little and hidden threads in full.
+        start = time.process_time()
         for _ in range(calls):
             _result = task()
-        return (time.perf_counter() - start) / calls
+        return (time.process_time() - start) / calls
 
     for task in tasks:
         sample(task, 2)  # the first calls allocate
@@ -115,7 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=1.5, help="for each row (default: 1.5)")
     seconds = parser.parse_args().seconds
-    print(f"## Python: {QUANTITIES} at {CUTOFF} angstrom, one thread, median microseconds\n")
+    print(f"## Python: {QUANTITIES} at {CUTOFF} angstrom, one thread, median CPU microseconds\n")
     print(
         f"| system | entries | neighbor_list | ase_neighbor_list | vesin {version('vesin')} |",
         f"matscipy {version('matscipy')} | ase_neighbor_list, times faster |",
