@@ -19,9 +19,10 @@ struct SearchCosts {
     float range;  // finding one pencil's range
     float gather; // pruning one vector of candidates
     float sweep;  // testing one vector against one member
-    float tree;   // what a tree costs a particle before it sweeps
+    float tree;   // what a tree adds for each particle
     int32_t leaf_size;
     int32_t most_unsorted;     // systems up to this size are swept whole
+    int32_t unsorted_group;    // in groups of up to this size
     int32_t fewest_groups = 1; // that keep the hardware busy
 };
 
@@ -47,7 +48,6 @@ struct Tuning {
     double pencil_width;
     int32_t group_size;
     double candidates; // expected, per group
-    double cost;       // per particle
 };
 
 // Keeps three significant bits. The model's inputs go through this, so its answer can be cached
@@ -91,6 +91,7 @@ NBOR_HD inline double search_cost(const Workload &work, Tuning &tuning) {
 
 NBOR_HD inline Tuning choose_tuning(const Workload &work) {
     Tuning best{};
+    double best_cost = 0;
     const double widest = larger(work.thickness.y, work.thickness.z);
     const int first_size = work.group_size ? work.group_size : 4;
     const int last_size = work.group_size ? work.group_size : work.largest_group;
@@ -98,10 +99,12 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
         // Up to 1, only widths that divide r: any other reaches as many pencils as the next lower.
         double width = work.cell_size > 0 ? work.cell_size : 1.0 / 8;
         while (true) {
-            Tuning tuning{width, size, 0, 0};
-            tuning.cost = search_cost(work, tuning);
-            if (best.group_size == 0 || tuning.cost < best.cost)
+            Tuning tuning{width, size, 0};
+            const double cost = search_cost(work, tuning);
+            if (best.group_size == 0 || cost < best_cost) {
                 best = tuning;
+                best_cost = cost;
+            }
             const Vec3 cube = lower_corner({width, width, width}, work.thickness);
             if (work.cell_size > 0 || width >= widest ||
                 work.density * cube.x * cube.y * cube.z > 4 * size)
@@ -115,10 +118,6 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
 // What a group of a tree sweeps, where particles have this many neighbors.
 NBOR_HD inline double tree_candidates(double neighbors, bool half) {
     return (2.5 * neighbors + 120) * (half ? 0.5 : 1.0);
-}
-
-NBOR_HD inline double tree_cost(const SearchCosts &costs, double candidates) {
-    return costs.tree + costs.sweep * (candidates / costs.lanes + 0.5);
 }
 
 } // namespace nbor

@@ -74,17 +74,21 @@ struct Grid {
     }
 
     NBOR_INLINE CellKey sparse_key(double set, Vec3 cell) const {
-        const CellKey layer = whole(set * cells.z + cell.z);
-        return (layer * whole(cells.y) + whole(cell.y)) * whole(cells.x) + whole(cell.x);
+        const CellKey layer = whole_bits(set * cells.z + cell.z);
+        return (layer * whole_bits(cells.y) + whole_bits(cell.y)) * whole_bits(cells.x) +
+               whole_bits(cell.x);
+    }
+
+    // The same, where it fits one word.
+    NBOR_INLINE uint64_t short_key(double set, Vec3 cell) const {
+        return (whole_bits(set * cells.z + cell.z) * whole_bits(cells.y) + whole_bits(cell.y)) *
+                   whole_bits(cells.x) +
+               whole_bits(cell.x);
     }
 
     NBOR_HD int32_t key_bits() const { return ilogb(cell_count() * (1 + 0x1p-40)) + 1; }
 
   private:
-    NBOR_INLINE static uint64_t whole(double value) {
-        return static_cast<uint64_t>(static_cast<int64_t>(value));
-    }
-
     // Rounding can leave a point just outside the brick; the slack covers that.
     NBOR_INLINE static double cell_along(double ticks, double per_tick, double count) {
         return clamped(nearest_integer(ticks * per_tick - 0.5), 0.0, count - 1);

@@ -52,6 +52,7 @@ class Indexer {
     }
 
     void make_room_for_any_tree() { roomy_ = true; }
+    bool has_room_for_any_tree() const { return roomy_; }
 
     // Whether what was provided is no worse than what this plan needs.
     bool suits(const State &state, int32_t sources, bool always_sparse) const {
@@ -76,9 +77,11 @@ class Indexer {
             view_.row_cells = (apart ? row_cells_ : cells_).view();
             return;
         }
-        slots_.reserve(executor, shape.sources, shape.with_extents);
+        const int32_t digits = provision_.digits;
+        const int32_t key_bits = digits > 0 ? smaller(shape.root_bits() + 3 * digits, 128) : 0;
+        slots_.reserve(executor, shape.sources, shape.with_extents, key_bits);
         if (apart)
-            row_slots_.reserve(executor, shape.points, shape.with_extents);
+            row_slots_.reserve(executor, shape.points, shape.with_extents, key_bits);
         nodes_.reserve(executor, TreeGrower::capacity_for(shape.sources, shape.roots,
                                                           shape.leaf_size, roomy_));
         view_.tree = {(apart ? row_slots_ : slots_).view(), slots_.view(), nodes_.view(),
@@ -145,7 +148,6 @@ class Indexer {
         const Input &input = scene.input;
         const bool apart = scene.sources.apart;
         const int32_t digits = provision_.digits;
-        const int32_t key_bits = digits > 0 ? smaller(shape_.root_bits() + 3 * digits, 128) : 0;
         const Placing placing{&gates->indexing,
                               &gates->sorting,
                               &state->plan,
@@ -158,7 +160,7 @@ class Indexer {
         TreeGrower &grower = nodes_.grower();
         grower.set_limits(&state->generations, shape_.roots, digits, !Executor::queues);
         if (open.indexing) {
-            const Keys keys = slots_.fill(executor, placing, key_bits, open.sorting != 0);
+            const Keys keys = slots_.fill(executor, placing, open.sorting != 0);
             if (open.sorting) {
                 executor.each(shape_.roots, PlantRoot{placing, grower.nodes(), &state->generations,
                                                       shape_.roots});
@@ -166,7 +168,9 @@ class Indexer {
             }
             grower.queue_fits(
                 executor, &gates->indexing,
-                FitNode{nodes_.view(), slots_.view(), scene.sources.positions, shape_.leaf_size});
+                FitNode{nodes_.view(), slots_.view(), scene.sources.positions, shape_.leaf_size,
+                        scene.rule.nearest > 0 && !roomy_ ? &state->generations.overflowed
+                                                          : nullptr});
             if (!pinned && digits > 0)
                 executor.once(CheckTree{state});
         }
@@ -175,7 +179,7 @@ class Indexer {
                             {&gates->building, &gates->building, &state->plan, scene.frames,
                              scene.rule, scene.own_particles(), input.total, true,
                              row_slots_.view()},
-                            key_bits, true);
+                            true);
     }
 
     IndexStore cells_, row_cells_;

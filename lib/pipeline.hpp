@@ -13,6 +13,7 @@
 //   reserve_nearest(k, rows)             its scratch for lib/tree/nearest.hpp
 //   index(store, binning)                fills a dense index
 //   search(job, index, plan)             one pass; returns how often it had to start over
+//   has_finished_rows()                  whether the last pass did the work of FinishRow too
 //   describe(statistics)
 #pragma once
 
@@ -381,7 +382,7 @@ class Pipeline final : public Backend {
         executor_.begin_phase(NBOR_PHASE_INGEST);
         surveyor_.queue_plan(executor_, scene, plan_request(scene.input),
                              {indexer_.provision(), watching && !holds_provision(), pinned,
-                              keeps_index_,
+                              keeps_index_, indexer_.has_room_for_any_tree(),
                               scene.sources.apart || !Search::uses_index ? 0 : options().refits});
         if (!state_.may_run(&Gates::building))
             return;
@@ -400,7 +401,7 @@ class Pipeline final : public Backend {
                       scan_scratch_.data());
         executor_.begin_phase(NBOR_PHASE_FINISH);
         const FinishRow finish{scene, outer_.list.view(), options().sorted != 0};
-        if (finish.has_work() && state_.may_run(&Gates::building))
+        if (finish.has_work() && !search_.has_finished_rows() && state_.may_run(&Gates::building))
             executor_.each_row(finish.list.rows, finish);
     }
 

@@ -33,6 +33,7 @@ struct Survey {
     int32_t largest_system = 0;
     int32_t needs_index = 0;   // the one from an earlier search does not serve
     double widest = 0;         // brick, in units of r
+    double largest_shift = 0;  // bounds every |S|
     double mean_entries = 0;   // of a full list, if particles were spread evenly
     double most_entries = 0;   // infinite if there are images
     double fewest_entries = 0; // that images alone make, in an unfiltered full list
@@ -43,6 +44,7 @@ struct Survey {
         largest_system = larger(largest_system, other.largest_system);
         needs_index |= other.needs_index;
         widest = larger(widest, other.widest);
+        largest_shift = larger(largest_shift, other.largest_shift);
         mean_entries += other.mean_entries;
         most_entries += other.most_entries;
         fewest_entries += other.fewest_entries;
@@ -135,8 +137,12 @@ NBOR_HD inline void plan_tree(const Survey &survey, const PlanRequest &request, 
     plan.method = NBOR_TREE;
     plan.group_size = request.group_size ? request.group_size : larger(largest_group(request), 8);
     most_digits = smaller(most_digits, (128 - request.root_bits) / 3);
-    if (survey.largest_system <= request.costs.most_unsorted)
+    if (survey.largest_system <= request.costs.most_unsorted) {
         most_digits = 0;
+        // Any part of an unsorted system has the candidates of the whole.
+        if (request.group_size == 0 && !request.apart)
+            plan.group_size = plan.group_size * request.costs.unsorted_group / max_group_size;
+    }
     // In a cube a quarter of r wide, all are neighbors: there is nothing left to prune.
     const double cubes = finest > 0 ? 4 * survey.widest / finest : INFINITY;
     const int32_t levels = ilogb(clamped(cubes, 1.0, most_cells_per_axis / 2)) + 1;

@@ -103,6 +103,11 @@ NBOR_INLINE uint64_t to_bits(double value) {
     return bits;
 }
 
+// A whole number from 0 to below 2^52. Unlike a cast, this vectorises on every instruction set.
+NBOR_INLINE uint64_t whole_bits(double value) {
+    return to_bits(value + 0x1p52) - to_bits(0x1p52);
+}
+
 // Rounded to this many bits after the leading one.
 NBOR_INLINE double shortened(double value, int kept) {
     const uint64_t bits = (to_bits(value) + (uint64_t{1} << (51 - kept))) >> (52 - kept)

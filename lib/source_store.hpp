@@ -40,7 +40,7 @@ class SourceStore {
         const int64_t n = input.total;
         CopyAttributes copy{input, nullptr, nullptr, nullptr, nullptr};
         carve(arrays_, [&](Carver &carver) {
-            scene.snapshot = {carver.take<Vec3>(n)};
+            scene.snapshot = {carver.take<Vec3>(n + 1)}; // loaded as four lanes
             scene.snapshot.radii = scene.rule.uses_radii() ? carver.take<double>(n) : nullptr;
             scene.systems = input.systems > 0 ? carver.take<int32_t>(n) : nullptr;
             copy.tags = input.tags ? carver.take<int64_t>(n) : nullptr;

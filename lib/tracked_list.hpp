@@ -10,7 +10,7 @@ struct TrackedList {
 
     void reserve_snapshot(const Input &input, const ListFormat &format) {
         carve(particles, [&](Carver &carver) {
-            snapshot = {carver.take<Vec3>(input.total)};
+            snapshot = {carver.take<Vec3>(input.total + int64_t{1})}; // loaded as four lanes
             if (input.radii)
                 snapshot.radii = carver.take<double>(input.total);
             if (format.stored & (NBOR_VECTORS | NBOR_DISTANCES))

@@ -72,9 +72,9 @@ class GravityTree {
     void grow(Executor &executor, const Input &input, const Box &box, int32_t leaf_size) {
         const int32_t n = input.total;
         const double side = larger(largest_component(box.high - box.low), 1e-290);
-        const Sorted sorted = sort_by_key(
-            executor, &state_->open, CubeKeyOf{input, box.low, most_cells_per_axis / side}, n,
-            3 * max_tree_levels, sort_scratch_.reserve(key_sort_bytes(executor, n)));
+        const KeySort sort = KeySort::in(sort_scratch_, executor, n, 3 * max_tree_levels);
+        executor.each(n, MakeCubeKey{input, box.low, most_cells_per_axis / side, sort});
+        const Sorted sorted = sort.queue(executor, &state_->open);
         executor.each(n, StoreOrder{sorted, n, input.index_base, order_, cuts_.seams});
         grower_.set_limits(&state_->generations, 1, max_tree_levels, true);
         for (const bool roomy : {false, true}) {

@@ -45,15 +45,20 @@ struct KeepMassBounds {
     }
 };
 
-struct CubeKeyOf {
+struct MakeCubeKey {
+    static constexpr int weight = 4;
+
     Input input;
     Vec3 corner;
     double cells_per_length;
+    KeySort sort;
 
-    NBOR_INLINE CellKey operator()(int32_t i) const {
+    NBOR_INLINE void operator()(int64_t i) const {
         constexpr double last = most_cells_per_axis - 1;
-        const Vec3 cell = cells_per_length * (input.position(i) - corner);
-        return curve_key(lower_corner(cell, {last, last, last}), max_tree_levels);
+        const Vec3 place =
+            lower_corner(cells_per_length * (input.position(i) - corner), {last, last, last});
+        sort.set_key(static_cast<int32_t>(i),
+                     curve_key({floor(place.x), floor(place.y), floor(place.z)}, max_tree_levels));
     }
 };
 

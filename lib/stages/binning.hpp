@@ -19,24 +19,44 @@ struct Binning {
     NBOR_INLINE Location locate(int64_t i) const { return grid->locate(positions[i]); }
 };
 
-struct SparseKeyOf {
-    Binning binning;
+struct Ticks {
+    uint32_t x, y, z;
+};
 
-    NBOR_INLINE CellKey operator()(int32_t i) const {
-        return binning.grid->sparse_key(binning.set_of(i), binning.locate(i).cell);
+struct LocateSparse {
+    static constexpr int weight = 4;
+
+    Binning binning;
+    KeySort sort;
+    Ticks *ticks; // per particle
+
+    NBOR_INLINE void operator()(int64_t i) const {
+        if (!*binning.gate)
+            return;
+        const Grid &grid = *binning.grid;
+        const Location location = grid.locate_near(binning.positions[i]);
+        const Vec3 point = location.point;
+        ticks[i] = {low_word(point.x), low_word(point.y), low_word(point.z)};
+        if (binning.index.wraps)
+            binning.index.wraps[i] = grid.shift_of(location.wraps);
+        sort.set_key(static_cast<int32_t>(i), grid.sparse_key(binning.set_of(i), location.cell));
     }
 };
 
 struct StoreSparse {
-    Binning binning;
+    const int32_t *gate;
+    CellIndex index;
     Sorted sorted;
+    const Ticks *ticks;
 
     NBOR_INLINE void operator()(int64_t slot) const {
-        if (!*binning.gate)
+        if (!*gate)
             return;
         const int32_t i = sorted.order[slot];
-        const CellIndex &index = binning.index;
-        index.store(slot, i, *binning.grid, binning.grid->locate_near(binning.positions[i]));
+        index.order[slot] = i;
+        index.x[slot] = ticks[i].x;
+        index.y[slot] = ticks[i].y;
+        index.z[slot] = ticks[i].z;
         index.keys.low[slot] = sorted.keys.low[slot];
         if (index.keys.high)
             index.keys.high[slot] = sorted.keys.high[slot];
@@ -47,7 +67,7 @@ struct StoreSparse {
 class IndexStore {
   public:
     explicit IndexStore(Pool &pool)
-        : slots_(pool), wraps_(pool), starts_(pool), keys_(pool), scratch_(pool) {}
+        : slots_(pool), wraps_(pool), starts_(pool), keys_(pool), ticks_(pool), scratch_(pool) {}
 
     // key_bits 0 makes room for a table of cell starts, whatever the grid.
     template <class Executor>
@@ -68,7 +88,8 @@ class IndexStore {
         }
         view_.keys.low = keys_.reserve(key_bits > 64 ? 2 * n : n);
         view_.keys.high = key_bits > 64 ? view_.keys.low + n : nullptr;
-        scratch_.reserve(key_sort_bytes(executor, particles));
+        ticks_.reserve(particles);
+        sort_ = KeySort::in(scratch_, executor, particles, key_bits);
     }
 
     const CellIndex &view() const { return view_; }
@@ -79,9 +100,9 @@ class IndexStore {
 
     template <class Executor>
     void fill_sparse(Executor &executor, const Binning &binning) {
-        const Sorted sorted = sort_by_key(executor, binning.gate, SparseKeyOf{binning}, view_.count,
-                                          key_bits_, scratch_.data());
-        executor.each(view_.count, StoreSparse{binning, sorted});
+        executor.each(view_.count, LocateSparse{binning, sort_, ticks_.data()});
+        const Sorted sorted = sort_.queue(executor, binning.gate);
+        executor.each(view_.count, StoreSparse{binning.gate, view_, sorted, ticks_.data()});
     }
 
   private:
@@ -89,7 +110,9 @@ class IndexStore {
     Buffer<Shift> wraps_;
     Buffer<int32_t> starts_;
     Buffer<uint64_t> keys_;
+    Buffer<Ticks> ticks_;
     Buffer<char> scratch_;
+    KeySort sort_{};
     CellIndex view_;
     int32_t key_bits_ = 0;
 };

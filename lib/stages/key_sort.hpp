@@ -2,67 +2,80 @@
 #pragma once
 
 #include "lib/slots.hpp"
+#include "lib/storage.hpp"
 
 namespace nbor {
 
-// In the sort's scratch.
+// In the sort's own arrays.
 struct Sorted {
     const int32_t *order;
     Keys keys;
 };
 
-// One word of each key, in the order so far.
-template <class KeyOf>
-struct MakeKeys {
-    static constexpr int weight = 4;
-
+struct GatherWords {
     const int32_t *gate;
-    KeyOf key_of;
+    const uint64_t *by_particle;
     const int32_t *order;
-    bool high;
-    uint64_t *keys;
+    uint64_t *words;
     int32_t *particles;
 
     NBOR_INLINE void operator()(int64_t k) const {
         if (!*gate)
             return;
-        const int32_t i = order ? order[k] : static_cast<int32_t>(k);
-        const CellKey key = key_of(i);
-        keys[k] = static_cast<uint64_t>(high ? key >> 64 : key);
-        particles[k] = i;
+        particles[k] = order[k];
+        words[k] = by_particle[order[k]];
     }
 };
 
-template <class Executor>
-int64_t key_sort_bytes(const Executor &executor, int64_t count) {
-    return 24 * padded(count) + executor.sort_bytes(count);
-}
+struct KeySort {
+    int32_t count;
+    int32_t bits; // with none, the particles are taken to be in order
+    uint64_t *words, *sorted_words;
+    int32_t *particles, *order;
+    Keys wide; // by particle, if there are over 64 bits
+    char *scratch;
 
-// With no bits, the particles are taken to be in order. The sorts run even while the gate is
-// closed, which is why they write only to scratch.
-template <class Executor, class KeyOf>
-Sorted sort_by_key(Executor &executor, const int32_t *gate, const KeyOf &key_of, int64_t count,
-                   int32_t bits, char *scratch) {
-    const int64_t n = padded(count);
-    auto *keys = reinterpret_cast<uint64_t *>(scratch);
-    auto *particles = reinterpret_cast<int32_t *>(keys + 2 * n);
-    int32_t *order = particles + n;
-    const auto make_keys = [&](const int32_t *so_far, bool high) {
-        executor.each(count, MakeKeys<KeyOf>{gate, key_of, so_far, high, keys, particles});
-    };
-    const auto sort = [&](int32_t word_bits) {
-        executor.sort_pairs(keys, particles, keys + n, order, count, word_bits, order + n);
-    };
-    make_keys(nullptr, false);
-    if (bits == 0)
-        return {particles, {keys, nullptr}};
-    sort(smaller(bits, 64));
-    if (bits <= 64)
-        return {order, {keys + n, nullptr}};
-    make_keys(order, true);
-    sort(bits - 64);
-    make_keys(order, false);
-    return {order, {keys, keys + n}};
-}
+    template <class Executor>
+    static KeySort in(Buffer<char> &storage, const Executor &executor, int32_t count,
+                      int32_t bits) {
+        KeySort sort{};
+        sort.count = count;
+        sort.bits = bits;
+        carve(storage, [&](Carver &carver) {
+            sort.words = carver.take<uint64_t>(count);
+            sort.sorted_words = carver.take<uint64_t>(count);
+            sort.particles = carver.take<int32_t>(count);
+            sort.order = carver.take<int32_t>(count);
+            if (bits > 64)
+                sort.wide = {carver.take<uint64_t>(count), carver.take<uint64_t>(count)};
+            sort.scratch = carver.take<char>(executor.sort_bytes(count));
+        });
+        return sort;
+    }
+
+    NBOR_INLINE void set_key(int32_t i, CellKey key) const {
+        words[i] = static_cast<uint64_t>(key);
+        particles[i] = i;
+        if (!wide.low)
+            return;
+        wide.low[i] = static_cast<uint64_t>(key);
+        wide.high[i] = static_cast<uint64_t>(key >> 64);
+    }
+
+    // The sorts run even while the gate is closed, which is why they write only to these arrays.
+    template <class Executor>
+    Sorted queue(Executor &executor, const int32_t *gate) const {
+        if (bits == 0)
+            return {particles, {words, nullptr}};
+        executor.sort_pairs(words, particles, sorted_words, order, count, smaller(bits, 64),
+                            scratch);
+        if (bits <= 64)
+            return {order, {sorted_words, nullptr}};
+        executor.each(count, GatherWords{gate, wide.high, order, words, particles});
+        executor.sort_pairs(words, particles, sorted_words, order, count, bits - 64, scratch);
+        executor.each(count, GatherWords{gate, wide.low, order, words, particles});
+        return {order, {words, sorted_words}};
+    }
+};
 
 } // namespace nbor

@@ -11,6 +11,7 @@ struct Terms {
     bool open_ended; // the host looks at the plan before anything else runs
     bool pinned;     // the host never looks, so the plan bends to the provision where it can
     bool keeps_index;
+    bool deep; // a tree for nearest neighbors was too shallow before
     int32_t refits;
 };
 
@@ -69,6 +70,7 @@ struct MeasureSystem {
         Survey own;
         own.largest_system = frame.sources.count();
         own.widest = largest_component(thickness);
+        own.largest_shift = largest_component(domain.shift_bound);
         if (frame.particles.count() == 0 || frame.sources.count() == 0)
             return own;
         const double sources = frame.sources.count();
@@ -144,10 +146,10 @@ struct MakePlan {
         }
         // Later points may bring smaller radii.
         const bool lasting = request.apart && rule.uses_radii();
-        plan_tree(state.survey, request,
-                  rule.nearest > 0 ? 0
-                  : lasting        ? least / tree_growth
-                                   : least,
+        const double finest = lasting ? least / tree_growth : least;
+        // The k-th distance is not known, and each level costs a sort three bits.
+        const double for_nearest = terms.deep ? 0 : 0x1p-13 * state.survey.widest;
+        plan_tree(state.survey, request, rule.nearest > 0 ? smaller(finest, for_nearest) : finest,
                   rule.nearest == 0 && least < 0.25,
                   terms.pinned ? terms.provision.digits : max_tree_levels + 1, plan);
         plan.candidates =
@@ -161,9 +163,14 @@ struct MakePlan {
         return static_cast<double>(close.volumes) / ClosePairs::whole_volume / samples;
     }
 
-    NBOR_HD bool prefers_tree(const Plan &plan, const Grid &, double neighbors) const {
-        return tree_cost(request.costs, tree_candidates(neighbors, request.half_stencil)) <
-               plan.tuning.cost;
+    // A grid too large for a table is mostly empty, and its one cell size then suits few particles.
+    NBOR_HD bool prefers_tree(const Plan &plan, const Grid &grid, double neighbors) const {
+        if (!Provision::is_dense(grid, request.particles))
+            return true;
+        const double spared = plan.candidates - tree_candidates(neighbors, request.half_stencil);
+        return scene.rule.kind != CutoffKind::uniform &&
+               request.costs.sweep * spared >
+                   request.costs.tree * static_cast<float>(request.costs.lanes);
     }
 };
 

@@ -22,6 +22,53 @@ struct Integers {
     }
 };
 
+// One row of one array at a time, in slots of a few numbers. Null targets are skipped.
+template <class Team>
+struct RowCopy {
+    const Team &team;
+    int64_t from, from_stride;
+    int64_t to, to_stride;
+    int64_t count, width, leading;
+
+    template <int numbers, class From, class To>
+    NBOR_INLINE void values(const From *source, To *target, To fill) const {
+        if (!target)
+            return;
+        const From *__restrict in = source + numbers * from;
+        To *__restrict out = target + numbers * to;
+        const int64_t end = numbers * count;
+        if (from_stride == 1 && to_stride == 1)
+            for (int64_t k = team.lane; k < end; k += Team::size)
+                out[k] = static_cast<To>(in[k]);
+        else
+            for (int64_t k = team.lane; k < count; k += Team::size)
+                for (int number = 0; number < numbers; number++)
+                    out[numbers * k * to_stride + number] =
+                        static_cast<To>(in[numbers * k * from_stride + number]);
+        fill_unused<numbers>(out, fill);
+    }
+
+    template <class To>
+    NBOR_INLINE void constant(To value, To *target, To fill) const {
+        if (!target)
+            return;
+        for (int64_t k = team.lane, end = count, step = to_stride, first = to; k < end;
+             k += Team::size)
+            target[first + k * step] = value;
+        fill_unused<1>(target + to, fill);
+    }
+
+    template <int numbers, class To>
+    NBOR_INLINE void fill_unused(To *out, To fill) const {
+        for (int number = 0; number < numbers; number++) {
+            for (int64_t k = count + team.lane; k < width; k += Team::size)
+                out[numbers * k * to_stride + number] = fill;
+            for (int64_t k = team.lane; k < leading; k += Team::size)
+                out[numbers * (-1 - k) + number] = fill;
+        }
+    }
+};
+
 // The target has its defaults filled in, and is known to be large enough.
 struct ExportRow {
     nbor_list list;
@@ -41,12 +88,16 @@ struct ExportRow {
         const int64_t width = padded       ? target.pitch - target.leading_words
                               : transposed ? target.capacity / target.pitch
                                            : count;
-        for (int64_t k = team.lane; k < width; k += Team::size)
-            write(first + k * stride, i, k < count ? list.offsets[i] + k * list.stride : -1);
-        for (int64_t k = team.lane; k < target.leading_words; k += Team::size) {
-            write(first - 1 - k, i, -1);
-            integers(target.neighbors).set(first - 1 - k, k == 0 ? list.counts[i] : count);
-        }
+        const RowCopy<Team> copy{team,   list.offsets[i], list.stride, first,
+                                 stride, count,           width,       target.leading_words};
+        if (target.index_bytes == 8)
+            copy_indices<int64_t>(i, copy);
+        else
+            copy_indices<int32_t>(i, copy);
+        if (list.precision == NBOR_F64)
+            copy_reals<double>(copy);
+        else
+            copy_reals<float>(copy);
         if (team.lane != 0)
             return;
         integers(target.counts).set(i, list.counts[i]);
@@ -57,24 +108,27 @@ struct ExportRow {
 
     NBOR_INLINE Integers integers(void *data) const { return {data, target.index_bytes}; }
 
-    // A negative `from` fills the slot.
-    NBOR_INLINE void write(int64_t to, int64_t i, int64_t from) const {
-        const bool used = from >= 0;
+    template <class Index, class Team>
+    NBOR_INLINE void copy_indices(int64_t i, const RowCopy<Team> &copy) const {
+        const auto fill = static_cast<Index>(target.fill);
+        auto *neighbors = static_cast<Index *>(target.neighbors);
         // Marks can set an entry's top bit, which is no sign.
-        integers(target.neighbors)
-            .set(to, used ? int64_t{static_cast<uint32_t>(list.neighbors[from])} : target.fill);
-        integers(target.row_indices).set(to, used ? i + index_base : target.fill);
-        for (int axis = 0; axis < 3 && target.shifts; axis++)
-            integers(target.shifts).set(3 * to + axis, used ? list.shifts[3 * from + axis] : 0);
-        for (int axis = 0; axis < 3 && target.vectors; axis++)
-            copy_real(target.vectors, 3 * to + axis, list.vectors, used ? 3 * from + axis : -1);
-        if (target.distances)
-            copy_real(target.distances, to, list.distances, from);
+        copy.template values<1>(reinterpret_cast<const uint32_t *>(list.neighbors), neighbors,
+                                fill);
+        copy.template values<3>(list.shifts, static_cast<Index *>(target.shifts), Index{0});
+        copy.constant(static_cast<Index>(i + index_base), static_cast<Index *>(target.row_indices),
+                      fill);
+        // The lanes that filled these words.
+        for (int64_t k = copy.team.lane; neighbors && k < copy.leading; k += Team::size)
+            neighbors[copy.to - 1 - k] = static_cast<Index>(k == 0 ? list.counts[i] : copy.count);
     }
 
-    NBOR_INLINE void copy_real(void *out, int64_t to, const void *in, int64_t from) const {
-        const Reals source{const_cast<void *>(in), list.precision};
-        Reals{out, list.precision}.set(to, from >= 0 ? source.get(from) : 0);
+    template <class Real, class Team>
+    NBOR_INLINE void copy_reals(const RowCopy<Team> &copy) const {
+        copy.template values<3>(static_cast<const Real *>(list.vectors),
+                                static_cast<Real *>(target.vectors), Real{0});
+        copy.template values<1>(static_cast<const Real *>(list.distances),
+                                static_cast<Real *>(target.distances), Real{0});
     }
 };
 

@@ -20,14 +20,20 @@ NBOR_INLINE uint64_t interleave(uint64_t x, uint64_t y, uint64_t z) {
     return spread_bits(x) | spread_bits(y) << 1 | spread_bits(z) << 2;
 }
 
-// The first `levels` octal digits of a finest cell's place along the curve.
-NBOR_INLINE CellKey curve_key(Vec3 cell, int levels) {
+inline constexpr int levels_per_word = 21;
+
+// Of the first `levels` octal digits of a finest cell's place along the curve, the last 21.
+NBOR_INLINE uint64_t short_curve_key(Vec3 cell, int levels) {
     const int dropped = max_tree_levels - levels;
-    const auto x = static_cast<uint64_t>(static_cast<int64_t>(cell.x)) >> dropped;
-    const auto y = static_cast<uint64_t>(static_cast<int64_t>(cell.y)) >> dropped;
-    const auto z = static_cast<uint64_t>(static_cast<int64_t>(cell.z)) >> dropped;
-    const CellKey low = interleave(x, y, z);
-    return levels <= 21 ? low : CellKey{interleave(x >> 21, y >> 21, z >> 21)} << 63 | low;
+    return interleave(whole_bits(cell.x) >> dropped, whole_bits(cell.y) >> dropped,
+                      whole_bits(cell.z) >> dropped);
+}
+
+NBOR_INLINE CellKey curve_key(Vec3 cell, int levels) {
+    const CellKey low = short_curve_key(cell, levels);
+    if (levels <= levels_per_word)
+        return low;
+    return CellKey{short_curve_key(cell, levels - levels_per_word)} << 3 * levels_per_word | low;
 }
 
 // Halving the keys' range bit by bit gives a binary tree, whose largest nodes of at most `size`

@@ -7,6 +7,13 @@
 
 namespace nbor {
 
+// Aligned, so that gathering one takes one cache line.
+struct alignas(32) Placed {
+    SplitPoint point;
+    float extent;
+    int32_t root;
+};
+
 // One set of particles, on its way into slots.
 struct Placing {
     const int32_t *storing, *sorting; // gates
@@ -17,6 +24,8 @@ struct Placing {
     int32_t first_ghost;
     bool are_rows; // of a second point set
     CurveSlots slots;
+    Placed *placed = nullptr; // per particle
+    KeySort sort{};
 
     NBOR_INLINE const Frame &frame_of(int32_t i) const {
         return frames[particles.systems ? particles.systems[i] : 0];
@@ -31,17 +40,33 @@ struct Placing {
     }
 };
 
-struct CurveKeyOf : Placing {
-    NBOR_INLINE CellKey operator()(int32_t i) const {
-        const KeyFormat format = plan->key_format;
-        CellKey key = static_cast<uint32_t>(root_of(i));
-        if (format.digits() == 0)
-            return key;
+struct PlaceParticle : Placing {
+    static constexpr int weight = 4;
+
+    NBOR_INLINE void operator()(int64_t item) const {
+        if (!*storing)
+            return;
+        const auto i = static_cast<int32_t>(item);
         const Grid &grid = frame_of(i).grid;
-        if (format.classes)
-            key = key << 3 | size_class(grid.ticks_per_length * rule.own_radius(particles, i));
-        return key << 3 * format.levels |
-               curve_key(grid.locate(particles.positions[i]).cell, format.levels);
+        Location location = grid.locate(particles.positions[i]);
+        if (!*sorting)
+            stay_near(placed[i].point.whole(), grid, location);
+        placed[i] = {SplitPoint::of(location.point), 0, root_of(i)};
+        slots.wraps[i] = grid.shift_of(location.wraps);
+        const KeyFormat format = plan->key_format;
+        sort.set_key(i, CellKey{add_size(i, grid, format)} << 3 * format.levels |
+                            curve_key(location.cell, format.levels));
+    }
+
+    // Stores the extent, and returns the key's digits above the curve's.
+    NBOR_INLINE uint64_t add_size(int32_t i, const Grid &grid, KeyFormat format) const {
+        const auto root = static_cast<uint64_t>(placed[i].root);
+        if (!slots.extents)
+            return root;
+        const double extent = grid.ticks_per_length * rule.extent(particles, i);
+        placed[i].extent = static_cast<float>(clamped(extent, 0.0, 2 * tree_growth));
+        return format.classes ? root << 3 | size_class(rule.averages() ? 2 * extent : extent)
+                              : root;
     }
 
     // Each class spans a factor of 4, and has a subtree of its own, so a few large particles do not
@@ -50,35 +75,6 @@ struct CurveKeyOf : Placing {
     NBOR_INLINE static uint32_t size_class(double size) {
         const auto exponent = static_cast<int32_t>(to_bits(clamped(size, 0x1p-16, 0.5)) >> 52);
         return static_cast<uint32_t>(exponent - (1023 - 16)) / 2;
-    }
-};
-
-struct StoreSlot : Placing {
-    static constexpr int weight = 4;
-
-    Sorted sorted;
-
-    NBOR_INLINE void operator()(int64_t slot) const {
-        if (!*storing)
-            return;
-        const int32_t i = *sorting ? sorted.order[slot] : slots.order[slot];
-        const Grid &grid = frame_of(i).grid;
-        Location location = grid.locate(particles.positions[i]);
-        if (*sorting) {
-            slots.order[slot] = i;
-            slots.seams.heights[slot] =
-                Seams::height(sorted.keys[larger<int64_t>(slot - 1, 0)], sorted.keys[slot],
-                              slot - range_of(root_of(i)).begin);
-            if (slot + 1 == slots.count)
-                slots.seams.heights[slot + 1] = Seams::barrier;
-        } else {
-            stay_near(slots.point(slot).whole(), grid, location);
-        }
-        slots.set_point(slot, SplitPoint::of(location.point));
-        slots.wraps[i] = grid.shift_of(location.wraps);
-        if (slots.extents)
-            slots.extents[slot] = static_cast<float>(
-                clamped(grid.ticks_per_length * rule.extent(particles, i), 0.0, 2 * tree_growth));
     }
 
     // In a refit, a particle that has crossed the brick's face would stretch its leaf over the
@@ -91,6 +87,28 @@ struct StoreSlot : Placing {
             location.point = location.point - step * grid.periods[axis];
             location.wraps[axis] += step;
         }
+    }
+};
+
+struct StoreSlot : Placing {
+    Sorted sorted;
+
+    NBOR_INLINE void operator()(int64_t slot) const {
+        if (!*storing)
+            return;
+        const int32_t i = *sorting ? sorted.order[slot] : slots.order[slot];
+        const Placed own = placed[i];
+        slots.set_point(slot, own.point);
+        if (slots.extents)
+            slots.extents[slot] = own.extent;
+        if (!*sorting)
+            return;
+        slots.order[slot] = i;
+        slots.seams.heights[slot] =
+            Seams::height(sorted.keys[larger<int64_t>(slot - 1, 0)], sorted.keys[slot],
+                          slot - range_of(own.root).begin);
+        if (slot + 1 == slots.count)
+            slots.seams.heights[slot + 1] = Seams::barrier;
     }
 };
 
@@ -115,6 +133,7 @@ struct FitNode {
     CurveSlots slots;
     const Vec3 *positions;
     int32_t leaf_size;
+    int32_t *too_shallow; // set if a leaf is far too full; null if that is as it should be
 
     NBOR_INLINE void operator()(int32_t node) const {
         Box box;
@@ -136,6 +155,8 @@ struct FitNode {
         for (int32_t slot = begin + 1; coincident && slot < end; slot++)
             coincident = positions[slots.order[slot]] == positions[slots.order[begin]] &&
                          slots.order[slot] > slots.order[slot - 1];
+        if (too_shallow && !coincident && end - begin > 256 + leaf_size)
+            atomic_replace(too_shallow, 0, 1);
         nodes.low.x[node] = box.low.x;
         nodes.low.y[node] = box.low.y;
         nodes.low.z[node] = box.low.z;
@@ -148,7 +169,7 @@ struct FitNode {
     }
 };
 
-// A tree that ran out of nodes is still right, but could be slow.
+// A tree that ran out of nodes or levels is still right, but could be slow.
 struct CheckTree {
     State *state;
 
@@ -163,11 +184,12 @@ class SlotStore {
     explicit SlotStore(Pool &pool) : arrays_(pool), scratch_(pool) {}
 
     template <class Executor>
-    void reserve(const Executor &executor, int32_t count, bool with_extents) {
+    void reserve(const Executor &executor, int32_t count, bool with_extents, int32_t key_bits) {
         const int64_t n = padded(count);
         view_.count = count;
         carve(arrays_, [&](Carver &carver) {
             view_.order = carver.take<int32_t>(n);
+            placed_ = carver.take<Placed>(count);
             view_.wraps = carver.take<Shift>(count);
             // The extra line keeps arrays of a round length out of each other's cache sets.
             for (float **array : {&view_.high.x, &view_.high.y, &view_.high.z, &view_.low.x,
@@ -176,17 +198,18 @@ class SlotStore {
             view_.extents = with_extents ? carver.take<float>(n) : nullptr;
             view_.seams.heights = carver.take<uint8_t>(n);
         });
-        scratch_.reserve(key_sort_bytes(executor, count));
+        sort_ = KeySort::in(scratch_, executor, count, key_bits);
     }
 
     const CurveSlots &view() const { return view_; }
 
     // Returns the sorted keys, which last until the next call.
     template <class Executor>
-    Keys fill(Executor &executor, const Placing &placing, int32_t key_bits, bool may_sort) {
-        const Sorted sorted = may_sort ? sort_by_key(executor, placing.sorting, CurveKeyOf{placing},
-                                                     view_.count, key_bits, scratch_.data())
-                                       : Sorted{};
+    Keys fill(Executor &executor, Placing placing, bool may_sort) {
+        placing.placed = placed_;
+        placing.sort = sort_;
+        executor.each(view_.count, PlaceParticle{placing});
+        const Sorted sorted = may_sort ? sort_.queue(executor, placing.sorting) : Sorted{};
         executor.each(view_.count, StoreSlot{placing, sorted});
         return sorted.keys;
     }
@@ -194,6 +217,8 @@ class SlotStore {
   private:
     Buffer<char> arrays_, scratch_;
     CurveSlots view_;
+    Placed *placed_ = nullptr;
+    KeySort sort_{};
 };
 
 class NodeStore {

@@ -14,9 +14,12 @@ class VectorSearch {
 
     VectorSearch(Executor &executor, Pool &pool)
         : executor_(executor), scratch_(pool), trait_storage_(pool), row_trait_storage_(pool),
-          nearest_scratch_(pool) {}
+          nearest_scratch_(pool), drafts_(pool) {}
 
-    void configure(const nbor_options &) {}
+    void configure(const nbor_options &options) {
+        drafts_csr_ = options.layout == NBOR_CSR && !(options.outputs & NBOR_IMAGES);
+        sorted_ = options.sorted != 0;
+    }
     SearchCosts costs() const { return executor_.kernels().costs; }
 
     void reserve(IndexStore &store, int32_t particles) {
@@ -33,30 +36,23 @@ class VectorSearch {
     }
 
     int search(const SearchJob &job, const SearchIndex &index, const Plan &plan) {
-        State &state = *job.scene.state;
         kernels_ = &executor_.kernels();
+        finished_rows_ = false;
         if (job.scene.rule.nearest > 0) {
             search_nearest(job, index.tree);
             return 0;
         }
-        const double per_row = plan.candidates;
-        const double work = static_cast<double>(job.list.rows) * (8 + per_row / 16);
-        threads_ = static_cast<int>(clamped<double>(work / 4096, 1, executor_.threads()));
-        // Where a row's candidates are numbered beside its marks, they have 29 bits.
-        const int64_t most = smaller<int64_t>(job.list.index_mask, max_row_entries) - 4 * max_lanes;
-        const double guess = smaller(4 * per_row + 256, 65536.0);
-        capacity_ = scratch_.data() ? capacity_ : static_cast<int64_t>(guess);
-        describe_slots(job.scene, index);
-        for (int restarts = 0;; restarts++) {
-            const int64_t needed = run_threads(job, index);
-            if (needed == 0)
-                return restarts;
-            if (needed > most)
-                raise({FaultKind::row_too_long, 0, static_cast<double>(needed)}, 0);
-            capacity_ = smaller(needed + needed / 2, most);
-            state.counters = {};
+        if (std::exchange(has_draft_, false) && job.placement == Placement::at_offsets) {
+            write_csr(job);
+            return 0;
         }
+        if (const auto format = WordFormat::of(job);
+            format && drafts_csr_ && job.placement == Placement::nowhere)
+            return count_with_draft(job, index, plan, *format);
+        return sweep(job, index, plan, nullptr);
     }
+
+    bool has_finished_rows() const { return finished_rows_; }
 
     void describe(nbor_statistics &statistics) const {
         statistics.backend = NBOR_CPU;
@@ -66,6 +62,64 @@ class VectorSearch {
     }
 
   private:
+    int count_with_draft(const SearchJob &job, const SearchIndex &index, const Plan &plan,
+                         WordFormat format) {
+        const State &state = *job.scene.state;
+        // With several cutoffs, the expectation is that of the largest.
+        const double expected =
+            job.scene.rule.kind == CutoffKind::uniform && !has_drafted_ ? plan.expected_entries : 0;
+        if (!drafts_.reserve(job.list.rows, expected, format))
+            return sweep(job, index, plan, nullptr);
+        const Draft draft = drafts_.view();
+        SearchJob drafting = job;
+        drafting.placement = Placement::appended;
+        drafting.list.offsets = draft.offsets;
+        drafting.list.neighbors = draft.words;
+        drafting.with_shifts = format.has_shifts();
+        drafting.list.capacity = draft.capacity;
+        const int restarts = sweep(drafting, index, plan, &draft);
+        has_draft_ = drafts_.settle(job.list, state.counters);
+        has_drafted_ = true;
+        return restarts;
+    }
+
+    void write_csr(const SearchJob &job) {
+        const ListView &list = job.list;
+        const int64_t entries = list.offsets[list.rows];
+        finished_rows_ = !sorted_ && !list.moved_bit;
+        const int64_t bytes_per_slot = 4 + (list.shifts ? 12 : 0) + (list.vectors ? 24 : 0);
+        const CsrJob csr{job.scene, list, drafts_.view(), finished_rows_,
+                         finished_rows_ && entries * bytes_per_slot > 8 << 20};
+        executor_.in_intervals(divide_up(entries, CsrJob::block), executor_.parts_for(entries / 4),
+                               [&](Interval blocks, int) {
+                                   kernels_->write_csr(
+                                       csr, blocks.begin * CsrJob::block,
+                                       smaller(blocks.end * CsrJob::block, entries));
+                               });
+    }
+
+    int sweep(const SearchJob &job, const SearchIndex &index, const Plan &plan,
+              const Draft *draft) {
+        State &state = *job.scene.state;
+        const double per_row = plan.candidates;
+        const double work = static_cast<double>(job.list.rows) * (8 + per_row / 16);
+        threads_ = static_cast<int>(clamped<double>(work / 4096, 1, executor_.threads()));
+        // Where a row's candidates are numbered beside its marks, they have 29 bits.
+        const int64_t most = smaller<int64_t>(job.list.index_mask, max_row_entries) - 4 * max_lanes;
+        const double guess = smaller(4 * per_row + 256, 65536.0);
+        capacity_ = scratch_.data() ? capacity_ : static_cast<int64_t>(guess);
+        describe_slots(job.scene, index);
+        for (int restarts = 0;; restarts++) {
+            const int64_t needed = run_threads(job, index, draft);
+            if (needed == 0)
+                return restarts;
+            if (needed > most)
+                raise({FaultKind::row_too_long, 0, static_cast<double>(needed)}, 0);
+            capacity_ = smaller(needed + needed / 2, most);
+            state.counters = {};
+        }
+    }
+
     void search_nearest(const SearchJob &job, const TreeIndex &tree) {
         constexpr int64_t batch = 256;
         const int64_t rows = job.list.rows;
@@ -106,8 +160,13 @@ class VectorSearch {
         traits = laid;
     }
 
+    static bool any_wraps(const Slots &slots) {
+        const auto *words = reinterpret_cast<const int32_t *>(slots.wraps);
+        return std::reduce(words, words + 3 * int64_t{slots.count}, 0, std::bit_or{}) != 0;
+    }
+
     // Returns the capacity that some group's candidates needed, or 0 if all fitted.
-    int64_t run_threads(const SearchJob &job, const SearchIndex &index) {
+    int64_t run_threads(const SearchJob &job, const SearchIndex &index, const Draft *draft) {
         Candidates layout{};
         layout.capacity = capacity_;
         Carver measure(nullptr);
@@ -121,9 +180,12 @@ class VectorSearch {
         WorkShares shares(divide_up(rows, batch), threads_);
         const auto search_slots =
             index.method == NBOR_TREE ? kernels_->search_tree : kernels_->search_cells;
+        const bool has_wraps = job.with_shifts && job.placement != Placement::nowhere &&
+                               (job.scene.sources.apart || any_wraps(index.sources()));
         int64_t needed = 0;
         executor_.in_parts(threads_, [&](int part) {
-            Worker worker{job, index, row_traits_, traits_, layout, RowWriter(job, threads_)};
+            Worker worker{job,   index,    row_traits_, traits_, layout, RowWriter(job, threads_),
+                          draft, has_wraps};
             Carver carver(scratch + part * measure.used());
             worker.candidates.lay_out(carver, job);
             shares.take(part, [&](int64_t number) {
@@ -142,7 +204,13 @@ class VectorSearch {
     Buffer<char> scratch_, trait_storage_, row_trait_storage_, nearest_scratch_;
     Traits traits_{}, row_traits_{};
     int64_t capacity_ = 0;
+    DraftStore drafts_;
     int threads_ = 1;
+    bool drafts_csr_ = false;
+    bool sorted_ = false;
+    bool has_draft_ = false;   // from the pass before
+    bool has_drafted_ = false; // so its size is better than a guess
+    bool finished_rows_ = false;
 };
 
 } // namespace

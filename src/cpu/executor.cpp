@@ -107,6 +107,20 @@ int64_t Executor::sort_bytes(int64_t count) const {
     return int64_t{4} * parts_for(count) << max_digit_bits;
 }
 
+void Executor::visit(const LocateSparse &stage, Interval interval) const {
+    if (*stage.binning.gate && stage.sort.bits <= 64)
+        kernels_->locate_sparse(stage, interval.begin, interval.end);
+    else
+        visit_all(stage, interval);
+}
+
+void Executor::visit(const PlaceParticle &stage, Interval interval) const {
+    if (*stage.sorting && stage.sort.bits <= 64)
+        kernels_->place_on_curve(stage, interval.begin, interval.end);
+    else
+        visit_all(stage, interval);
+}
+
 void Executor::accumulate(const Ingest &ingest, Interval interval, Bounds &bounds) const {
     const Scene &scene = ingest.scene;
     if (!scene.state->gates.building)

@@ -80,11 +80,8 @@ class Executor : public HostSpace {
 
     template <class Function>
     void each(int64_t count, const Function &function) {
-        in_intervals(count, parts_for(count * weight_of<Function>()), [&](Interval interval, int) {
-            const Function own = function; // no store can alias a copy, so it stays in registers
-            for (int64_t i = interval.begin; i < interval.end; i++)
-                own(i);
-        });
+        in_intervals(count, parts_for(count * weight_of<Function>()),
+                     [&](Interval interval, int) { visit(function, interval); });
     }
 
     // Rows differ in length, so threads take them a batch at a time.
@@ -155,6 +152,22 @@ class Executor : public HostSpace {
 
   private:
     void counts_to_cursors(int32_t *cursors, int parts, int64_t buckets, int32_t *starts) const;
+
+    // By value: no store can alias a copy, so it stays in registers.
+    template <class Function>
+    static void visit_all(const Function function, Interval interval) {
+        for (int64_t i = interval.begin; i < interval.end; i++)
+            function(i);
+    }
+
+    template <class Function>
+    void visit(const Function &function, Interval interval) const {
+        visit_all(function, interval);
+    }
+
+    // These two use vectors where they can.
+    void visit(const LocateSparse &stage, Interval interval) const;
+    void visit(const PlaceParticle &stage, Interval interval) const;
 
     template <class Map, class T>
     void accumulate(const Map &map, Interval interval, T &total) const {

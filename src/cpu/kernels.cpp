@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <span>
 
 #include "lib/error.hpp"
@@ -34,6 +35,7 @@ namespace {
 #include "src/cpu/rows-inl.hpp"
 
 #include "src/cpu/cells-inl.hpp"
+#include "src/cpu/csr-inl.hpp"
 #include "src/cpu/tree-inl.hpp"
 
 constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
@@ -43,11 +45,12 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                                              : NBOR_PORTABLE;
 
 // In nanoseconds, fitted on Zen 4.
-constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 100, 32, 64}
-                                          : SearchCosts{lanes, 200, 45, 7, 2, 110, 32, 64};
+constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 50, 128, 96, 96}
+                                          : SearchCosts{lanes, 200, 45, 7, 2, 60, 128, 96, 96};
 
-constexpr Kernels kernels{instruction_set, costs,       copy_and_bound, find_movers,  locate,
-                          search_cells,    search_tree, search_nearest, count_smaller};
+constexpr Kernels kernels{instruction_set, costs,          copy_and_bound, find_movers,
+                          locate,          locate_sparse,  place_on_curve, search_cells,
+                          search_tree,     search_nearest, write_csr,      count_smaller};
 
 } // namespace
 } // namespace nbor::cpu::HWY_NAMESPACE

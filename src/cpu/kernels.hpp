@@ -4,6 +4,8 @@
 #include "lib/stages/binning.hpp"
 #include "lib/stages/ingest.hpp"
 #include "lib/tree/nearest.hpp"
+#include "lib/tree/tree_store.hpp"
+#include "src/cpu/draft.hpp"
 
 namespace nbor::cpu {
 
@@ -30,11 +32,18 @@ struct Kernels {
 
     void (*locate)(const Binning &binning, int64_t begin, int64_t end, const Located &out);
 
+    // The stages of lib/, for keys of one word.
+    void (*locate_sparse)(const LocateSparse &stage, int64_t begin, int64_t end);
+    void (*place_on_curve)(const PlaceParticle &stage, int64_t begin, int64_t end);
+
     // Each makes the rows of these slots.
     void (*search_cells)(Worker &worker, int32_t begin, int32_t end);
     void (*search_tree)(Worker &worker, int32_t begin, int32_t end);
     void (*search_nearest)(const SearchJob &job, const TreeIndex &tree, NearestScratch scratch,
                            const Kernels &kernels, int32_t begin, int32_t end);
+
+    // For these slots of the list.
+    void (*write_csr)(const CsrJob &job, int64_t begin, int64_t end);
 
     // Both arrays have room for max_lanes more.
     void (*count_smaller)(int32_t *values, int32_t count, int32_t *smaller_ones);

@@ -95,6 +95,70 @@ void locate(const Binning &binning, int64_t begin, int64_t end, const Located &o
                               out.x, out.y, out.z, nullptr);
 }
 
+template <bool with_wraps>
+HWY_INLINE void locate_sparse_set(const Grid &grid, double set, const Vec3 *HWY_RESTRICT positions,
+                                  int64_t begin, int64_t end, uint64_t *HWY_RESTRICT keys,
+                                  Ticks *HWY_RESTRICT ticks, Shift *HWY_RESTRICT wraps) {
+    for (int64_t i = begin; i < end; i++) {
+        const Location location =
+            grid.locate_near({positions[i].x, positions[i].y, positions[i].z});
+        keys[i] = grid.short_key(set, location.cell);
+        ticks[i] = {low_word(location.point.x), low_word(location.point.y),
+                    low_word(location.point.z)};
+        if constexpr (with_wraps)
+            wraps[i] = grid.shift_of(location.wraps);
+    }
+}
+
+void locate_sparse(const LocateSparse &stage, int64_t begin, int64_t end) {
+    const Binning &binning = stage.binning;
+    const Grid grid = *binning.grid;
+    const int64_t edges[] = {
+        begin, grid.sets > 1 ? clamped<int64_t>(binning.owned, begin, end) : end, end};
+    for (int set = 0; set < 2; set++)
+        if (binning.index.wraps)
+            locate_sparse_set<true>(grid, set, binning.positions, edges[set], edges[set + 1],
+                                    stage.sort.words, stage.ticks, binning.index.wraps);
+        else
+            locate_sparse_set<false>(grid, set, binning.positions, edges[set], edges[set + 1],
+                                     stage.sort.words, stage.ticks, nullptr);
+    std::iota(stage.sort.particles + begin, stage.sort.particles + end,
+              static_cast<int32_t>(begin));
+}
+
+HWY_INLINE void place_root(const Grid grid, int32_t root, int32_t levels,
+                           const Vec3 *HWY_RESTRICT positions, int64_t begin, int64_t end,
+                           uint64_t *HWY_RESTRICT keys, Placed *HWY_RESTRICT placed,
+                           Shift *HWY_RESTRICT wraps) {
+    for (int64_t i = begin; i < end; i++) {
+        const Location location = grid.locate({positions[i].x, positions[i].y, positions[i].z});
+        const SplitPoint point = SplitPoint::of(location.point);
+        keys[i] = short_curve_key(location.cell, levels);
+        placed[i] = {
+            {{point.high.x, point.high.y, point.high.z}, {point.low.x, point.low.y, point.low.z}},
+            0,
+            root};
+        wraps[i] = grid.shift_of(location.wraps);
+    }
+}
+
+void place_on_curve(const PlaceParticle &given, int64_t begin, int64_t end) {
+    const PlaceParticle stage = given;
+    const KeyFormat format = stage.plan->key_format;
+    for (auto i = static_cast<int32_t>(begin); i < end;) {
+        const int32_t root = stage.root_of(i);
+        const Grid &grid = stage.frame_of(i).grid;
+        const int64_t past =
+            smaller<int64_t>(smaller<int64_t>(stage.range_of(root).end, end), int64_t{i} + 256);
+        place_root(grid, root, format.levels, stage.particles.positions, i, past, stage.sort.words,
+                   stage.placed, stage.slots.wraps);
+        for (; i < past; i++) {
+            stage.sort.words[i] |= stage.add_size(i, grid, format) << 3 * format.levels;
+            stage.sort.particles[i] = i;
+        }
+    }
+}
+
 void count_smaller(int32_t *values, int32_t count, int32_t *smaller_ones) {
     hn::StoreU(hn::Set(ints, INT32_MAX), ints, values + count);
     for (int32_t k = 0; k < count; k += lanes) {

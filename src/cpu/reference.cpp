@@ -117,7 +117,9 @@ class BruteForce {
     BruteForce(Executor &executor, Pool &) : executor_(executor) {}
 
     void configure(const nbor_options &) {}
-    static SearchCosts costs() { return {1, 1, 1, 1, 1, 1, 1, 1}; }
+    static SearchCosts costs() { return {1, 1, 1, 1, 1, 1, 1, 1, 1}; }
+
+    static bool has_finished_rows() { return false; }
 
     void describe(nbor_statistics &statistics) const {
         statistics.backend = NBOR_REFERENCE;

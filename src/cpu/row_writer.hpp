@@ -21,8 +21,11 @@ class RowWriter {
         return end_ - next_ >= bound ? list_.neighbors + next_ : nullptr;
     }
 
-    // Rows with places of their own lie anywhere, unlike appended ones.
+    // Appended rows run into lines that no load has touched, and other rows lie anywhere.
     NBOR_INLINE void prefetch(int32_t i) const {
+        for (int64_t ahead = 256; placement_ == Placement::appended && ahead < 256 + 48;
+             ahead += 16)
+            __builtin_prefetch(list_.neighbors + smaller(next_ + ahead, end_), 1);
         if ((placement_ != Placement::pitched && placement_ != Placement::at_offsets) ||
             list_.stride != 1)
             return;

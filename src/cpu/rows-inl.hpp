@@ -5,21 +5,31 @@ class GroupRows {
   public:
     HWY_INLINE GroupRows(Worker &worker, const Gathered &group)
         : worker_(worker), scene_(worker.job.scene), all_(worker.candidates), group_(group),
-          screen_(worker, group) {}
+          screen_(worker, group), shifted_(all_.shifts && may_be_shifted()),
+          entries_(shifted_ && worker.draft ? all_.words : all_.entries) {}
 
     HWY_INLINE void write() {
         if (worker_.job.placement == Placement::nowhere) {
             write_as<Yield::count>();
-        } else if (all_.shifts) {
+        } else if (shifted_ && !worker_.draft) {
             look_up_shifts();
             write_as<Yield::numbers>();
         } else {
+            if (shifted_)
+                make_words();
             write_as<Yield::entries>();
         }
         worker_.writer.count_candidates(int64_t{group_.members} * group_.count);
     }
 
   private:
+    // Away from the faces, in wrapped input, all shifts are zero.
+    HWY_INLINE bool may_be_shifted() const {
+        return worker_.has_wraps ||
+               std::any_of(all_.runs, all_.runs + group_.runs,
+                           [](const ImageRun &run) { return !is_zero(run.image); });
+    }
+
     template <Yield yield>
     HWY_NOINLINE void write_as() {
         RowWriter &writer = worker_.writer;
@@ -31,14 +41,19 @@ class GroupRows {
             int32_t *const in_place =
                 yield == Yield::entries ? writer.next_row(group_.count + lanes) : nullptr;
             int32_t *const row = in_place ? in_place : all_.row;
-            Sweep<yield, false> sweep(all_, member, -(group_.r2 + group_.band), row);
+            Sweep<yield, false> sweep(all_, entries_, member, -(group_.r2 + group_.band), row);
             int32_t count = plain ? sweep.run(member, group_) : 0;
             if (!plain || sweep.touched(group_.band))
                 count = screened_row<yield>(member, row);
             const int32_t i = particle(member);
+            if (yield == Yield::entries && shifted_ && worker_.has_wraps)
+                add_own_wraps(i, row, count);
             const int64_t first = writer.place(i, count);
             if (yield != Yield::count && !in_place && first != RowWriter::no_slot)
                 copy_row<yield>(i, count, first);
+            if (yield == Yield::entries && all_.shifts && !worker_.draft &&
+                first != RowWriter::no_slot)
+                clear_shifts(i, count, first);
         }
     }
 
@@ -46,7 +61,7 @@ class GroupRows {
     HWY_NOINLINE int32_t screened_row(int32_t member, int32_t *row) {
         screen_.prepare(member);
         while (true) {
-            Sweep<yield, true> sweep(all_, member, 0, row);
+            Sweep<yield, true> sweep(all_, entries_, member, 0, row);
             const int32_t count = sweep.run(member, group_);
             if (!sweep.touched(group_.band))
                 return screen_.doubts().empty() ? count : count + judge(member, row + count);
@@ -69,7 +84,7 @@ class GroupRows {
                                 worker_.index.sources().wraps_of(j, grid, scene_.sources.positions);
             const Verdict verdict = scene_.judge(*group_.frame)(i, j, shift);
             if (verdict.listed)
-                out[count++] = (all_.shifts ? number : all_.entries[number]) |
+                out[count++] = (shifted_ && !worker_.draft ? number : entries_[number]) |
                                static_cast<int32_t>(verdict.bits);
         }
         return count;
@@ -79,15 +94,52 @@ class GroupRows {
         return all_.entries[candidate] - worker_.job.list.index_base;
     }
 
+    HWY_INLINE Shift shift_of(const ImageRun &run) const {
+        return is_zero(run.image) ? Shift{} : group_.frame->grid.shift_of(to_vector(run.image));
+    }
+
     HWY_INLINE void look_up_shifts() const {
         const Candidates all = all_;
+        const Shift *wraps = worker_.has_wraps ? worker_.index.sources().wraps : nullptr;
+        const int32_t base = worker_.job.list.index_base;
+        int32_t k = group_.apart ? group_.members : 0;
+        for (const ImageRun run : std::span(all.runs, group_.runs))
+            for (const Shift image = shift_of(run); k < run.end; k++)
+                all.shifts[k] = wraps ? image - wraps[all.entries[k] - base] : image;
+    }
+
+    HWY_INLINE void make_words() const {
+        const Candidates all = all_;
+        const WordFormat format = worker_.draft->format;
+        int32_t k = 0;
+        for (const ImageRun run : std::span(all.runs, group_.runs)) {
+            const Ints image = hn::Set(ints, format.word_of(shift_of(run)));
+            for (; k < run.end; k += lanes)
+                hn::StoreU(hn::Add(hn::LoadU(ints, all.entries + k), image), ints, all.words + k);
+            k = run.end;
+        }
         const Shift *wraps = worker_.index.sources().wraps;
         const int32_t base = worker_.job.list.index_base;
-        for (int32_t run = 0, k = group_.apart ? group_.members : 0; run < group_.runs; run++) {
-            const Shift image = group_.frame->grid.shift_of(to_vector(all.runs[run].image));
-            for (const int32_t end = all.runs[run].end; k < end; k++)
-                all.shifts[k] = image - wraps[all.entries[k] - base];
-        }
+        const int32_t count = worker_.has_wraps ? group_.count : 0;
+        for (k = group_.apart ? group_.members : 0; k < count; k++)
+            all.words[k] =
+                wrapping_difference(all.words[k], format.word_of(wraps[all.entries[k] - base]));
+    }
+
+    // The row has room for a whole vector more.
+    HWY_INLINE void add_own_wraps(int32_t i, int32_t *row, int32_t count) const {
+        const int32_t word = worker_.draft->format.word_of(worker_.index.rows().wraps[i]);
+        for (int32_t k = 0; word != 0 && k < count; k += lanes)
+            hn::StoreU(hn::Add(hn::LoadU(ints, row + k), hn::Set(ints, word)), ints, row + k);
+    }
+
+    HWY_INLINE void clear_shifts(int32_t i, int32_t count, int64_t first) const {
+        const ListView list = worker_.job.list;
+        if (list.stride == 1 && !list.images)
+            std::fill_n(list.shifts + first, count, Shift{});
+        else
+            for (int32_t k = 0; k < count; k++)
+                list.set_shift(first + k * list.stride, {}, i, scene_.state->reported);
     }
 
     template <Yield yield>
@@ -103,13 +155,29 @@ class GroupRows {
             return;
         }
         const Shift own_wraps = worker_.index.rows().wraps[i];
-        SharedFault &faults = scene_.state->reported;
-        for (int32_t k = 0; k < count; k++) {
-            const auto marked = static_cast<uint32_t>(all.row[k]);
-            const uint32_t number = marked & list.index_mask;
-            const int64_t slot = first + k * list.stride;
-            list.neighbors[slot] = all.entries[number] | static_cast<int32_t>(marked - number);
-            list.set_shift(slot, all.shifts[number] + own_wraps, i, faults);
+        if (list.stride == 1 && !list.images) {
+            each_number(count, first, 1, [&](int64_t slot, uint32_t number) {
+                list.shifts[slot] = all.shifts[number] + own_wraps;
+            });
+        } else {
+            each_number(count, first, list.stride, [&](int64_t slot, uint32_t number) {
+                list.set_shift(slot, all.shifts[number] + own_wraps, i, scene_.state->reported);
+            });
+        }
+    }
+
+    // Writes the entries of a row that is held as numbers of candidates, with their marks.
+    template <class Visit>
+    HWY_INLINE void each_number(int32_t count, int64_t slot, int64_t stride,
+                                const Visit &visit) const {
+        const int32_t *row = all_.row;
+        const int32_t *entries = all_.entries;
+        int32_t *neighbors = worker_.job.list.neighbors;
+        const uint32_t mask = worker_.job.list.index_mask;
+        for (int32_t k = 0; k < count; k++, slot += stride) {
+            const auto marked = static_cast<uint32_t>(row[k]);
+            neighbors[slot] = entries[marked & mask] | static_cast<int32_t>(marked & ~mask);
+            visit(slot, marked & mask);
         }
     }
 
@@ -118,6 +186,8 @@ class GroupRows {
     const Candidates &all_;
     const Gathered &group_;
     RowScreen screen_;
+    const bool shifted_;
+    const int32_t *const entries_;
 };
 
 HWY_NOINLINE void write_rows(Worker &worker, const Gathered &group) {

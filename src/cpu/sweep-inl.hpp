@@ -9,9 +9,11 @@ enum class Yield { entries, numbers, count };
 template <Yield yield, bool screened>
 class Sweep {
   public:
-    HWY_INLINE Sweep(const Candidates &all, int32_t member, float offset, int32_t *out)
-        : all_(all), x_(hn::Set(floats, all.x[member])), y_(hn::Set(floats, all.y[member])),
-          z_(hn::Set(floats, all.z[member])), offset_(hn::Set(floats, offset)), out_(out) {}
+    HWY_INLINE Sweep(const Candidates &all, const int32_t *entries, int32_t member, float offset,
+                     int32_t *out)
+        : all_(all), entries_(entries), x_(hn::Set(floats, all.x[member])),
+          y_(hn::Set(floats, all.y[member])), z_(hn::Set(floats, all.z[member])),
+          offset_(hn::Set(floats, offset)), out_(out) {}
 
     HWY_INLINE int32_t run(int32_t member, const Gathered &group) {
         const int32_t candidates = group.count;
@@ -71,7 +73,7 @@ class Sweep {
         const Packing near(
             hn::MaskFromVec(reads_only_signs ? excess : hn::BroadcastSignBit(excess)));
         return {near(yield == Yield::entries
-                         ? hn::Load(ints, all_.entries + k)
+                         ? hn::Load(ints, entries_ + k)
                          : hn::Add(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(k)))),
                 near.count};
     }
@@ -83,6 +85,7 @@ class Sweep {
     }
 
     const Candidates all_; // a copy, since a vector store could alias any member
+    const int32_t *const entries_;
     const Floats x_, y_, z_, offset_;
     int32_t *const out_;
     int64_t count_ = 0;

@@ -25,6 +25,7 @@ struct Candidates : Traits {
     int32_t *doubts; // of the present row
 
     Shift *shifts;     // S, less the row's own wraps; only if the list stores shifts
+    int32_t *words;    // the same with the entry, for a draft
     int32_t *suspects; // those that some member may exclude; keys then holds theirs alone
 
     void lay_out(Carver &carver, const SearchJob &job) {
@@ -36,6 +37,7 @@ struct Candidates : Traits {
             *array = carver.take<int32_t>(n);
         runs = carver.take<ImageRun>(n);
         shifts = job.with_shifts ? carver.take<Shift>(n) : nullptr;
+        words = job.with_shifts ? carver.take<int32_t>(n) : nullptr;
         suspects = scene.input.exclusions ? carver.take<int32_t>(n) : nullptr;
         Traits::lay_out(carver, scene, n);
     }
@@ -47,6 +49,8 @@ struct Worker {
     const Traits &row_traits, &traits; // by slot
     Candidates candidates;
     RowWriter writer;
+    const Draft *draft;          // if that is what the job's list is
+    bool has_wraps;              // some particle may lie outside the brick
     int64_t needed_capacity = 0; // nonzero if a group did not fit, and was left out
 };
 

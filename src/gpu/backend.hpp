@@ -24,7 +24,7 @@ class WarpSearch {
 
     // In instructions per warp, counted from the source and not yet fitted on a GPU.
     static SearchCosts costs() {
-        return {Runtime::width, 700, 10, 70, 18, 600, 64, 256, warps_to_fill_a_gpu};
+        return {Runtime::width, 700, 10, 70, 18, 150, 64, 256, 32, warps_to_fill_a_gpu};
     }
 
     void reserve(IndexStore &store, int32_t particles) {
@@ -68,6 +68,8 @@ class WarpSearch {
                 SearchKernel<Runtime, true>{job, index.row_cells, index.cells, warps});
         return 0;
     }
+
+    static bool has_finished_rows() { return false; }
 
     void describe(nbor_statistics &statistics) const {
         statistics.lanes = Runtime::width;

@@ -1,0 +1,121 @@
+// A CSR list needs all counts before its first entry can be placed. So that this does not take a
+// second search, the count keeps what it finds as a draft: appended rows of one word an entry.
+#pragma once
+
+#include <optional>
+
+#include "lib/state.hpp"
+#include "lib/storage.hpp"
+
+namespace nbor::cpu {
+
+// A word holds the entry, and above it the shift as three signed digits. Sums of words are right if
+// the result is in range.
+struct WordFormat {
+    int32_t entry_bits; // 32 if there are no shifts
+    int32_t digit_bits;
+
+    // None if the shifts do not fit beside the entries.
+    static std::optional<WordFormat> of(const SearchJob &job) {
+        const double largest_shift = job.scene.state->survey.largest_shift;
+        if (!job.with_shifts || largest_shift == 0)
+            return WordFormat{32, 0};
+        const int32_t entry_bits =
+            highest_bit(static_cast<uint64_t>(job.scene.sources.count) | 1) + 1;
+        const int32_t digit_bits = (32 - entry_bits) / 3;
+        if (job.list.index_mask != UINT32_MAX || 2 * largest_shift >= 1 << digit_bits)
+            return {};
+        return WordFormat{entry_bits, digit_bits};
+    }
+
+    NBOR_INLINE bool has_shifts() const { return digit_bits > 0; }
+    NBOR_INLINE uint32_t entry_mask() const { return UINT32_MAX >> (32 - entry_bits); }
+
+    // These two need has_shifts().
+    NBOR_INLINE int32_t word_of(Shift shift) const {
+        const uint32_t digits = static_cast<uint32_t>(shift.a) +
+                                (static_cast<uint32_t>(shift.b) << digit_bits) +
+                                (static_cast<uint32_t>(shift.c) << 2 * digit_bits);
+        return static_cast<int32_t>(digits << entry_bits);
+    }
+    NBOR_INLINE Shift shift_in(int32_t word) const {
+        const int32_t half = 1 << (digit_bits - 1);
+        const int32_t mask = 2 * half - 1;
+        const int32_t digits = wrapping_sum(word, word_of({half, half, half})) >> entry_bits;
+        return {(digits & mask) - half, (digits >> digit_bits & mask) - half,
+                (digits >> 2 * digit_bits & mask) - half};
+    }
+};
+
+struct Draft {
+    WordFormat format;
+    int64_t capacity;
+    int64_t *offsets;
+    int32_t *words;
+};
+
+struct CsrJob {
+    static constexpr int64_t block = 256;
+
+    const Scene &scene;
+    const ListView &list;
+    Draft draft;
+    bool finishes; // it adds the outputs that follow from (i, j, S)
+    bool streams;  // the list is too large to stay in cache
+};
+
+class DraftStore {
+  public:
+    explicit DraftStore(Pool &pool) : pool_(pool), offsets_(pool), words_(pool) {}
+
+    // False if memory is too tight for a draft to be worth its room.
+    bool reserve(int64_t rows, double entries, WordFormat format) {
+        const double needed = 1.15 * entries + 4096;
+        const bool held =
+            4 * needed <= static_cast<double>(words_.bytes()) && 8 * rows <= offsets_.bytes();
+        if (!held && !has_room(needed, rows)) {
+            release();
+            return false;
+        }
+        int32_t *words =
+            words_.reserve(static_cast<int64_t>(needed), static_cast<int64_t>(1.25 * needed));
+        // Vectors are loaded past a row's end.
+        view_ = {format, words_.bytes() / 4 - 64, offsets_.reserve(rows), words};
+        return true;
+    }
+
+    // Once the count is known: makes way for the list, or grows for the next build. Returns whether
+    // the draft is whole and still there.
+    bool settle(const ListView &list, const SearchCounters &counters) {
+        const auto entries = static_cast<double>(counters.entries);
+        if (counters.entries > list.capacity && !has_room(entries, list.rows)) {
+            release();
+            return false;
+        }
+        if (counters.slots <= view_.capacity)
+            return true;
+        reserve(list.rows, entries, view_.format);
+        return false;
+    }
+
+    const Draft &view() const { return view_; }
+
+  private:
+    void release() {
+        offsets_.release();
+        words_.release();
+    }
+
+    // Beside the draft, for a list with every output and for its trimmed copy.
+    bool has_room(double entries, int64_t rows) {
+        const double wanted = smaller(128 * entries + 16 * static_cast<double>(rows), 0x1p60);
+        return wanted <= static_cast<double>(pool_.room(static_cast<int64_t>(wanted)));
+    }
+
+    Pool &pool_;
+    Buffer<int64_t> offsets_;
+    Buffer<int32_t> words_;
+    Draft view_{};
+};
+
+} // namespace nbor::cpu
