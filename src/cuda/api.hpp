@@ -15,10 +15,16 @@ struct Api {
     static constexpr const char *name = "CUDA";
     static constexpr Status success = cudaSuccess;
 
+    // cudaFuncGetAttributes documents the second, and launches both.
+    static bool lacks_code(Status status) {
+        return status == cudaErrorNoKernelImageForDevice ||
+               status == cudaErrorInvalidDeviceFunction;
+    }
+
     static const char *describe(Status status) {
         if (status == cudaErrorInsufficientDriver)
             return "the NVIDIA driver is missing, or older than this library's CUDA runtime";
-        if (status == cudaErrorNoKernelImageForDevice)
+        if (lacks_code(status))
             return "the library holds no code for this GPU; add it to CMAKE_CUDA_ARCHITECTURES";
         return cudaGetErrorString(status);
     }
@@ -28,11 +34,12 @@ struct Api {
         case cudaErrorMemoryAllocation:
             return NBOR_OUT_OF_MEMORY;
         case cudaErrorDevicesUnavailable:
-        case cudaErrorNoKernelImageForDevice:
+        case cudaErrorJitCompilationDisabled:
+        case cudaErrorJitCompilerNotFound:
         case cudaErrorUnsupportedPtxVersion:
             return NBOR_NO_DEVICE;
         default:
-            return NBOR_DEVICE_ERROR;
+            return lacks_code(status) ? NBOR_NO_DEVICE : NBOR_DEVICE_ERROR;
         }
     }
 
