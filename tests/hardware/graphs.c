@@ -59,6 +59,28 @@ static void replay_of_a_sorted_half_list_over_sparse_cells(void **state) {
     check_replays(rig);
 }
 
+static void replay_of_a_tree(void **state) {
+    for (int32_t refits = 0; refits <= 1; refits++) {
+        Rig *rig = rig_open(state);
+        rig->options.method = NBOR_TREE;
+        rig->options.refits = refits;
+        check_replays(rig);
+        assert_int_equal(rig_statistics(rig).refits, refits);
+        rig_teardown(state);
+    }
+}
+
+static void replay_of_nearest_neighbors(void **state) {
+    Rig *rig = rig_open(state);
+    rig->options.cutoff = rig->options.skin = 0;
+    rig->options.nearest = 12;
+    rig_start(rig);
+    rig_capture(rig, 0);
+    jiggle(&rig->random, &rig->scene, 0.5);
+    assert_nbor(rig_replay(rig));
+    assert_exact_list(rig);
+}
+
 static void forced_replay_always_builds(void **state) {
     Rig *rig = rig_open(state);
     rig_start(rig);
@@ -160,6 +182,8 @@ int main(int argc, char **argv) {
         RIG_TEST(replay_follows_moved_positions),
         RIG_TEST(replay_of_bare_indices),
         RIG_TEST(replay_of_a_sorted_half_list_over_sparse_cells),
+        RIG_TEST(replay_of_a_tree),
+        RIG_TEST(replay_of_nearest_neighbors),
         RIG_TEST(forced_replay_always_builds),
         RIG_TEST(replay_reads_the_cell_from_device_memory),
         RIG_TEST(overflow_in_a_graph_sticks_until_a_build),

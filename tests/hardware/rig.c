@@ -150,6 +150,7 @@ static Entries reference_entries(const Rig *rig, double skin) {
                                   .cutoff = rig->options.cutoff,
                                   .skin = skin,
                                   .pairs = rig->options.pairs,
+                                  .nearest = rig->options.nearest,
                                   .outputs = rig->options.outputs};
     const nbor_system system = scene_geometry(&rig->scene);
     nbor_list list = {.struct_size = sizeof list};
