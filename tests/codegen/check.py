@@ -1,7 +1,7 @@
 """Reads the code that the library's own compiler commands generate.
 
 fusion: the formula that defines a distance has no fused multiply-add.
-spills: no search kernel spills registers to memory.
+spills: no search kernel spills registers to memory, and those of cells keep to their budget.
 Each check also runs on a control, which must fail it.
 """
 
@@ -17,6 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 # Nine for the shift and three for the squares.
 PRODUCTS = 12
+SEARCH_KERNELS = ("SearchKernel", "TreeKernel", "NearestKernel")
 
 
 class Compiler:
@@ -51,6 +52,8 @@ class Host(Compiler):
 
 class Cuda(Compiler):
     fusing = "-fmad=true"
+    # So that a multiprocessor holds 16 warps.
+    cell_registers = 128
 
     def arithmetic(self, *flags):
         # nvcc refuses a flag given twice, and PTX for several GPUs.
@@ -62,7 +65,7 @@ class Cuda(Compiler):
         return fused, count(r"\bmul\.rn\.f64\b", code)
 
     def kernels(self, source):
-        """Yields each kernel's name, spilled bytes, and a summary."""
+        """Yields each kernel's name, registers, spilled bytes, and a summary."""
         _, messages = self.compile(source, "-fatbin", "-Xptxas=-v")
         for name, gpu, stack, spilled, registers in re.findall(
             r"entry function '(\w+)' for '(\w+)'.*?(\d+) bytes stack frame, "
@@ -70,11 +73,13 @@ class Cuda(Compiler):
             messages,
             re.DOTALL,
         ):
-            yield name, int(spilled), f"{gpu}: {registers} registers, {stack} bytes of stack"
+            yield name, int(registers), int(spilled), f"{gpu}, {stack} bytes of stack"
 
 
 class Hip(Compiler):
     fusing = "-ffp-contract=fast"
+    # So that gfx90a holds two wavefronts on each SIMD unit.
+    cell_registers = 256
 
     def assembly(self, source, *flags):
         return self.compile(source, "-S", "--cuda-device-only", "-w", *flags)[0]
@@ -91,7 +96,7 @@ class Hip(Compiler):
             self.assembly(source),
             re.DOTALL | re.MULTILINE,
         ):
-            yield name, 4 * int(spilled), f"{registers} vector registers, {stack} bytes of stack"
+            yield name, int(registers), 4 * int(spilled), f"{stack} bytes of stack"
 
 
 def count(pattern, text):
@@ -117,21 +122,28 @@ def check_fusion(compiler):
     return fused == 0 and products == PRODUCTS and control > 0
 
 
-def search_spills(compiler, source):
-    spills = []
-    for name, spilled, summary in compiler.kernels(source):
-        if "SearchKernel" in name:
-            print(f"{name}\n    {summary}, {spilled} bytes spilled")
-            spills.append(spilled)
-    if not spills:
-        sys.exit(f"{source} has no search kernel")
-    return spills
+def search_kernels(compiler, source, kinds):
+    """The kind, registers and spilled bytes of each kernel of these kinds."""
+    found = []
+    for name, registers, spilled, summary in compiler.kernels(source):
+        for kind in kinds:
+            if kind in name:
+                print(f"{name}\n    {summary}, {registers} registers, {spilled} bytes spilled")
+                found.append((kind, registers, spilled))
+    if missing := set(kinds) - {kind for kind, _, _ in found}:
+        sys.exit(f"{source} has no {sorted(missing)}")
+    return found
 
 
 def check_spills(compiler):
-    real = search_spills(compiler, HERE / "search.cu")
-    control = search_spills(compiler, HERE / "spilling.cu")
-    return not any(real) and all(control)
+    real = search_kernels(compiler, HERE / "search.cu", SEARCH_KERNELS)
+    control = search_kernels(compiler, HERE / "spilling.cu", ["SearchKernel"])
+    most = max(registers for kind, registers, _ in real if kind == "SearchKernel")
+    return (
+        most <= compiler.cell_registers
+        and not any(spilled for _, _, spilled in real)
+        and all(spilled for _, _, spilled in control)
+    )
 
 
 def main():
