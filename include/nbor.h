@@ -17,7 +17,8 @@
  *
  * Set struct_size to the size of the struct and zero the rest: zero is every field's default.
  * Structs only grow at their end. Lengths are in any one unit. Strides of input arrays are in
- * bytes, and 0 means packed. Input arrays stay the caller's and are read only during a call.
+ * bytes, and 0 means packed. Input arrays stay the caller's and are read only during a call, or
+ * when the stream reaches a call that was queued.
  * Contexts share nothing; use each from one thread at a time.
  */
 #ifndef NBOR_H
@@ -99,9 +100,11 @@ enum {
     NBOR_MARK = 2,       /* the entry is j | level << 30, as in LAMMPS; up to 2^29 particles */
     NBOR_MOVE_TO_END = 3 /* it lies between counts[i] and total_counts[i], as in DL_POLY */
 };
+/* For lists with NBOR_MARK. Without it an entry is j. */
 #define NBOR_ENTRY_INDEX(entry) ((entry)&0x3FFFFFFF)
 #define NBOR_ENTRY_LEVEL(entry) ((int32_t)((uint32_t)(entry) >> 30))
 
+/* Precisions and memory spaces. */
 enum { NBOR_F64 = 0, NBOR_F32 = 1 };
 enum { NBOR_HOST = 0, NBOR_DEVICE = 1 };
 
@@ -131,38 +134,38 @@ typedef struct nbor_context nbor_context;
 typedef struct nbor_options {
     uint64_t struct_size;
 
-    int32_t backend;
-    int32_t method;  /* 0 chooses */
+    int32_t backend; /* 0: NBOR_AUTO */
+    int32_t method;  /* NBOR_CELLS or NBOR_TREE; 0 chooses */
     int32_t threads; /* at most this many; 0: OpenMP's setting at the time of each call */
     int32_t gpu;     /* NBOR_GPU(n); 0: the device that is current when one is first needed */
     void *stream;    /* cudaStream_t or hipStream_t for all GPU work; NULL: the default stream */
 
     double cutoff; /* the uniform pair cutoff, or the term added by NBOR_RADIUS_SUM; else unused */
-    double skin;
+    double skin;   /* a length added to every pair cutoff, so that nbor_update can keep the list */
 
-    int32_t pairs;
-    int32_t layout;
-    int32_t outputs;
+    int32_t pairs;      /* 0: NBOR_FULL */
+    int32_t layout;     /* 0: NBOR_ROWS */
+    int32_t outputs;    /* NBOR_SHIFTS and the like, ORed; 0: neighbors alone */
     int32_t sorted;     /* nonzero: order each row by (j, S) */
     int32_t inclusive;  /* nonzero: d2 <= r * r */
     int32_t index_base; /* 0 or 1; applies to indices and types, never to offsets */
     int32_t self_pairs; /* nonzero: list (i, i, 0) too */
     int32_t ghost_rows; /* nonzero: ghosts get rows too; no exclusions apply in them */
 
-    int32_t radius_rule; /* 0: radii are not used */
-    int32_t type_count;
+    int32_t radius_rule; /* NBOR_RADIUS_SUM, _MAX or _OWN; 0: radii are not used */
+    int32_t type_count;  /* up to 16384; 0: types are not used */
     double radius_scale; /* 0: 1 */
     /* Pair cutoffs by type: a symmetric type_count x type_count table on the host, copied by the
      * call. An entry <= 0 switches that pair of types off. */
     const double *type_cutoffs;
 
-    int32_t exclusion_actions[3]; /* for levels 1 to 3: the 1-2, 1-3 and 1-4 pairs */
+    int32_t exclusion_actions[3]; /* for the 1-2, 1-3 and 1-4 pairs; 0: NBOR_DROP */
 
     /* Nonzero: nbor_get gives an inner list, filtered from the outer one with trim_skin in place
      * of skin. nbor_update filters again when needed, and searches only when the outer list is
      * stale. With trim_skin 0 the list holds exactly the pairs within the cutoff. */
     int32_t trim;
-    double trim_skin;
+    double trim_skin; /* from 0 to skin */
 
     int64_t max_bytes; /* in each memory space; 0: 80% of what is available there */
     double headroom;   /* spare room when the list's storage grows, as a fraction; 0: 0.25 */
@@ -174,15 +177,15 @@ typedef struct nbor_options {
     int32_t instruction_set; /* of NBOR_CPU */
     int32_t sparse_cells;    /* nonzero: store only occupied cells, whatever the volume */
     int32_t time_gpu_phases; /* nonzero: fill nbor_statistics.seconds on GPUs too */
-    int32_t leaf_size;       /* the most particles in a leaf of the tree, up to 1024 */
+    int32_t leaf_size;       /* a wish for the most particles in a tree's leaf, up to 1024 */
     /* After a sort, this many builds of the same counts keep the tree's order and shape, and only
      * refit its boxes. The order inside rows then depends on earlier builds. */
     int32_t refits;
 
     /* k, up to 4096: each row keeps only its k nearest entries, in the order of (d2, j, S), or of
      * (j, S) with `sorted`. It needs NBOR_FULL, and no skin, trim or NBOR_MOVE_TO_END. With no
-     * cutoff, type_cutoffs or radius_rule, they may be at any distance, and bodies and exclusions
-     * are refused. */
+     * cutoff, type_cutoffs or radius_rule, they may be at any distance, and bodies, exclusions
+     * and system.subdomain are refused. */
     int32_t nearest;
 } nbor_options;
 
@@ -197,8 +200,8 @@ typedef struct nbor_system {
     const void *positions_y;
     const void *positions_z;
     int64_t position_stride;
-    int32_t precision;
-    int32_t memory;     /* where every array of this struct is */
+    int32_t precision;  /* of the positions; 0: NBOR_F64 */
+    int32_t memory;     /* where every array of this struct is; 0: NBOR_HOST */
     int32_t dimensions; /* 1 to 3; 0: 3. Further axes of cell and periodic are ignored */
 
     int32_t periodic[3];      /* NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS */
@@ -207,7 +210,7 @@ typedef struct nbor_system {
 
     const void *tags; /* global identities; NULL: index + index_base */
     int64_t tag_stride;
-    const void *radii;
+    const void *radii; /* only with options.radius_rule */
     int64_t radius_stride;
     int32_t tag_bytes;    /* of tags and exclusions, 4 or 8; 0: 8 */
     int32_t radius_bytes; /* 4 for float, 8 for double; 0: as the positions */
@@ -251,10 +254,10 @@ typedef struct nbor_list {
     const int32_t *counts;       /* per row */
     const int32_t *total_counts; /* counts plus the entries moved to the end; else as counts */
     const int64_t *offsets;      /* per row */
-    int64_t stride;
-    int64_t slots;       /* the length of the arrays below */
-    int64_t longest_row; /* the largest of total_counts */
-    int64_t row_width;   /* slots per row in the two matrix layouts, else 0 */
+    int64_t stride;              /* slots, not bytes, from one entry of a row to the next */
+    int64_t slots;               /* the length of the arrays below */
+    int64_t longest_row;         /* the largest of total_counts */
+    int64_t row_width;           /* slots per row in the two matrix layouts, else 0 */
 
     const int32_t *neighbors;   /* j */
     const int32_t *shifts;      /* S, 3 per slot */
@@ -265,7 +268,7 @@ typedef struct nbor_list {
     const void *image_vectors;  /* S * cell: NBOR_IMAGE_COUNT rows of 3 */
 
     int32_t precision; /* of vectors, distances and image_vectors: that of the positions */
-    int32_t memory;
+    int32_t memory;    /* where every array of this struct is */
 
     /* For nbor_enqueue. status lies beside the list, where kernels can read it. A captured graph,
      * and the pointers above, stay good until a call changes generation. */
@@ -277,7 +280,7 @@ typedef struct nbor_list {
 typedef struct nbor_export_target {
     uint64_t struct_size;
 
-    int32_t memory;
+    int32_t memory;      /* where the arrays are; 0: NBOR_HOST */
     int32_t layout;      /* any, whatever the list's own; NBOR_ROWS gives NBOR_CSR */
     int32_t index_bytes; /* of neighbors, row_indices, shifts and counts, 4 or 8; 0: 4 */
     /* NBOR_PADDED only: slots before each row's entries. In neighbors the last one gets the row's
@@ -294,7 +297,7 @@ typedef struct nbor_export_target {
     void *neighbors;
     void *row_indices;
     void *shifts;
-    void *vectors;
+    void *vectors; /* these two in the precision of the list */
     void *distances;
     void *counts;       /* per row */
     void *total_counts; /* per row */
@@ -357,7 +360,8 @@ typedef struct nbor_tree_request {
 /* An octree with what a gravity code needs, summed in double, over the positions as given: no axis
  * is periodic here. Arrays belong to the context, and stay valid until its next nbor_build_tree.
  * Indices of particles and nodes include index_base; starts, ends and offsets do not. A box is
- * its lower corner and then its upper one. */
+ * its lower corner and then its upper one. It is separate from the index that NBOR_TREE searches.
+ */
 typedef struct nbor_tree {
     uint64_t struct_size;
 
@@ -401,8 +405,8 @@ typedef struct nbor_reordering {
 
     int64_t count;
     int64_t element_bytes;
-    int32_t memory; /* where all four arrays are */
-    int32_t operation;
+    int32_t memory;      /* where all four arrays are */
+    int32_t operation;   /* 0: NBOR_COPY */
     const int32_t *from; /* with index_base; NULL: k */
     const int32_t *to;   /* with index_base, and no value twice; NULL: k */
     const void *source;
@@ -423,16 +427,16 @@ typedef struct nbor_statistics {
     int32_t group_size;
     int32_t block_size;
     int32_t sparse_cells;
-    int64_t grid[3];
+    int64_t grid[3]; /* of NBOR_CELLS */
     double cell_size[3];
     int64_t candidates; /* distances tested in one pass over the rows */
     int64_t entries;
     double seconds[8]; /* of the last build or update, by NBOR_PHASE_; the rest are 0 */
 
     /* Since nbor_init. */
-    int64_t builds;
-    int64_t reuses; /* updates that kept the outer list */
-    int64_t trims;
+    int64_t builds;    /* searches for an outer list, by any call */
+    int64_t reuses;    /* updates that kept the outer list */
+    int64_t trims;     /* inner lists made */
     int64_t regrowths; /* searches repeated because their storage overflowed */
     int64_t allocations;
 
@@ -522,6 +526,7 @@ NBOR_API nbor_status nbor_search(nbor_context *context, const nbor_system *point
 NBOR_API nbor_status nbor_build_tree(nbor_context *context, const nbor_system *system,
                                      const nbor_tree_request *request);
 
+/* Copies only if the tree was built in the other memory space. */
 NBOR_API nbor_status nbor_get_tree(nbor_context *context, int32_t memory, nbor_tree *tree);
 
 /* ---- Spatial order ---- */
@@ -534,6 +539,7 @@ NBOR_API nbor_status nbor_reorder(nbor_context *context, const nbor_reordering *
 
 /* ---- Memory, for callers with no GPU runtime of their own. It is outside max_bytes. ---- */
 
+/* The block is the caller's: nbor_free does not release it. nbor_deallocate accepts NULL. */
 NBOR_API nbor_status nbor_allocate(nbor_context *context, int32_t memory, int64_t bytes,
                                    void **pointer);
 NBOR_API nbor_status nbor_deallocate(nbor_context *context, int32_t memory, void *pointer);

@@ -75,7 +75,7 @@ typedef struct nbor_mpi_options {
     void *stream;
     int32_t gpu;
 
-    int32_t gpu_transport;
+    int32_t gpu_transport; /* 0: NBOR_MPI_ASK */
 
     /* The fields from here on must be the same on all ranks. */
 
@@ -102,26 +102,26 @@ typedef struct nbor_mpi_array {
     void *data;       /* may be NULL where there are no particles */
     int64_t stride;   /* bytes from particle to particle; 0: packed */
     int64_t capacity; /* particles that fit, to get NBOR_TOO_SMALL for too few; 0: not checked */
-    int32_t memory;
+    int32_t memory;   /* 0: NBOR_HOST */
 
-    int32_t type;
+    int32_t type;       /* 0: NBOR_MPI_F64 */
     int32_t components; /* side by side, per particle; 0: 1 */
-    int32_t kind;
+    int32_t kind;       /* 0: NBOR_MPI_PLAIN */
     /* Of a position or image: the axis, from 0, of its first component. Separate x, y and z are
      * three arrays, with 0, 1 and 2. Components past the last axis (the w of xyzw) are plain. */
     int32_t first_axis;
-    int32_t reserved;
+    int32_t reserved; /* 0 */
 } nbor_mpi_array;
 
 /* This rank's part of its node. */
 typedef struct nbor_mpi_share {
     uint64_t struct_size;
 
-    int32_t node_rank;
+    int32_t node_rank; /* from 0 */
     int32_t node_ranks;
-    int32_t gpus;      /* that this rank sees; 0 for host backends */
-    int32_t gpu_ranks; /* ranks of the node with the same device number; 0 without a GPU */
-    int64_t host_bytes;
+    int32_t gpus;       /* that this rank sees; 0 for host backends */
+    int32_t gpu_ranks;  /* ranks of the node with the same device number; 0 without a GPU */
+    int64_t host_bytes; /* this rank's share of each memory */
     int64_t device_bytes;
 } nbor_mpi_share;
 
@@ -136,9 +136,9 @@ typedef struct nbor_mpi_statistics {
     double axes[3][3];
     double lower[3];
     double upper[3];
-    int64_t count;
+    int64_t count;         /* owned by this rank */
     int64_t largest_count; /* on any rank */
-    int64_t departures;
+    int64_t departures;    /* from this rank */
 
     /* Of the last nbor_mpi_plan_ghosts. */
     int64_t ghost_count;

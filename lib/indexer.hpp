@@ -28,6 +28,7 @@ struct IndexShape {
     int32_t leaf_size;
     bool with_extents;
     bool with_wraps;
+    bool with_exact;
 
     int32_t root_bits() const { return roots > 1 ? highest_bit(roots - 1) + 1 : 0; }
 };
@@ -79,9 +80,9 @@ class Indexer {
         }
         const int32_t digits = provision_.digits;
         const int32_t key_bits = digits > 0 ? smaller(shape.root_bits() + 3 * digits, 128) : 0;
-        slots_.reserve(executor, shape.sources, shape.with_extents, key_bits);
+        slots_.reserve(executor, shape.sources, shape.with_extents, shape.with_exact, key_bits);
         if (apart)
-            row_slots_.reserve(executor, shape.points, shape.with_extents, key_bits);
+            row_slots_.reserve(executor, shape.points, shape.with_extents, false, key_bits);
         nodes_.reserve(executor, TreeGrower::capacity_for(shape.sources, shape.roots,
                                                           shape.leaf_size, roomy_));
         view_.tree = {(apart ? row_slots_ : slots_).view(), slots_.view(), nodes_.view(),

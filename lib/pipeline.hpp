@@ -260,7 +260,8 @@ class Pipeline final : public Backend {
                 input.has_ghosts() ? 2 : input.frame_count(),
                 options().leaf_size ? options().leaf_size : search_.costs().leaf_size,
                 rule_.kind != CutoffKind::uniform,
-                outer_.list.format().stores_shifts()};
+                outer_.list.format().stores_shifts(),
+                rule_.nearest > 0};
     }
 
     PlanRequest plan_request(const Input &input) const {

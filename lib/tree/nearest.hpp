@@ -146,7 +146,6 @@ class NearestSearch {
 
     NBOR_INLINE void collect(int32_t i, const TreeGroup &row, int32_t root, Frame &frame) {
         const Judge judge = scene_.judge(frame);
-        // Of particles in one place, only the first by index can be among the nearest.
         const bool alike = scene_.rule.kind == CutoffKind::uniform && !scene_.input.bodies &&
                            !scene_.input.exclusions;
         TreeWalk<Team> walk(tree_.nodes, root, frame.grid, row, false, *scratch_.stack, team_);
@@ -154,13 +153,14 @@ class NearestSearch {
             const SplitPoint centre = SplitPoint::of(walk.centre());
             const Shift image = frame.grid.shift_of(walk.image()) + tree_.rows.wraps[i];
             for (int32_t begin = 0, end = 0; walk.next_range(begin, end, 8 * tree_.leaf_size);) {
+                // Of particles in one place, only the first by index can be among the nearest.
                 if (end - begin > 8 * tree_.leaf_size && alike &&
                     tree_.nodes.coincident[walk.leaf()])
                     end = begin + smaller(end - begin, k_ + 1);
                 candidates_ += end - begin;
                 for (int64_t first = begin; first < end; first += Team::batch) {
                     const auto count = static_cast<int>(smaller<int64_t>(end - first, Team::batch));
-                    add(near_slots(first, count, centre, row.reach), first, i, image, judge);
+                    add(near_slots(first, count, centre, row.reach), first, i, image, judge, alike);
                     if (count_ < NearestScratch::crowd(k_))
                         continue;
                     select(frame.grid);
@@ -180,26 +180,39 @@ class NearestSearch {
     }
 
     // One lane takes the near slots in turn; a warp takes them all at once.
-    NBOR_INLINE void add(uint64_t near, int64_t first, int32_t i, Shift image, const Judge &judge) {
+    NBOR_INLINE void add(uint64_t near, int64_t first, int32_t i, Shift image, const Judge &judge,
+                         bool alike) {
+        const Vec3 own = judge.positions[i];
+        const Exact *slots = tree_.sources.exact + first;
+        Found *const out = scratch_.found;
+        // Well inside the cutoff and unfiltered, only a particle's pair with itself is in doubt.
+        const double sure2 = alike ? squared(0.5 * scene_.rule.cutoff) : 0;
+        const double limit2 = limit2_;
+        int32_t count = count_;
         for (; near != 0; near = Team::size == 1 ? near & (near - 1) : 0) {
             const int k = Team::size == 1 ? lowest_bit(near) : team_.lane;
             Found found{};
             bool listed = false;
             if (near >> k & 1) {
-                found.j = tree_.sources.order[first + k];
-                found.shift = image - tree_.sources.wraps[found.j];
-                const Vec3 d = judge.vector(i, found.j, found.shift);
-                const Verdict verdict = judge.decide(i, found.j, found.shift, d);
-                found.d2 = length_squared(d);
-                found.bits = verdict.bits;
-                listed = verdict.listed && found.d2 <= limit2_;
+                const Exact other = slots[k];
+                const Shift shift = image - other.wraps;
+                // Adding zero changes no distance.
+                const Vec3 d = is_zero(shift)
+                                   ? other.position - own
+                                   : displacement(own, other.position, shift, judge.cell);
+                const double d2 = length_squared(d);
+                const Verdict verdict = d2 < sure2 && other.particle != i
+                                            ? Verdict{true}
+                                            : judge.decide(i, other.particle, shift, d);
+                found = {d2, other.particle, verdict.bits, shift};
+                listed = verdict.listed & (d2 <= limit2);
             }
             const uint64_t kept = team_.ballot(listed);
-            if (listed)
-                scratch_.found[count_ + count_bits(kept & ((uint64_t{1} << team_.lane) - 1))] =
-                    found;
-            count_ += count_bits(kept);
+            if (Team::size == 1 || listed)
+                out[count + count_bits(kept & ((uint64_t{1} << team_.lane) - 1))] = found;
+            count += count_bits(kept);
         }
+        count_ = count;
     }
 
     // Keeps the nearest k, in order, and looks no further than the last of them.

@@ -40,9 +40,17 @@ struct SplitPoint {
     }
 };
 
+// What the defining formula needs of a slot, where it is used for most candidates.
+struct Exact {
+    Vec3 position;
+    Shift wraps;
+    int32_t particle;
+};
+
 struct CurveSlots : Slots {
     PerAxis<float *> high{}, low{};
     float *extents = nullptr; // as Rule::extent, and not negative; null under a uniform cutoff
+    Exact *exact = nullptr;   // only for nearest neighbors
     Seams seams{};
 
     NBOR_INLINE SplitPoint point(int64_t slot) const {

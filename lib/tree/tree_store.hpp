@@ -101,6 +101,8 @@ struct StoreSlot : Placing {
         slots.set_point(slot, own.point);
         if (slots.extents)
             slots.extents[slot] = own.extent;
+        if (slots.exact)
+            slots.exact[slot] = {particles.positions[i], slots.wraps[i], i};
         if (!*sorting)
             return;
         slots.order[slot] = i;
@@ -184,7 +186,8 @@ class SlotStore {
     explicit SlotStore(Pool &pool) : arrays_(pool), scratch_(pool) {}
 
     template <class Executor>
-    void reserve(const Executor &executor, int32_t count, bool with_extents, int32_t key_bits) {
+    void reserve(const Executor &executor, int32_t count, bool with_extents, bool with_exact,
+                 int32_t key_bits) {
         const int64_t n = padded(count);
         view_.count = count;
         carve(arrays_, [&](Carver &carver) {
@@ -196,6 +199,7 @@ class SlotStore {
                                   &view_.low.y, &view_.low.z})
                 *array = carver.take<float>(n + 16);
             view_.extents = with_extents ? carver.take<float>(n) : nullptr;
+            view_.exact = with_exact ? carver.take<Exact>(count) : nullptr;
             view_.seams.heights = carver.take<uint8_t>(n);
         });
         sort_ = KeySort::in(scratch_, executor, count, key_bits);
