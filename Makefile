@@ -9,7 +9,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # Tests and benchmarks need more packages than the library does. They are configured when a target
 # first needs them, and stay so.
 DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
-test bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
+test test-large abi bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
@@ -17,7 +17,7 @@ CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NO
     $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo test test-arm fuzz bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
+.PHONY: all setup demo test test-large test-arm fuzz abi bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -35,6 +35,11 @@ test: ## build and run the tests, and list those that were skipped
 	@$(COMPILE) all
 	@scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_ARGS)
 
+test-large: ## time refusals and scaling, and check lists that need 12 GB
+	@$(COMPILE) nbor_fault_tests nbor_large_tests
+	$(BUILD)/tests/faults/nbor_fault_tests --variant cpu-portable --test 'limits/*'
+	$(BUILD)/tests/large/nbor_large_tests --variant cpu-portable --test 'scaling/*' --test 'large/*'
+
 test-arm: ## run the C API's suite on AArch64 under qemu-user, after make setup ARM=1
 	@CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD)/arm --log-level=NOTICE \
 	    --toolchain $(CURDIR)/cmake/aarch64.cmake \
@@ -44,6 +49,9 @@ test-arm: ## run the C API's suite on AArch64 under qemu-user, after make setup 
 
 fuzz: ## compare the CPU backend with the reference under libFuzzer, until it is stopped
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(JOBS) $(FUZZ_ARGS)
+
+abi: ## record the binary interface in tests/abi, after an addition to include/
+	@$(COMPILE) record_abi
 
 bench: ## time the CPU backend against its peers; without BENCH_ARGS, the next two as well
 	@$(COMPILE) nbor_bench

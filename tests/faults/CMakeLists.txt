@@ -16,6 +16,7 @@ set(topics allocations threads)
 if(NOT NBOR_SANITIZE)
   list(APPEND topics limits)
 endif()
+# They let the library choose its instruction set, so one CPU variant stands for all.
 foreach(topic IN LISTS topics)
   add_test(NAME faults.${topic}
     COMMAND nbor_fault_tests --variant cpu-portable --variant reference --test ${topic}/*)

@@ -58,6 +58,7 @@ static double time_under_cap(Route route, Run *run, const Scene *scene, nbor_sta
 
 static void expect_refused(const char *name, int routes, nbor_options options, Scene scene,
                            nbor_status expected, const char *cause) {
+    options.struct_size = sizeof options;
     options.threads = 2;
     for (Route route = 0; route < ROUTES; route++) {
         if (!(routes >> route & 1))
@@ -65,7 +66,8 @@ static void expect_refused(const char *name, int routes, nbor_options options, S
         note("%s, %s", name, route_names[route]);
         options.method = route == CELLS ? NBOR_CELLS : route == TREE ? NBOR_TREE : 0;
         options.nearest = route == NEAREST ? 8 : 0;
-        Run *run = open_plain_run(options);
+        Run *run = open_run_as_given(options);
+        run->storage = (Storage){0};
         const Scene given = route == BATCH ? in_systems(scene) : scene;
         nbor_status status = NBOR_OK;
         const double seconds = time_under_cap(route, run, &given, &status);
@@ -73,7 +75,7 @@ static void expect_refused(const char *name, int routes, nbor_options options, S
                target_seconds, seconds <= target_seconds ? "met" : "MISSED");
         REFUSED(status, expected, cause);
 
-        run->options = for_variant((nbor_options){.cutoff = 1.1});
+        run->options = (nbor_options){sizeof options, .cutoff = 1.1};
         apply_options(run);
         const Scene crystal = lattice_scene(1, 3, 1);
         build_exact(run, &crystal);
