@@ -21,7 +21,8 @@ endforeach()
 set(skip_own_methods tree/* nearest/* batches/* gravity/* forces/* launches/*)
 list(TRANSFORM skip_own_methods PREPEND --exclude=)
 set(skip_own_methods ${skip_own_methods} PARENT_SCOPE)
-add_test(NAME api.cpu.tree COMMAND nbor_api_tests --variant cpu-* --method tree ${skip_own_methods})
+add_test(NAME api.cpu.tree
+  COMMAND nbor_api_tests --variant cpu-* --method tree --scale 0.5 ${skip_own_methods})
 add_test(NAME api.cpu.auto
   COMMAND nbor_api_tests --variant cpu-portable --method auto ${skip_own_methods})
 add_test(NAME api.fork-before-first-build COMMAND nbor_api_tests

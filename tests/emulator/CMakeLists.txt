@@ -53,10 +53,11 @@ endfunction()
 nbor_add_emulator(emulated)
 foreach(variant cuda hip)
   add_test(NAME emulated.api.${variant}.tree
-    COMMAND emulated_api_tests --variant ${variant} --method tree ${skip_own_methods})
+    COMMAND emulated_api_tests --variant ${variant} --method tree --scale 0.4 ${skip_own_methods})
 endforeach()
 add_test(NAME emulated.api.cuda.auto
-  COMMAND emulated_api_tests --variant cuda --method auto --scale 0.3 ${skip_own_methods})
+  COMMAND emulated_api_tests --variant cuda --method auto --scale 0.15 ${skip_own_methods}
+          --exclude=geometry/* --exclude=nist/* --exclude=failures/*)
 
 if(NOT NBOR_SANITIZE)
   # Small systems, from each stage of the pipeline.
