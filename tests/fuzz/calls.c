@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_BYTES = 6 << 20, MOST_ENTRIES_READ = 8000, COST_OF_AN_ENTRY = 15 };
+enum { MOST_ENTRIES_READ = 8000, COST_OF_AN_ENTRY = 15 };
 
 int64_t entries_compared;
 
@@ -42,7 +42,23 @@ static void send_options(Trial *trial) {
     trial->reference->options = reference;
 }
 
+static void describe(const Scene *scene, const nbor_options *options) {
+    note("  cutoff %.17g, skin %.17g, method %d, pairs %d, layout %d, outputs %d, radius_rule %d, "
+         "nearest %d, ghost_rows %d, trim %d, max_bytes %ld",
+         options->cutoff, options->skin, options->method, options->pairs, options->layout,
+         options->outputs, options->radius_rule, options->nearest, options->ghost_rows,
+         options->trim, (long)options->max_bytes);
+    note("  %d owned, %d ghosts, %d systems", scene->count, scene->ghost_count,
+         scene->system_count);
+    for (int axis = 0; axis < 3 && scene->system_count == 0; axis++) {
+        const Scene *sources = scene_partners(scene);
+        const double *row = sources->cell[axis];
+        note("  periodic %d: %.17g %.17g %.17g", sources->periodic[axis], row[0], row[1], row[2]);
+    }
+}
+
 static bool affords(Trial *trial, const Scene *scene) {
+    describe(scene, &trial->fast->options);
     const double cost = reference_cost(scene, scene_partners(scene), &trial->fast->options);
     if (!(cost <= trial->budget))
         return false;
@@ -141,10 +157,11 @@ void call_build(Trial *trial, int choice, Random *random) {
 static nbor_status update_as_foretold(nbor_context *context, const nbor_system *system) {
     int32_t stale = -1;
     int32_t rebuilt = -1;
-    const nbor_status checked = nbor_check(context, system, &stale);
+    const nbor_status checked = noted(nbor_check(context, system, &stale));
+    const bool unchecked = is_over_budget(checked);
     const nbor_status status = nbor_update(context, system, &rebuilt);
     /* An update that outgrows max_bytes builds again in fresh storage. */
-    EXPECT(status != NBOR_OK || (checked == NBOR_OK && rebuilt >= stale));
+    EXPECT(status != NBOR_OK || unchecked || (checked == NBOR_OK && rebuilt >= stale));
     return status;
 }
 

@@ -47,21 +47,34 @@ static double images_per_pair(const Scene *scene, double r, int32_t nearest) {
     if (determinant <= 1e-16L * gram[0][0] * gram[1][1] * gram[2][2])
         return INFINITY;
     /* A particle's own images end its search. */
-    const long double reach = r > 0 || rank == 0 ? r : pow(nearest + 1, 1.0 / rank) * longest / 2;
+    const long double reach =
+        r + (nearest && rank ? pow(nearest + 1, 1.0 / rank) * longest / 2 : 0);
     long double images = 1;
     for (int a = 0; a < 3; a++)
         images *= periodic[a] ? 1 + 2 * reach * sqrtl(cofactors[a] / determinant) : 1;
     return (double)fminl(images, 1e100);
 }
 
+/* How far nearest neighbors may be from points of another set, beyond a particle's own images. */
+static double widest_gap(const Scene *points, const Scene *sources) {
+    double gap = 0;
+    for (int32_t i = 0; points != sources && sources->count > 0 && i < points->count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            gap = fmax(gap, fabs(points->x[i][axis] - sources->x[0][axis]));
+    return gap;
+}
+
+static double system_cost(const Scene *points, const Scene *sources, double r, int32_t nearest) {
+    return fmax(1, (double)scene_size(points) * scene_size(sources)) *
+           images_per_pair(sources, r > 0 ? r : widest_gap(points, sources), r > 0 ? 0 : nearest);
+}
+
 double reference_cost(const Scene *points, const Scene *sources, const nbor_options *options) {
     const double r = largest_r(points, sources, options);
     if (sources->system_count == 0)
-        return fmax(1, (double)scene_size(points) * scene_size(sources)) *
-               images_per_pair(sources, r, options->nearest);
+        return system_cost(points, sources, r, options->nearest);
     double cost = 0;
     for (int32_t s = 0; s < sources->system_count && s < points->system_count; s++)
-        cost += fmax(1, (double)points->systems[s].count * sources->systems[s].count) *
-                images_per_pair(&sources->systems[s], r, options->nearest);
+        cost += system_cost(&points->systems[s], &sources->systems[s], r, options->nearest);
     return cost;
 }

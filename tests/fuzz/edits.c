@@ -69,8 +69,6 @@ void new_scene(Trial *trial, int choice, Random *random) {
         scene->types = SCRATCH(int32_t, scene->count);
     for (int32_t i = 0; scene->types && i < scene->count; i++)
         scene->types[i] = random_integer(random, 0, trial->options.type_count - 1);
-    note("  %d particles, %d systems, %d dimensions", scene->count, scene->system_count,
-         scene->dimensions);
 }
 
 /* Mostly pairs of the last list. */

@@ -1,6 +1,7 @@
 /* The entry point, and what the API suite's helpers need from their runner. */
 #include "trial.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -80,11 +81,14 @@ static Trial start(const uint8_t *step) {
     Random random = storage = random_of(step);
     const double range = step[0] < 32 ? 1e101 : step[0] < 128 ? 1e3 : 1;
     Trial trial = {.r = random_magnitude(&random, 1 / range, range), .budget = 1.5e6};
-    trial.options = (nbor_options){.struct_size = sizeof trial.options, .cutoff = 1};
+    trial.options = (nbor_options){.struct_size = sizeof trial.options, .max_bytes = MOST_BYTES};
+    trial.options.cutoff = fmin(fmax(trial.r, 1e-99), 1e99);
     trial.options.backend = NBOR_REFERENCE;
     trial.reference = open_run_as_given(trial.options);
     trial.options.backend = NBOR_CPU;
     trial.fast = open_run_as_given(trial.options);
+    /* The form decides which level holds if a row names a tag twice. */
+    trial.reference->storage.exclusion_rows = trial.fast->storage.exclusion_rows;
     trial.scene = scene_cube(0, 0, NULL);
     new_options(&trial, step[0], &random);
     new_scene(&trial, step[1], &random);

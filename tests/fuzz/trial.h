@@ -5,7 +5,7 @@
 
 #include "verify.h"
 
-enum { STEP_BYTES = 4, MOST_STEPS = 40 };
+enum { STEP_BYTES = 4, MOST_STEPS = 40, MOST_BYTES = 6 << 20 };
 
 typedef struct Trial {
     double r; /* the unit of length */
