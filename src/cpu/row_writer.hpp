@@ -21,11 +21,23 @@ class RowWriter {
         return end_ - next_ >= bound ? list_.neighbors + next_ : nullptr;
     }
 
-    // Appended rows run into lines that no load has touched, and other rows lie anywhere.
+    // Slots that this thread may append rows to, and record them itself.
+    struct Stretch {
+        int64_t next, end;
+    };
+    Stretch stretch() const { return {next_, end_}; }
+    void advance_to(int64_t next) { entries_ += next - std::exchange(next_, next); }
+
+    // Appended rows run into lines that no load has touched.
+    NBOR_INLINE static void prefetch_after(const int32_t *row) {
+        for (int64_t ahead = 256; ahead < 256 + 48; ahead += 16)
+            __builtin_prefetch(row + ahead, 1);
+    }
+
+    // Rows with places of their own lie anywhere.
     NBOR_INLINE void prefetch(int32_t i) const {
-        for (int64_t ahead = 256; placement_ == Placement::appended && ahead < 256 + 48;
-             ahead += 16)
-            __builtin_prefetch(list_.neighbors + smaller(next_ + ahead, end_), 1);
+        if (placement_ == Placement::appended)
+            prefetch_after(list_.neighbors + smaller(next_, end_));
         if ((placement_ != Placement::pitched && placement_ != Placement::at_offsets) ||
             list_.stride != 1)
             return;

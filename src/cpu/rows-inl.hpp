@@ -35,7 +35,15 @@ class GroupRows {
         RowWriter &writer = worker_.writer;
         const bool meets_ghosts = group_.first_ghost < group_.count;
         const bool plain = Screen::is_plain(scene_.rule, scene_.input, meets_ghosts);
+        const bool appends_plainly = yield == Yield::entries && plain &&
+                                     worker_.job.placement == Placement::appended &&
+                                     (worker_.draft ? !worker_.has_wraps : !all_.shifts);
         for (int32_t member = 0; member < group_.members; member++) {
+            if (appends_plainly)
+                member = group_.later_only ? append_plain_rows<true>(member)
+                                           : append_plain_rows<false>(member);
+            if (member == group_.members)
+                return;
             if (yield != Yield::count)
                 writer.prefetch(particle(member));
             int32_t *const in_place =
@@ -55,6 +63,32 @@ class GroupRows {
                 first != RowWriter::no_slot)
                 clear_shifts(i, count, first);
         }
+    }
+
+    // The usual case of the loop above, with all its state in registers. Returns the first member
+    // that touches the band or may lack room.
+    template <bool later_only>
+    HWY_NOINLINE int32_t append_plain_rows(int32_t member) const {
+        const Candidates all = all_;
+        Gathered group = group_;
+        group.later_only = later_only;
+        const ListView list = worker_.job.list;
+        const int32_t *const entries = entries_;
+        auto [next, end] = worker_.writer.stretch();
+        for (end -= group.count + lanes; member < group.members && next <= end; member++) {
+            RowWriter::prefetch_after(list.neighbors + next);
+            Sweep<Yield::entries, false> sweep(all, entries, member, -(group.r2 + group.band),
+                                               list.neighbors + next);
+            const int32_t count = sweep.run(member, group);
+            if (HWY_UNLIKELY(sweep.touched(group.band)))
+                break;
+            const int32_t i = all.entries[member] - list.index_base;
+            list.total_counts[i] = count;
+            list.offsets[i] = next;
+            next += count;
+        }
+        worker_.writer.advance_to(next);
+        return member;
     }
 
     template <Yield yield>
