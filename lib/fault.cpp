@@ -67,6 +67,10 @@ namespace {
         fail(status, "positions and cell shifts reach ", value,
              " times the cutoff plus skin, past the limit of 2^40, where double precision no "
              "longer resolves the cutoff; check the units, and whether the run has blown up");
+    case FaultKind::nearest_unresolved:
+        fail(status, "nearest: particle ", particle, " has over ", value,
+             " others that do not all coincide, within about 2^-33 of the system's size or cutoff, "
+             "where the search cannot tell them apart; check whether the run has blown up");
     case FaultKind::row_too_long:
         fail(status, "a row would have about ", value,
              " entries, past the limit of 2^31 - 2; check that cell, positions and cutoff share "

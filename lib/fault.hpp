@@ -37,6 +37,7 @@ enum class FaultKind : int32_t {
     shift_too_large,
     too_far,
     too_far_for_gravity,
+    nearest_unresolved,
     row_too_long,
     image_out_of_range,
     too_many_entries,

@@ -100,6 +100,22 @@ NBOR_HD inline bool shorten_row(Lattice &lattice, int k, const Mat3 &cell) {
     return false;
 }
 
+// Puts the longest row last, and so along the axis that a walk over images fixes first.
+NBOR_HD inline void order_by_length(Lattice &lattice) {
+    for (int step = 0; step < 3; step++) {
+        const int k = step % 2;
+        if (k + 1 >= lattice.rank ||
+            length_squared(lattice.rows[k]) <= length_squared(lattice.rows[k + 1]))
+            continue;
+        const Lattice before = lattice;
+        for (int other = k; other < k + 2; other++) {
+            lattice.rows[other] = before.rows[2 * k + 1 - other];
+            lattice.in_cell_rows[other] = before.in_cell_rows[2 * k + 1 - other];
+        }
+    }
+    set_axes(lattice);
+}
+
 // The lattice of the rows that are nonzero in `chosen`.
 NBOR_HD inline Fault reduce_lattice(const Mat3 &cell, Shift chosen, Lattice &lattice) {
     lattice = {};

@@ -84,9 +84,14 @@ struct OpenSystem {
                              axes.c == NBOR_PERIODIC};
         if (const Fault fault = reduce_lattice(frame.cell, axes, frame.repeats))
             return fault;
-        if (scene.input.has_axis(NBOR_THROUGH_GHOSTS))
-            return reduce_lattice(frame.cell, periodic, frame.domain.lattice);
-        frame.domain.lattice = frame.repeats;
+        Lattice &lattice = frame.domain.lattice;
+        if (!scene.input.has_axis(NBOR_THROUGH_GHOSTS))
+            lattice = frame.repeats;
+        else if (const Fault fault = reduce_lattice(frame.cell, periodic, lattice))
+            return fault;
+        // The nearest may be many short rows away, across the gap along a long one.
+        if (scene.rule.nearest > 0)
+            order_by_length(lattice);
         return {};
     }
 };

@@ -62,7 +62,9 @@ class NearestSearch {
         for (int32_t slot = begin; slot < end; slot++) {
             const int32_t i = tree_.rows.order[slot];
             Frame &frame = scene_.frame_of(i);
-            if (job_.placement == Placement::nowhere && scene_.rule.is_unbounded())
+            if (has_failed())
+                count_ = 0;
+            else if (job_.placement == Placement::nowhere && scene_.rule.is_unbounded())
                 count_ = unbounded_count(frame);
             else
                 search_row(slot, i, frame);
@@ -76,6 +78,10 @@ class NearestSearch {
     }
 
   private:
+    NBOR_INLINE bool has_failed() const {
+        return team_.ballot(atomic_read(&scene_.state->reported.taken) != 0) != 0;
+    }
+
     NBOR_INLINE int32_t unbounded_count(const Frame &frame) const {
         const int32_t sources = frame.sources.count();
         if (sources > 0 && frame.domain.lattice.rank > 0)
@@ -98,10 +104,8 @@ class NearestSearch {
         if (nodes.ends[root] == nodes.begins[root])
             return;
         // From far outside, only what lies beyond the gap to the particles is guessed and widened.
-        Vec3 gap = nodes.box(root).gap_to(row.centre);
-        for (int axis = 0; axis < 3; axis++)
-            gap[axis] = grid.inverse_period[axis] == 0 ? gap[axis] : 0;
-        const double gap2 = length_squared(gap);
+        const double gap2 = length_squared(rough_gap(nodes.box(root), row.centre, grid));
+        blurred_ = 0;
         for (double beyond = guess(row.centre, gap2, root, frame);;) {
             const double ticks = smaller(sqrt(gap2 + squared(beyond)), farthest);
             team_.sync(); // the last try or row used the same scratch
@@ -111,13 +115,22 @@ class NearestSearch {
             limit2_ = ticks < farthest ? squared(ticks / grid.ticks_per_length) : INFINITY;
             for (int32_t each = roots.first; each < roots.end; each++)
                 collect(i, row, each, frame);
-            if (count_ >= k_ || ticks == farthest)
+            if (count_ >= k_ || ticks == farthest || blurred_ > most_blurred + 4 * k_)
                 break;
             const double growth = count_ > 0 ? clamped(sqrt((k_ + 4.0) / count_), 1.2, 2.0) : 4;
             beyond = growth * larger(beyond, grid.slack);
         }
         select(grid);
         last_ = {&frame, row.centre, sqrt(larger(squared(limit_) - gap2, 0.0))};
+    }
+
+    // To the box's nearest image, as if the cell were not skewed.
+    NBOR_INLINE static Vec3 rough_gap(const Box &box, Vec3 point, const Grid &grid) {
+        const Vec3 offset = point - 0.5 * (box.low + box.high);
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] -=
+                rint(offset[axis] * grid.inverse_period[axis]) * grid.periods[axis][axis];
+        return box.gap_to(point);
     }
 
     // From the last row if that was near, else from the smallest node nearby that has k particles.
@@ -160,11 +173,19 @@ class NearestSearch {
                 candidates_ += end - begin;
                 for (int64_t first = begin; first < end; first += Team::batch) {
                     const auto count = static_cast<int>(smaller<int64_t>(end - first, Team::batch));
-                    add(near_slots(first, count, centre, row.reach), first, i, image, judge, alike);
-                    if (count_ < NearestScratch::crowd(k_))
-                        continue;
-                    select(frame.grid);
-                    walk.limit_to(limit_);
+                    const uint64_t near = near_slots(first, count, centre, row.reach);
+                    add(near, first, i, image, judge, alike);
+                    if (count_ >= NearestScratch::crowd(k_)) {
+                        select(frame.grid);
+                        walk.limit_to(limit_);
+                    }
+                    // Floats prune nothing here, so every such row would test all the others.
+                    blurred_ += limit_ < 64 * frame.grid.slack ? count_bits(near) : 0;
+                    if (blurred_ > most_blurred + 4 * k_) {
+                        scene_.state->reported.report(
+                            {FaultKind::nearest_unresolved, i, most_blurred});
+                        return;
+                    }
                 }
             }
         }
@@ -231,7 +252,8 @@ class NearestSearch {
     NBOR_INLINE void write_row(int32_t i) const {
         const ListView list = job_.list;
         const bool pitched = job_.placement == Placement::pitched;
-        if (team_.lane == 0 && job_.placement != Placement::at_offsets)
+        // After a fault it may be less than was counted.
+        if (team_.lane == 0)
             list.total_counts[i] = count_;
         if (team_.lane == 0 && pitched)
             list.offsets[i] = i * list.row_step;
@@ -246,6 +268,8 @@ class NearestSearch {
         }
     }
 
+    static constexpr int32_t most_blurred = 8192;
+
     struct LastRow {
         const Frame *frame;
         Vec3 point;
@@ -259,6 +283,7 @@ class NearestSearch {
     const Team &team_;
     const int32_t k_;
     int32_t count_ = 0;
+    int32_t blurred_ = 0;
     double limit_ = 0;  // in ticks
     double limit2_ = 0; // as the formula's d2
     int64_t candidates_ = 0;

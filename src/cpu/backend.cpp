@@ -13,8 +13,8 @@ class VectorSearch {
     static constexpr bool uses_index = true;
 
     VectorSearch(Executor &executor, Pool &pool)
-        : executor_(executor), scratch_(pool), trait_storage_(pool), row_trait_storage_(pool),
-          nearest_scratch_(pool), drafts_(pool) {}
+        : executor_(executor), scratch_(pool), nearest_scratch_(pool), traits_(pool),
+          row_traits_(pool), drafts_(pool) {}
 
     void configure(const nbor_options &options) {
         drafts_csr_ = options.layout == NBOR_CSR && !(options.outputs & NBOR_IMAGES);
@@ -139,25 +139,10 @@ class VectorSearch {
 
     void describe_slots(const Scene &scene, const SearchIndex &index) {
         // Those of a kept index stay, so that a search of a few points does not pay for all.
-        describe(scene, index.sources(), scene.sources, scene.state->gates.indexing == 0,
-                 trait_storage_, traits_);
+        traits_.describe(executor_, scene, index.sources(), scene.sources,
+                         scene.state->gates.indexing == 0);
         if (scene.sources.apart)
-            describe(scene, index.rows(), scene.own_particles(), false, row_trait_storage_,
-                     row_traits_);
-        else
-            row_traits_ = traits_;
-    }
-
-    void describe(const Scene &scene, const Slots &slots, const Sources &particles, bool kept,
-                  Buffer<char> &storage, Traits &traits) {
-        const Traits before = std::exchange(traits, {});
-        Traits laid{};
-        carve(storage, [&](Carver &carver) { laid.lay_out(carver, scene, padded(slots.count)); });
-        if (laid.any() && !(kept && laid == before))
-            executor_.each(slots.count, [&](int64_t slot) {
-                laid.describe(slot, slots.order[slot], particles, scene);
-            });
-        traits = laid;
+            row_traits_.describe(executor_, scene, index.rows(), scene.own_particles(), false);
     }
 
     static bool any_wraps(const Slots &slots) {
@@ -184,8 +169,14 @@ class VectorSearch {
                                (job.scene.sources.apart || any_wraps(index.sources()));
         int64_t needed = 0;
         executor_.in_parts(threads_, [&](int part) {
-            Worker worker{job,   index,    row_traits_, traits_, layout, RowWriter(job, threads_),
-                          draft, has_wraps};
+            Worker worker{job,
+                          index,
+                          (job.scene.sources.apart ? row_traits_ : traits_).view(),
+                          traits_.view(),
+                          layout,
+                          RowWriter(job, threads_),
+                          draft,
+                          has_wraps};
             Carver carver(scratch + part * measure.used());
             worker.candidates.lay_out(carver, job);
             shares.take(part, [&](int64_t number) {
@@ -201,10 +192,10 @@ class VectorSearch {
 
     Executor &executor_;
     const Kernels *kernels_ = &executor_.kernels();
-    Buffer<char> scratch_, trait_storage_, row_trait_storage_, nearest_scratch_;
-    Traits traits_{}, row_traits_{};
-    int64_t capacity_ = 0;
+    Buffer<char> scratch_, nearest_scratch_;
+    TraitStore traits_, row_traits_;
     DraftStore drafts_;
+    int64_t capacity_ = 0;
     int threads_ = 1;
     bool drafts_csr_ = false;
     bool sorted_ = false;

@@ -122,9 +122,7 @@ void search_cells(Worker &worker, int32_t begin, int32_t end) {
         if (slot < end)
             hwy::Prefetch(positions + rows.order[slot]);
         set_box(group, rows);
-        const Gathered gathered = CellGatherer(worker, group).gather();
-        if (worker.needed_capacity > 0)
+        if (!write_rows(worker, CellGatherer(worker, group).gather()))
             return;
-        write_rows(worker, gathered);
     }
 }

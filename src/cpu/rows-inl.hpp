@@ -224,6 +224,11 @@ class GroupRows {
     const int32_t *const entries_;
 };
 
-HWY_NOINLINE void write_rows(Worker &worker, const Gathered &group) {
+// False if the search should stop.
+HWY_NOINLINE bool write_rows(Worker &worker, const Gathered &group) {
+    if (worker.needed_capacity > 0)
+        return false;
     GroupRows(worker, group).write();
+    // A whole batch of very long rows could take seconds past the limit.
+    return group.count < 4096 || worker.writer.report() <= worker.job.entry_limit;
 }

@@ -1,8 +1,10 @@
 // What the Screen knows of each particle, in slot order, so that it is gathered with the positions.
 #pragma once
 
-#include "lib/cell_index.hpp"
+#include <utility>
+
 #include "lib/screen.hpp"
+#include "lib/slots.hpp"
 #include "lib/state.hpp"
 #include "lib/storage.hpp"
 
@@ -40,6 +42,32 @@ struct Traits {
         if (keys)
             keys[slot] = Screen::key(particles, j);
     }
+};
+
+class TraitStore {
+  public:
+    explicit TraitStore(Pool &pool) : storage_(pool) {}
+
+    // With `kept`, the slots are those of the last call.
+    template <class Executor>
+    void describe(Executor &executor, const Scene &scene, const Slots &slots,
+                  const Sources &particles, bool kept) {
+        const Traits before = std::exchange(view_, {});
+        Traits traits{};
+        carve(storage_,
+              [&](Carver &carver) { traits.lay_out(carver, scene, padded(slots.count)); });
+        if (traits.any() && !(kept && traits == before))
+            executor.each(slots.count, [&](int64_t slot) {
+                traits.describe(slot, slots.order[slot], particles, scene);
+            });
+        view_ = traits;
+    }
+
+    const Traits &view() const { return view_; }
+
+  private:
+    Buffer<char> storage_;
+    Traits view_{};
 };
 
 } // namespace nbor::cpu

@@ -183,10 +183,8 @@ void search_tree(Worker &worker, int32_t begin, int32_t end) {
             set_box(group, rows, scene.rule, frame.grid);
         }
         slot = group.end;
-        const Gathered gathered = TreeGatherer(worker, frame, group).gather();
-        if (worker.needed_capacity > 0)
+        if (!write_rows(worker, TreeGatherer(worker, frame, group).gather()))
             return;
-        write_rows(worker, gathered);
     }
 }
 
