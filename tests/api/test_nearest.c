@@ -226,3 +226,32 @@ TEST(ON_ALL, a_run_that_blew_up_is_refused) {
         build_exact(run, &scene);
     }
 }
+
+/* Each row would test all the others, for hours in a large system. */
+TEST(ON_FAST, many_particles_that_floats_cannot_tell_apart_are_refused) {
+    Scene scene = gas_scene(random, 9000, 1e-14);
+    scene.periodic[0] = scene.periodic[1] = scene.periodic[2] = NBOR_OPEN;
+    scene.x[0][0] = 1;
+    Run *run =
+        open_plain_run((nbor_options){.nearest = 2, .layout = NBOR_CSR, .outputs = NBOR_VECTORS});
+    REFUSED(try_build(run, &scene), NBOR_LIMIT_EXCEEDED, "cannot tell them apart");
+    scene.count = 100;
+    build_exact(run, &scene);
+}
+
+TEST(ON_FAST, a_far_point_along_a_long_periodic_row_tests_few_images) {
+    const double sources[2][3] = {{0, 0.25, 0.25}, {0.5, 0.75, 0.75}};
+    const double point[3] = {1000, 0.5, 0.5};
+    nbor_system system = {.struct_size = sizeof system,
+                          .count = 2,
+                          .positions = sources,
+                          .cell = {{3000, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                          .periodic = {1, 1, 1}};
+    Run *run = open_plain_run((nbor_options){.nearest = 8});
+    OK(nbor_build_index(run->context, &system));
+    system.count = 1;
+    system.positions = point;
+    OK(nbor_search(run->context, &system));
+    EXPECT_EQUAL(statistics_of(run).entries, 8);
+    EXPECT(statistics_of(run).candidates < 1000);
+}
