@@ -1,0 +1,48 @@
+/* On the CPU, CSR lists are written from a draft: in blocks, by threads, and past the cache once
+ * they are large. They must hold the entries of NBOR_ROWS, in the same order. */
+#include "verify.h"
+
+/* A first build may outgrow its draft, and then searches again. */
+static void expect_as_rows(nbor_options options, const Scene *scene) {
+    options.layout = NBOR_ROWS;
+    const Entries expected = in_list_order(built_run(options, scene));
+    options.layout = NBOR_CSR;
+    Run *run = open_run(options);
+    for (int build = 0; build < 2; build++) {
+        OK(try_build(run, scene));
+        expect_same_order(in_list_order(run), expected);
+    }
+    listed(run, scene);
+}
+
+/* Over 8 MB of entries, shifts and vectors. */
+static void check_large(Random *random, const Scene *scene) {
+    expect_as_rows(
+        (nbor_options){.cutoff = 1,
+                       .index_base = random_integer(random, 0, 1),
+                       .threads = random_integer(random, 1, 3),
+                       .outputs = NBOR_SHIFTS | NBOR_VECTORS | NBOR_DISTANCES | NBOR_ROW_INDICES},
+        scene);
+}
+
+TEST(ON_CPU, a_large_batch_equals_its_rows) {
+    const Scene batch = gas_batch(random, 130, 40, 1.5);
+    check_large(random, &batch);
+}
+
+TEST(ON_CPU, a_large_list_of_floats_equals_its_rows) {
+    Scene scene = gas_scene(random, 4000, 6.5);
+    scene.precision = NBOR_F32;
+    scene_round(&scene);
+    check_large(random, &scene);
+}
+
+/* With 1,000 particles, a draft's word has room for shifts of up to 63. */
+PROPERTY(ON_CPU, 8, shifts_on_both_sides_of_what_a_draft_holds) {
+    Scene scene = gas_scene(random, 1000, 7);
+    unwrap(random, &scene, random_integer(random, 26, 36));
+    expect_as_rows((nbor_options){.cutoff = 1,
+                                  .index_base = random_integer(random, 0, 1),
+                                  .outputs = NBOR_SHIFTS | NBOR_VECTORS},
+                   &scene);
+}
