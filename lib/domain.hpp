@@ -83,11 +83,11 @@ NBOR_HD inline double fewest_own_images(const Lattice &lattice, double radius) {
     return images;
 }
 
-// A number of images of any point that surely lie within r of any other.
-NBOR_HD inline double fewest_images(const Domain &domain) {
+// A number of images of any point that surely lie within `radius` of any other.
+NBOR_HD inline double fewest_images(const Domain &domain, double radius) {
     if (!(domain.wraps.a && domain.wraps.b && domain.wraps.c))
         return 0;
-    const Vec3 brick = 1 / domain.radius * domain.extent;
+    const Vec3 brick = 1 / radius * domain.extent;
     const double covered = larger(0.99 - length(brick) / 2, 0.0);
     return floor(4.18 * covered * covered * covered / (brick.x * brick.y * brick.z));
 }

@@ -37,6 +37,7 @@ struct Survey {
     double mean_entries = 0;   // of a full list, if particles were spread evenly
     double most_entries = 0;   // infinite if there are images
     double fewest_entries = 0; // that images alone make, in an unfiltered full list
+    double sure_radius = 1;    // no pair's r is shorter, in units of the largest; 0: not known
     double own_images = 0;     // the most that surely lie within r of a particle
 
     NBOR_HD void merge(const Survey &other) {
@@ -48,6 +49,7 @@ struct Survey {
         mean_entries += other.mean_entries;
         most_entries += other.most_entries;
         fewest_entries += other.fewest_entries;
+        sure_radius = smaller(sure_radius, other.sure_radius);
         own_images = larger(own_images, other.own_images);
     }
 };

@@ -63,38 +63,50 @@ class Surveyor {
                          ListStore &list) {
         const Input &input = scene.input;
         const Survey survey = state.seen().survey;
-        const double expected = state.seen().plan.expected_entries;
+        const double least = survey.sure_radius;
+        const double expected = state.seen().plan.expected_entries * (least * least * least);
         const double share = scene.rule.pairs == NBOR_FULL ? 1 : 0.5;
         const bool unfiltered = !input.bodies && !input.exclusions;
         // Whatever filters remove, these would all have to be looked at.
         if (survey.own_images * share > max_row_entries &&
             !(scene.rule.nearest && unfiltered && scene.rule.kind == CutoffKind::uniform))
             raise({FaultKind::row_too_long, 0, survey.own_images * share}, 0);
-        if (!unfiltered || scene.rule.kind != CutoffKind::uniform || scene.rule.nearest ||
-            expected <= 4 * static_cast<double>(list.view().capacity))
+        if (!unfiltered || scene.rule.kind == CutoffKind::by_type || scene.rule.nearest ||
+            least == 0 || expected <= 4 * static_cast<double>(list.view().capacity))
             return;
         const auto limit = static_cast<double>(list.affordable_slots(8 * expected));
         if (8 * expected <= limit)
             return;
 
-        // Two points in one cube of side r / 1.8 are well within r.
-        Buffer<CubeCount> cubes(pool_);
-        const int64_t size = table_size(input.owned);
-        double close_pairs = 0;
-        if (!scene.sources.apart &&
-            pool_.room(0) >= size * static_cast<int64_t>(sizeof(CubeCount))) {
-            count_close_pairs(
-                executor, scene, input.owned,
-                {scene.state, &scene.state->gates.building, cubes.reserve(size, size), size, 1},
-                input.owned, 1.8, KeepClosePairs{scene.state});
-            close_pairs = static_cast<double>(state.look().close_pairs);
-        }
-        const double fewest = share * larger(2 * close_pairs, survey.fewest_entries);
+        const double fewest =
+            share * larger(entries_in_cubes(executor, state, scene, least), survey.fewest_entries);
         if (fewest > limit)
             raise({FaultKind::too_many_entries, 0, fewest}, 0);
     }
 
   private:
+    // Of a full list. Two points in one cube of side r / 1.8 are well within r.
+    template <class Executor>
+    double entries_in_cubes(Executor &executor, StateStore<Executor> &state, const Scene &scene,
+                            double least_radius) {
+        const bool apart = scene.sources.apart;
+        const int32_t particles = apart ? scene.sources.count : scene.input.owned;
+        const int64_t size = table_size(particles);
+        if (pool_.room(0) < size * static_cast<int64_t>(sizeof(CubeCount)))
+            return 0;
+        Buffer<CubeCount> cubes(pool_);
+        const CubeTables tables{scene.state, &scene.state->gates.building,
+                                cubes.reserve(size, size), size, 1};
+        const double per_radius = 1.8 / least_radius;
+        const KeepClosePairs keep{scene.state};
+        count_close_pairs(executor, scene, particles, tables, particles, per_radius, keep);
+        if (apart)
+            executor.template reduce<ClosePairs>(
+                scene.input.owned,
+                CountSourcesAround{tables, scene.own_particles(), scene.frames, per_radius}, keep);
+        return (apart ? 1 : 2) * static_cast<double>(state.look().close_pairs);
+    }
+
     static bool checks_reciprocity(const Rule &rule, const Input &input) {
         return rule.pairs == NBOR_HALF && input.exclusions;
     }

@@ -75,17 +75,48 @@ struct CountClosePairs : CubeTables {
         close.volumes += static_cast<int64_t>(r * r * r * ClosePairs::whole_volume);
     }
 
-    // Returns how many were in that cube before.
-    NBOR_HD int64_t insert(CubeCount *table, int32_t system, Vec3 cube) const {
+    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube) {
         uint64_t key = scrambled(static_cast<uint64_t>(system)) + 1;
         for (int axis = 0; axis < 3; axis++)
             key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
+        return key;
+    }
+
+    // Returns how many were in that cube before.
+    NBOR_HD int64_t insert(CubeCount *table, int32_t system, Vec3 cube) const {
+        const uint64_t key = key_of(system, cube);
         for (uint64_t place = key >> 1;; place++) {
             CubeCount &entry = table[place & static_cast<uint64_t>(size - 1)];
             const auto found = atomic_replace<uint64_t>(&entry.key, 0, key | 1);
             if (found == 0 || found == (key | 1))
                 return atomic_add<int64_t>(&entry.particles, 1);
         }
+    }
+};
+
+// Once the tables hold all sources: the entries that each point of another set has with those in
+// its cube, and with their nearest images.
+struct CountSourcesAround : CubeTables {
+    Sources points;
+    const Frame *frames;
+    double cubes_per_radius;
+
+    NBOR_HD void operator()(int64_t i, ClosePairs &close) const {
+        if (levels() == 0)
+            return;
+        const int32_t system = points.systems ? points.systems[i] : 0;
+        const Domain &domain = frames[system].domain;
+        const Vec3 cube = cubes_per_radius / domain.radius * (points.positions[i] - domain.origin);
+        const uint64_t key = CountClosePairs::key_of(system, cube);
+        const auto last = static_cast<uint64_t>(size - 1);
+        uint64_t place = key >> 1;
+        while (entries[place & last].key != 0 && entries[place & last].key != (key | 1))
+            place++;
+        // A cube's diagonal leaves this much of r.
+        const double spare = 0.05 * domain.radius / cubes_per_radius;
+        const double found = static_cast<double>(entries[place & last].particles) *
+                             fewest_own_images(domain.lattice, spare);
+        close.pairs[0] += static_cast<int64_t>(smaller<double>(found, max_row_entries));
     }
 };
 

@@ -15,6 +15,15 @@ struct Terms {
     int32_t refits;
 };
 
+// The least r of any particle, over the largest.
+NBOR_HD inline double least_radius(const Rule &rule, const RadiusRange &radii) {
+    if (rule.kind == CutoffKind::uniform)
+        return 1;
+    const double least =
+        rule.uses_radii() ? rule.largest_cutoff(radii.smallest) + rule.skin : radii.smallest;
+    return clamped(least / (rule.largest_cutoff(radii.largest) + rule.skin), 0.0, 1.0);
+}
+
 struct MeasureSystem {
     static constexpr int weight = 64;
 
@@ -75,14 +84,22 @@ struct MeasureSystem {
             return own;
         const double sources = frame.sources.count();
         const double rows = smaller(frame.particles.count(), scene.input.owned);
-        const double per_pair = fewest_images(domain);
-        own.own_images = larger(fewest_own_images(domain.lattice, domain.radius), per_pair) - 1;
+        const auto own_images = [&](double r) {
+            return larger(fewest_own_images(domain.lattice, r), fewest_images(domain, r)) - 1;
+        };
+        own.own_images = own_images(domain.radius);
         own.mean_entries = frame.particles.count() * sources * unit_sphere /
                            (thickness.x * thickness.y * thickness.z);
         own.most_entries = is_zero(domain.wraps) ? frame.particles.count() * sources : INFINITY;
+        const double least = least_radius(scene.rule, scene.state->radii);
+        const double sure = least * domain.radius;
+        own.sure_radius = sure >= 128 * domain.rounding_error() ? least : 0;
+        if (own.sure_radius == 0)
+            return own;
+        const double per_pair = fewest_images(domain, sure);
         own.fewest_entries = scene.sources.apart
                                  ? rows * sources * per_pair
-                                 : rows * larger(own.own_images, rows * per_pair - 1);
+                                 : rows * larger(own_images(sure), rows * per_pair - 1);
         return own;
     }
 };
@@ -111,21 +128,10 @@ struct MakePlan {
             state.passes({FaultKind::unprepared});
     }
 
-    // The least r of any particle, over the largest.
-    NBOR_HD double least_radius(const State &state) const {
-        const Rule &rule = scene.rule;
-        const RadiusRange &radii = state.radii;
-        if (rule.kind == CutoffKind::uniform)
-            return 1;
-        const double least =
-            rule.uses_radii() ? rule.largest_cutoff(radii.smallest) + rule.skin : radii.smallest;
-        return clamped(least / (rule.largest_cutoff(radii.largest) + rule.skin), 0.0, 1.0);
-    }
-
     NBOR_HD void choose_index(State &state, const ClosePairs &close) const {
         Plan &plan = state.plan;
         const Rule &rule = scene.rule;
-        const double least = least_radius(state);
+        const double least = least_radius(rule, state.radii);
         double neighbors = state.survey.mean_entries / larger(scene.input.total, 1);
         plan.crowding = 1;
         if (scene.input.systems == 0 && rule.nearest == 0) {

@@ -4,6 +4,8 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -116,6 +118,13 @@ TEST(ON_CPU, lengths_in_different_units) {
     expect_refused("cell in metres, radii", LISTS, by_radii, scene, NBOR_LIMIT_EXCEEDED, "unit");
     scene = gas_scene(random, MILLION, 2e-2);
     expect_refused("cell in micrometres", LISTS, angstrom, scene, NBOR_LIMIT_EXCEEDED, "unit");
+    scene.radii = filled(2.5);
+    expect_refused("cell in micrometres, radii", LISTS, by_radii, scene, NBOR_LIMIT_EXCEEDED,
+                   "unit");
+    scene = scene_cube(20, 0, NULL);
+    scene.cell[1][1] = 2e-8;
+    scatter(random, &scene, 1000);
+    expect_refused("one row in metres", LISTS, angstrom, scene, NBOR_LIMIT_EXCEEDED, "unit");
     scene = gas_scene(random, MILLION, 2000);
     expect_refused("cutoff in metres", LISTS, (nbor_options){.cutoff = 5e-10}, scene,
                    NBOR_LIMIT_EXCEEDED, "unit");
@@ -153,4 +162,32 @@ TEST(ON_CPU, nan_in_any_array) {
     expect_refused("NaN in the cell", ALL & ~(1 << GRAVITY), plain, scene, status, "cell: row c");
     sound.x[LAST][2] = NAN;
     expect_refused("NaN in positions", ALL, plain, sound, status, "positions: particle 999999");
+}
+
+/* Early refusals rest on a lower bound, and one that was too high would refuse a list that fits. */
+TEST(ON_CPU, a_refusal_never_overstates_the_entries) {
+    int refusals = 0;
+    for (int k = 0; k < 60; k++) {
+        note("system %d", k);
+        Scene scene = random_box(random, 0.4, 2);
+        scene.cell[0][0] *= scene.dimensions == 1 ? 0.1 : 1;
+        scatter(random, &scene, 600);
+        nbor_options options = {.cutoff = 1, .threads = 1, .pairs = k % 2};
+        if (random_chance(random, 0.7))
+            add_radii(random, &scene, &options, 1 + k % 3);
+        for (int32_t i = 1; scene.radii && i < scene.count; i++)
+            scene.radii[i] = scene.radii[0] * random_uniform(random, 0.8, 1);
+        if (options.pairs == NBOR_FULL && k % 4 == 0)
+            scene = split_into_sets(random, &scene);
+        const int64_t entries = list_of(built_run(options, &scene)).entries;
+        options.max_bytes = 150000;
+        const char *const words = "would have at least ";
+        const char *bound =
+            try_build(open_run(options), &scene) ? strstr(nbor_last_error(), words) : NULL;
+        refusals += bound != NULL;
+        EXPECT(!bound || strtod(bound + strlen(words), NULL) <= (double)entries);
+        close_runs();
+    }
+    note("%d refusals", refusals);
+    EXPECT(refusals > 15);
 }
