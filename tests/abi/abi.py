@@ -17,9 +17,9 @@ SKIPPED = 77
 
 def describe(library, header):
     """The exported functions and the types that they reach, as abidw's XML."""
-    options = """--exported-interfaces-only --drop-private-types --drop-undefined-syms --no-show-locs
+    options = """--exported-interfaces-only --drop-private-types --drop-undefined-syms
         --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed --no-parameter-names
-        --short-locs --type-id-style hash"""
+        --no-show-locs --short-locs --type-id-style hash"""
     command = ["abidw", *options.split(), "--headers-dir", header.parent, library]
     text = subprocess.check_output(command, text=True)
     if "<data-member" not in text:

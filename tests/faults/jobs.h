@@ -29,9 +29,9 @@ enum { MANY_PARTICLES = 4200 };
 
 Job make_job(Random *random, JobKind kind, int32_t particles);
 
-/* Makes *context if it is NULL, and stops at the first call that fails. The digest stands for all
- * that the job returned, whatever the order inside rows. */
-nbor_status run_job(const Job *job, nbor_context **context, uint64_t *digest);
+/* Makes a context if *made is NULL, and stops at the first call that fails. The digest stands for
+ * all that the job returned, whatever the order inside rows. */
+nbor_status run_job(const Job *job, nbor_context **made, uint64_t *digest);
 
 /* On one thread and in a new context, with nothing going wrong. */
 uint64_t expected_digest(Job job, int32_t backend);
