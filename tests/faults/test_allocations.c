@@ -55,10 +55,10 @@ TEST(ON_CPU, the_same_on_several_threads) {
 
 TEST(ON_HOST, bad_input_is_refused_even_if_its_message_cannot_be_made) {
     Scene batch = gas_batch(random, 2, 5, 3);
-    batch.x[7][0] = NAN;
+    batch.systems[1].cell[0][0] = NAN;
     Run *run = open_plain_run((nbor_options){.cutoff = 1});
     const nbor_system *system = stage(run, &batch);
-    INVALID(nbor_build(run->context, system), "nan");
+    INVALID(nbor_build(run->context, system), "system 1", "row a", "finite");
     const int64_t before = live_allocations();
     for (int64_t nth = 1, reached = 1; reached; nth++) {
         note("allocation %ld", (long)nth);
@@ -66,7 +66,7 @@ TEST(ON_HOST, bad_input_is_refused_even_if_its_message_cannot_be_made) {
         const nbor_status status = nbor_build(run->context, system);
         reached = stop_failing();
         if (status != NBOR_OUT_OF_MEMORY)
-            INVALID(status, "system 1", "particle 7", "finite");
+            INVALID(status, "system 1", "row a", "finite");
         EXPECT(reached || nth > 2);
         EXPECT_EQUAL(live_allocations(), before);
     }
