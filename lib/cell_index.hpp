@@ -183,7 +183,7 @@ class Stencil {
                 home};
     }
 
-    // The whole walk on one thread. Ranges may be empty.
+    // The whole walk on one thread, until a visit returns false. Ranges may be empty.
     template <class Visit>
     NBOR_INLINE void each_range(const CellIndex &index, Visit &&visit) const {
         const Span all = layers();
@@ -195,7 +195,8 @@ class Stencil {
                 for (int64_t x = row.inner.begin(); x < row.inner.end(); x++) {
                     const Range found = range(row, static_cast<double>(x), index, hint);
                     hint = found.end;
-                    visit(found);
+                    if (!visit(found))
+                        return;
                 }
             }
         }

@@ -78,6 +78,7 @@ struct LinkCells : CellViewStage {
                 out.neighbor_shifts[out.neighbor_offsets[cell] + links] =
                     grid.shift_of(range.image);
             }
+            return true;
         });
         out.neighbor_counts[cell] = static_cast<int32_t>(smaller(links, max_row_entries));
     }

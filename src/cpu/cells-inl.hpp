@@ -47,12 +47,14 @@ class CellGatherer {
     }
 
     // Ranges are only noted at first, so that their long chains of arithmetic overlap.
-    void operator()(const Range &range) {
+    bool operator()(const Range &range) {
         if (range.home)
             note(range, range.begin, group_.begin);
         note(range, range.home ? group_.end : range.begin, range.end);
-        if (noted_ > most_noted - 2)
-            flush(worker_.index.cells, worker_.traits);
+        if (noted_ <= most_noted - 2)
+            return true;
+        flush(worker_.index.cells, worker_.traits);
+        return !fill_.is_hopeless();
     }
 
   private:

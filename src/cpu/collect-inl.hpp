@@ -42,6 +42,9 @@ struct Fill {
     int64_t count = 0;
     int64_t missed = 0; // slots that found no room
     int32_t runs = 0;
+
+    // Enough is known for the room to double. To count a billion images would take long.
+    HWY_INLINE bool is_hopeless() const { return missed > 1 << 22 && missed > count; }
 };
 
 // Lives in the loop that uses it, as a copy of what it needs: a vector store could alias any member

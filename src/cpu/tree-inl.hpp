@@ -86,7 +86,7 @@ class TreeGatherer {
         const TreeGroup group = group_;
         TreeWalk<Team> walk(nodes, root, frame_.grid, group, scene_.rule.pairs == NBOR_HALF, stack,
                             team);
-        while (walk.next_image()) {
+        while (!fill_.is_hopeless() && walk.next_image()) {
             // The members are there already.
             const bool home = walk.is_home() && !scene_.sources.apart;
             for (bool more = true; more;) {

@@ -120,7 +120,8 @@ class Executor : public DeviceSpace<Runtime> {
 
     template <class T, class Map, class Deliver>
     void reduce_blocks(int blocks, int64_t count, const Map &map, const Deliver &deliver) {
-        launch_blocks(blocks, max_block_size,
+        // Most reductions over systems have one item.
+        launch_blocks(blocks, count <= 64 ? 64 : max_block_size,
                       Reduce<Runtime, T, Map, Deliver>{count, blocks, map, deliver});
     }
 

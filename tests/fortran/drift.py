@@ -23,7 +23,11 @@ CHANGES = (
     ("((n) + 1)", "((n) + 2)", "NBOR_GPU"),
     ("} nbor_list;", "int64_t age; } nbor_list;", "age"),
     ("int64_t slots;", "", "sizeof nbor_list"),
-    ("int64_t builds;\n    int64_t reuses;", "int64_t reuses; int64_t builds;", "reuses"),
+    (
+        "int64_t needed_pitch;\n    int64_t needed_capacity;",
+        "int64_t needed_capacity, needed_pitch;",
+        "needed_",
+    ),
     ("int64_t max_bytes;", "double max_bytes;", "max_bytes"),
     ("double cell[3][3];", "double cell[9];", "cell"),
     (WAIT, WAIT + "typedef struct nbor_extra { uint64_t struct_size; } nbor_extra;", "extra"),
