@@ -79,14 +79,18 @@ struct PlaceParticle : Placing {
 
     // In a refit, a particle that has crossed the brick's face would stretch its leaf over the
     // brick.
-    NBOR_HD static void stay_near(Vec3 before, const Grid &grid, Location &location) {
-        for (int axis = 2; axis >= 0; axis--) {
-            const double periods =
-                (location.point[axis] - before[axis]) * grid.inverse_period[axis];
-            const double step = clamped(rint(periods), -1.0, 1.0);
-            location.point = location.point - step * grid.periods[axis];
-            location.wraps[axis] += step;
-        }
+    NBOR_INLINE static void stay_near(Vec3 before, const Grid &grid, Location &location) {
+        stay_near_along<2>(before, grid, location);
+        stay_near_along<1>(before, grid, location);
+        stay_near_along<0>(before, grid, location);
+    }
+
+    template <int axis>
+    NBOR_INLINE static void stay_near_along(Vec3 before, const Grid &grid, Location &location) {
+        const double periods = (location.point[axis] - before[axis]) * grid.inverse_period[axis];
+        const double step = nearest_integer(clamped(periods, -1.0, 1.0));
+        location.point = location.point - step * grid.periods[axis];
+        location.wraps[axis] += step;
     }
 };
 

@@ -117,7 +117,7 @@ void make_request(Request *self, std::string_view letters, bool wide_indices, do
 
 } // namespace
 
-NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
+NB_MODULE(_core, module) {        // NOLINT(performance-unnecessary-value-param)
     nb::set_leak_warnings(false); // other packages may hold a NeighborList at exit
     nb::register_exception_translator(translate);
     module.attr("RADIUS_SUM") = int{NBOR_RADIUS_SUM};

@@ -17,7 +17,7 @@ class VectorSearch {
           row_traits_(pool), drafts_(pool) {}
 
     void configure(const nbor_options &options) {
-        drafts_csr_ = options.layout == NBOR_CSR && !(options.outputs & NBOR_IMAGES);
+        drafts_.configure(options);
         sorted_ = options.sorted != 0;
     }
     SearchCosts costs() const { return executor_.kernels().costs; }
@@ -47,7 +47,7 @@ class VectorSearch {
             return 0;
         }
         if (const auto format = WordFormat::of(job);
-            format && drafts_csr_ && job.placement == Placement::nowhere)
+            format && drafts_.is_wanted() && job.placement == Placement::nowhere)
             return count_with_draft(job, index, plan, *format);
         return sweep(job, index, plan, nullptr);
     }
@@ -64,22 +64,19 @@ class VectorSearch {
   private:
     int count_with_draft(const SearchJob &job, const SearchIndex &index, const Plan &plan,
                          WordFormat format) {
-        const State &state = *job.scene.state;
         // With several cutoffs, the expectation is that of the largest.
         const double expected =
-            job.scene.rule.kind == CutoffKind::uniform && !has_drafted_ ? plan.expected_entries : 0;
-        if (!drafts_.reserve(job.list.rows, expected, format))
-            return sweep(job, index, plan, nullptr);
+            job.scene.rule.kind == CutoffKind::uniform ? plan.expected_entries : 0;
+        const bool drafts = drafts_.prepare(job.list.rows, expected, format);
         const Draft draft = drafts_.view();
         SearchJob drafting = job;
         drafting.placement = Placement::appended;
         drafting.list.offsets = draft.offsets;
         drafting.list.neighbors = draft.words;
-        drafting.with_shifts = format.has_shifts();
         drafting.list.capacity = draft.capacity;
-        const int restarts = sweep(drafting, index, plan, &draft);
-        has_draft_ = drafts_.settle(job.list, state.counters);
-        has_drafted_ = true;
+        drafting.with_shifts = format.has_shifts();
+        const int restarts = sweep(drafts ? drafting : job, index, plan, drafts ? &draft : nullptr);
+        has_draft_ = drafts_.settle(job.list, job.scene.state->counters, drafts);
         return restarts;
     }
 
@@ -197,10 +194,8 @@ class VectorSearch {
     DraftStore drafts_;
     int64_t capacity_ = 0;
     int threads_ = 1;
-    bool drafts_csr_ = false;
     bool sorted_ = false;
-    bool has_draft_ = false;   // from the pass before
-    bool has_drafted_ = false; // so its size is better than a guess
+    bool has_draft_ = false; // from the pass before
     bool finished_rows_ = false;
 };
 

@@ -68,39 +68,57 @@ class DraftStore {
   public:
     explicit DraftStore(Pool &pool) : pool_(pool), offsets_(pool), words_(pool) {}
 
-    // False if memory is too tight for a draft to be worth its room.
-    bool reserve(int64_t rows, double entries, WordFormat format) {
-        const double needed = 1.15 * entries + 4096;
-        const bool held =
-            4 * needed <= static_cast<double>(words_.bytes()) && 8 * rows <= offsets_.bytes();
-        if (!held && !has_room(needed, rows)) {
-            release();
-            return false;
-        }
-        int32_t *words =
-            words_.reserve(static_cast<int64_t>(needed), static_cast<int64_t>(1.25 * needed));
-        // Vectors are loaded past a row's end.
-        view_ = {format, words_.bytes() / 4 - 64, offsets_.reserve(rows), words};
-        return true;
+    // A draft would double a list of indices alone, so large ones go without.
+    void configure(const nbor_options &options) {
+        const bool is_wide = options.outputs & (NBOR_SHIFTS | NBOR_VECTORS);
+        most_entries_ = options.layout != NBOR_CSR || (options.outputs & NBOR_IMAGES) ? -1
+                        : is_wide                                                     ? INFINITY
+                                                                                      : 0x1p22;
     }
 
-    // Once the count is known: makes way for the list, or grows for the next build. Returns whether
-    // the draft is whole and still there.
-    bool settle(const ListView &list, const SearchCounters &counters) {
-        const auto entries = static_cast<double>(counters.entries);
-        if (counters.entries > list.capacity && !has_room(entries, list.rows)) {
+    bool is_wanted() const { return most_entries_ >= 0; }
+
+    // Before a count. False if there is to be no draft.
+    bool prepare(int64_t rows, double expected_entries, WordFormat format) {
+        view_.format = format;
+        return reserve(rows, counted_ >= 0 ? counted_ : expected_entries);
+    }
+
+    // After it: makes way for the list, or grows for the next build. Returns whether the draft is
+    // whole and still there.
+    bool settle(const ListView &list, const SearchCounters &counters, bool drafted) {
+        counted_ = static_cast<double>(counters.entries);
+        if (counters.entries > list.capacity && !has_room(counted_, list.rows)) {
             release();
             return false;
         }
-        if (counters.slots <= view_.capacity)
+        if (drafted && counters.slots <= view_.capacity)
             return true;
-        reserve(list.rows, entries, view_.format);
+        // The gaps between threads' rows may be what overflowed.
+        view_.capacity = 0;
+        reserve(list.rows, counted_);
         return false;
     }
 
     const Draft &view() const { return view_; }
 
   private:
+    bool reserve(int64_t rows, double entries) {
+        const double needed = 1.15 * entries + 4096;
+        // One that held the last count is kept, so that the same build allocates nothing.
+        const bool held = entries <= static_cast<double>(view_.capacity) && words_.data() &&
+                          8 * rows <= offsets_.bytes();
+        if (entries > most_entries_ || (!held && !has_room(needed, rows))) {
+            release();
+            return false;
+        }
+        view_.words = words_.reserve(held ? 0 : static_cast<int64_t>(needed),
+                                     static_cast<int64_t>(1.25 * needed));
+        view_.capacity = words_.bytes() / 4 - 64; // vectors are loaded past a row's end
+        view_.offsets = offsets_.reserve(rows);
+        return true;
+    }
+
     void release() {
         offsets_.release();
         words_.release();
@@ -116,6 +134,8 @@ class DraftStore {
     Buffer<int64_t> offsets_;
     Buffer<int32_t> words_;
     Draft view_{};
+    double most_entries_ = -1;
+    double counted_ = -1; // by the last build
 };
 
 } // namespace nbor::cpu

@@ -13,7 +13,7 @@ __attribute__((constructor)) void watch_for_fork() {
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
 }
 
-constexpr int max_digit_bits = 11; // the cursors of one pass stay in the first-level cache
+constexpr int max_digit_bits = 12; // the cursors of one pass stay in the first-level cache
 constexpr int64_t block_length = 256;
 
 template <class Real>
@@ -81,7 +81,7 @@ void Executor::counts_to_cursors(int32_t *cursors, int parts, int64_t buckets,
 void Executor::sort_pairs(uint64_t *keys, int32_t *values, uint64_t *sorted_keys,
                           int32_t *sorted_values, int64_t count, int bits, void *scratch) {
     int32_t *const result = sorted_values;
-    const int widest = count < 512 ? 6 : max_digit_bits;
+    const int widest = count < 512 ? 6 : count < 8192 ? 10 : max_digit_bits;
     const auto passes = static_cast<int>(divide_up(bits, widest));
     const auto digit_bits = static_cast<int>(divide_up(bits, passes));
     const uint64_t mask = (uint64_t{1} << digit_bits) - 1;
@@ -115,7 +115,7 @@ void Executor::visit(const LocateSparse &stage, Interval interval) const {
 }
 
 void Executor::visit(const PlaceParticle &stage, Interval interval) const {
-    if (*stage.sorting && stage.sort.bits <= 64)
+    if (*stage.storing && stage.sort.bits <= 64)
         kernels_->place_on_curve(stage, interval.begin, interval.end);
     else
         visit_all(stage, interval);

@@ -126,14 +126,18 @@ void locate_sparse(const LocateSparse &stage, int64_t begin, int64_t end) {
               static_cast<int32_t>(begin));
 }
 
+template <bool sorts>
 HWY_INLINE void place_root(const Grid grid, int32_t root, int32_t levels,
                            const Vec3 *HWY_RESTRICT positions, int64_t begin, int64_t end,
                            uint64_t *HWY_RESTRICT keys, Placed *HWY_RESTRICT placed,
                            Shift *HWY_RESTRICT wraps) {
     for (int64_t i = begin; i < end; i++) {
-        const Location location = grid.locate({positions[i].x, positions[i].y, positions[i].z});
+        Location location = grid.locate({positions[i].x, positions[i].y, positions[i].z});
+        if constexpr (sorts)
+            keys[i] = short_curve_key(location.cell, levels);
+        else
+            PlaceParticle::stay_near(placed[i].point.whole(), grid, location);
         const SplitPoint point = SplitPoint::of(location.point);
-        keys[i] = short_curve_key(location.cell, levels);
         placed[i] = {
             {{point.high.x, point.high.y, point.high.z}, {point.low.x, point.low.y, point.low.z}},
             0,
@@ -150,8 +154,12 @@ void place_on_curve(const PlaceParticle &given, int64_t begin, int64_t end) {
         const Grid &grid = stage.frame_of(i).grid;
         const int64_t past =
             smaller<int64_t>(smaller<int64_t>(stage.range_of(root).end, end), int64_t{i} + 256);
-        place_root(grid, root, format.levels, stage.particles.positions, i, past, stage.sort.words,
-                   stage.placed, stage.slots.wraps);
+        if (*stage.sorting)
+            place_root<true>(grid, root, format.levels, stage.particles.positions, i, past,
+                             stage.sort.words, stage.placed, stage.slots.wraps);
+        else
+            place_root<false>(grid, root, 0, stage.particles.positions, i, past, nullptr,
+                              stage.placed, stage.slots.wraps);
         for (; i < past; i++) {
             stage.sort.words[i] |= stage.add_size(i, grid, format) << 3 * format.levels;
             stage.sort.particles[i] = i;
