@@ -5,6 +5,11 @@ class CsrWriter {
   public:
     HWY_INLINE explicit CsrWriter(const CsrJob &job)
         : job_(job), scene_(job.scene), list_(job.list), draft_(job.draft) {
+        const double shift = scene_.state->survey.largest_shift;
+        const double images = (2 * shift + 1) * (2 * shift + 1) * (2 * shift + 1);
+        tabulates_ =
+            shift <= most_tabulated_shift && 8 * images * scene_.input.frame_count() <=
+                                                 static_cast<double>(list_.offsets[list_.rows]);
         // Lanes past a block's entries are computed too.
         for (Buffers &buffers : both_)
             std::ranges::fill(buffers.words, 0);
@@ -38,6 +43,16 @@ class CsrWriter {
   private:
     static constexpr int64_t block = CsrJob::block;
     static constexpr int64_t spare = 2 * max_lanes;
+
+    static constexpr int32_t most_tabulated_shift = 3;
+
+    // S times the cell, for a block: a table is quicker unless a system has few entries per image.
+    enum class ImageVectors { zero, tabulated, computed };
+
+    struct alignas(32) ImageVector {
+        Vec3 vector;
+        double unused;
+    };
 
     struct Outputs {
         int32_t *neighbors, *row_indices;
@@ -74,11 +89,13 @@ class CsrWriter {
             std::fill_n(out_.shifts, block, Shift{});
         if (!job_.finishes || !(list_.vectors || list_.distances))
             return;
-        if (shifted) {
-            set_image_vectors();
-            set_vectors<true>();
+        if (!shifted) {
+            set_vectors<ImageVectors::zero>();
+        } else if (tabulates_) {
+            set_vectors<ImageVectors::tabulated>();
         } else {
-            set_vectors<false>();
+            set_image_vectors();
+            set_vectors<ImageVectors::computed>();
         }
     }
 
@@ -157,38 +174,56 @@ class CsrWriter {
         }
     }
 
+    HWY_INLINE void tabulate(const Frame &frame) {
+        if (std::exchange(tabulated_, &frame) == &frame)
+            return;
+        const auto most = static_cast<int32_t>(scene_.state->survey.largest_shift);
+        for (int32_t c = -most; c <= most; c++)
+            for (int32_t b = -most; b <= most; b++)
+                for (int32_t a = -most; a <= most; a++)
+                    table_[draft_.format.code_of({a, b, c})] = {
+                        combine(to_vector({a, b, c}), frame.cell), 0};
+    }
+
     // displacement(), with the three axes side by side. A fourth lane spills into the next entry.
-    template <bool shifted>
+    template <ImageVectors images>
     HWY_INLINE void set_vectors() {
         constexpr hn::CappedTag<double, 4> axes;
         constexpr int64_t width = hn::MaxLanes(axes);
         const Outputs out = out_;
-        const Vec3 *images = buffers_->image_vectors;
-        const Vec3 *sources = scene_.sources.positions;
-        const auto mask = static_cast<int32_t>(list_.index_mask & draft_.format.entry_mask());
-        uint32_t *const particles = reinterpret_cast<uint32_t *>(buffers_->words);
-        for (int64_t k = 0, base = list_.index_base; k < block; k += lanes)
-            hn::Store(hn::Sub(hn::And(hn::Load(ints, buffers_->words + k), hn::Set(ints, mask)),
-                              hn::Set(ints, static_cast<int32_t>(base))),
-                      ints, buffers_->words + k);
+        const Vec3 *computed = buffers_->image_vectors;
+        const auto *sources = reinterpret_cast<const double *>(scene_.sources.positions);
+        const auto *table = reinterpret_cast<const double *>(table_);
+        HWY_ALIGN uint32_t particles[block], table_places[block];
+        const WordFormat format = draft_.format;
+        const uint32_t mask = list_.index_mask & format.entry_mask();
+        for (int64_t k = 0, base = list_.index_base; k < block; k++) {
+            const auto word = static_cast<uint32_t>(buffers_->words[k]);
+            particles[k] = (word & mask) - static_cast<uint32_t>(base);
+            if constexpr (images == ImageVectors::tabulated)
+                table_places[k] = 4 * (word >> format.entry_bits & format.code_mask());
+        }
         int64_t fetched = in_place_ ? block : 2 * block;
         for (const Piece piece : std::span(pieces_, piece_count_)) {
             for (; fetched < block + piece.end; fetched += 16)
                 prefetch(out, fetched);
             send_some();
+            if constexpr (images == ImageVectors::tabulated)
+                tabulate(scene_.frame_of(piece.row));
             hn::Vec<decltype(axes)> from[3];
             for (int64_t axis = 0; axis < 3; axis += width)
                 from[axis] = hn::LoadU(axes, &scene_.snapshot.positions[piece.row].x + axis);
 #pragma GCC unroll 4
-            for (int64_t k = piece.begin; k < piece.end; k++) {
-                const Vec3 *to = sources + particles[k];
+            for (int64_t k = piece.begin; k < piece.end; k++)
                 for (int64_t axis = 0; axis < 3; axis += width) {
-                    auto d = hn::Sub(hn::LoadU(axes, &to->x + axis), from[axis]);
-                    if constexpr (shifted)
-                        d = hn::Add(d, hn::LoadU(axes, &images[k].x + axis));
+                    auto d = hn::Sub(hn::LoadU(axes, sources + 3 * int64_t{particles[k]} + axis),
+                                     from[axis]);
+                    if constexpr (images == ImageVectors::tabulated)
+                        d = hn::Add(d, hn::Load(axes, table + table_places[k] + axis));
+                    if constexpr (images == ImageVectors::computed)
+                        d = hn::Add(d, hn::LoadU(axes, &computed[k].x + axis));
                     hn::StoreU(d, axes, &out.vectors[k].x + axis);
                 }
-            }
         }
     }
 
@@ -265,6 +300,9 @@ class CsrWriter {
     Outputs unsent_{}; // the block before
     int64_t unsent_first_ = 0;
     int64_t sent_ = block;
+    ImageVector table_[512]; // by code
+    const Frame *tabulated_ = nullptr;
+    bool tabulates_ = false;
     Outputs out_{};
     Piece pieces_[block];
     int32_t piece_count_ = 0;

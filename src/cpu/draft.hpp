@@ -22,8 +22,8 @@ struct WordFormat {
             return WordFormat{32, 0};
         const int32_t entry_bits =
             highest_bit(static_cast<uint64_t>(job.scene.sources.count) | 1) + 1;
-        const int32_t digit_bits = (32 - entry_bits) / 3;
-        if (job.list.index_mask != UINT32_MAX || 2 * largest_shift >= 1 << digit_bits)
+        const int32_t digit_bits = highest_bit(static_cast<uint64_t>(largest_shift)) + 2;
+        if (job.list.index_mask != UINT32_MAX || entry_bits + 3 * digit_bits > 32)
             return {};
         return WordFormat{entry_bits, digit_bits};
     }
@@ -31,13 +31,17 @@ struct WordFormat {
     NBOR_INLINE bool has_shifts() const { return digit_bits > 0; }
     NBOR_INLINE uint32_t entry_mask() const { return UINT32_MAX >> (32 - entry_bits); }
 
-    // These two need has_shifts().
+    // These need has_shifts().
     NBOR_INLINE int32_t word_of(Shift shift) const {
         const uint32_t digits = static_cast<uint32_t>(shift.a) +
                                 (static_cast<uint32_t>(shift.b) << digit_bits) +
                                 (static_cast<uint32_t>(shift.c) << 2 * digit_bits);
         return static_cast<int32_t>(digits << entry_bits);
     }
+    NBOR_INLINE uint32_t code_of(Shift shift) const {
+        return static_cast<uint32_t>(word_of(shift)) >> entry_bits & code_mask();
+    }
+    NBOR_INLINE uint32_t code_mask() const { return (1U << 3 * digit_bits) - 1; }
     NBOR_INLINE Shift shift_in(int32_t word) const {
         const int32_t half = 1 << (digit_bits - 1);
         const int32_t mask = 2 * half - 1;
