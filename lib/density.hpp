@@ -15,12 +15,14 @@ struct ClosePairs {
     static constexpr double whole_volume = 0x1p36;
 
     int64_t pairs[most_levels] = {};
-    int64_t volumes = 0; // of the samples' own spheres, as parts of the largest one's
+    int64_t volumes = 0;  // of the samples' own spheres, as parts of the largest one's
+    int64_t occupied = 0; // cubes of side 8 r
 
     NBOR_HD void merge(const ClosePairs &other) {
         for (int level = 0; level < most_levels; level++)
             pairs[level] += other.pairs[level];
         volumes += other.volumes;
+        occupied += other.occupied;
     }
 
     NBOR_HD static double cube_volume(const Vec3 &thickness, double side) {

@@ -64,8 +64,11 @@ struct CountClosePairs : CubeTables {
         const int32_t system = sources.systems ? sources.systems[i] : 0;
         const Domain &domain = frames[system].domain;
         Vec3 cube = cubes_per_radius / domain.radius * (sources.positions[i] - domain.origin);
-        for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube)
-            close.pairs[level] += insert(entries + level * size, system, cube);
+        for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube) {
+            const int64_t before = insert(entries + level * size, system, cube);
+            close.pairs[level] += before;
+            close.occupied += level == 1 && before == 0 ? 1 : 0;
+        }
         if (rule.kind == CutoffKind::uniform)
             return;
         // The points' own radii are not sampled, so they count as the largest.

@@ -144,7 +144,7 @@ struct MakePlan {
             const int32_t method = terms.pinned ? terms.provision.method : request.method;
             if (method != NBOR_TREE) {
                 const Grid grid = plan_cells(domain, request, density, plan);
-                if (method == NBOR_CELLS || !prefers_tree(plan, grid, neighbors)) {
+                if (method == NBOR_CELLS || !prefers_tree(plan, grid, close, neighbors)) {
                     state.frame.grid = grid;
                     return;
                 }
@@ -169,9 +169,12 @@ struct MakePlan {
         return static_cast<double>(close.volumes) / ClosePairs::whole_volume / samples;
     }
 
-    // A grid too large for a table is mostly empty, and its one cell size then suits few particles.
-    NBOR_HD bool prefers_tree(const Plan &plan, const Grid &grid, double neighbors) const {
-        if (!Provision::is_dense(grid, request.particles))
+    NBOR_HD bool prefers_tree(const Plan &plan, const Grid &grid, const ClosePairs &close,
+                              double neighbors) const {
+        // In a mostly empty grid one cell size suits a droplet, but not a cloud with thin
+        // outskirts.
+        const bool is_droplet = samples > 0 && 8 * close.occupied <= samples;
+        if (!Provision::is_dense(grid, request.particles) && !is_droplet)
             return true;
         const double spared = plan.candidates - tree_candidates(neighbors, request.half_stencil);
         return scene.rule.kind != CutoffKind::uniform &&
