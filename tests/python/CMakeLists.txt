@@ -18,4 +18,5 @@ if(NBOR_EMULATED)
 endif()
 
 add_test(NAME python.installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${Python_EXECUTABLE})
-set_tests_properties(python.installed PROPERTIES PROCESSORS 2)
+# Started first, its serial parts overlap other tests.
+set_tests_properties(python.installed PROPERTIES COST 100)
