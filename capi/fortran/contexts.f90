@@ -70,10 +70,14 @@ contains
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     type(array_view) :: view
+    type(nbor_system) :: system
 
     view = unplaced(shape(x, c_int64_t), storage_size(x))
     if (size(x, kind=c_int64_t) > 0) view = view_of(x)
-    call build_system(self, of_matrix(view, cell, periodic, particle_dim), stat, errmsg)
+    system = of_matrix(view, particle_dim)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
+    call build_system(self, system, stat, errmsg)
   end subroutine
 
   subroutine update_f32(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
@@ -85,10 +89,14 @@ contains
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     type(array_view) :: view
+    type(nbor_system) :: system
 
     view = unplaced(shape(x, c_int64_t), storage_size(x))
     if (size(x, kind=c_int64_t) > 0) view = view_of(x)
-    call update_system(self, of_matrix(view, cell, periodic, particle_dim), rebuilt, stat, errmsg)
+    system = of_matrix(view, particle_dim)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
+    call update_system(self, system, rebuilt, stat, errmsg)
   end subroutine
 
   subroutine build_f64(self, x, cell, periodic, particle_dim, stat, errmsg)
@@ -99,10 +107,14 @@ contains
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     type(array_view) :: view
+    type(nbor_system) :: system
 
     view = unplaced(shape(x, c_int64_t), storage_size(x))
     if (size(x, kind=c_int64_t) > 0) view = view_of(x)
-    call build_system(self, of_matrix(view, cell, periodic, particle_dim), stat, errmsg)
+    system = of_matrix(view, particle_dim)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
+    call build_system(self, system, stat, errmsg)
   end subroutine
 
   subroutine update_f64(self, x, cell, periodic, particle_dim, rebuilt, stat, errmsg)
@@ -114,10 +126,14 @@ contains
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     type(array_view) :: view
+    type(nbor_system) :: system
 
     view = unplaced(shape(x, c_int64_t), storage_size(x))
     if (size(x, kind=c_int64_t) > 0) view = view_of(x)
-    call update_system(self, of_matrix(view, cell, periodic, particle_dim), rebuilt, stat, errmsg)
+    system = of_matrix(view, particle_dim)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
+    call update_system(self, system, rebuilt, stat, errmsg)
   end subroutine
 
   ! After a failure stale is true.

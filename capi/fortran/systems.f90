@@ -6,7 +6,8 @@ module nbor_systems
   use nbor_errors
   implicit none
   private
-  public :: nbor_system, of_matrix, report_on, reject, is_rejected, check_array, check_packed
+  public :: nbor_system, of_matrix, set_cell, set_periodic
+  public :: report_on, reject, is_rejected, check_array, check_packed
 
   ! Points at the caller's arrays and holds a copy of the cell.
   type :: nbor_system
@@ -32,7 +33,9 @@ contains
     logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
 
-    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, subdomain, memory)
+    system = of_matrix(view_of(x), particle_dim, ghost_count, subdomain, memory)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
   end function
 
   function from_vectors_f32(x, y, z, cell, periodic, ghost_count, subdomain, memory) result(system)
@@ -48,7 +51,9 @@ contains
     if (present(y)) views(2) = view_of(y)
     if (present(z)) views(3) = view_of(z)
     call place_vectors(system, views, [.true., present(y), present(z)])
-    call complete(system, cell, periodic, ghost_count, subdomain, memory)
+    call complete(system, ghost_count, subdomain, memory)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
   end function
 
   function from_matrix_f64(x, cell, periodic, particle_dim, ghost_count, subdomain, memory) &
@@ -59,7 +64,9 @@ contains
     logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
 
-    system = of_matrix(view_of(x), cell, periodic, particle_dim, ghost_count, subdomain, memory)
+    system = of_matrix(view_of(x), particle_dim, ghost_count, subdomain, memory)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
   end function
 
   function from_vectors_f64(x, y, z, cell, periodic, ghost_count, subdomain, memory) result(system)
@@ -75,7 +82,9 @@ contains
     if (present(y)) views(2) = view_of(y)
     if (present(z)) views(3) = view_of(z)
     call place_vectors(system, views, [.true., present(y), present(z)])
-    call complete(system, cell, periodic, ghost_count, subdomain, memory)
+    call complete(system, ghost_count, subdomain, memory)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
   end function
 
   ! x holds the coordinates of each particle side by side. particles counts the ghosts too.
@@ -97,18 +106,19 @@ contains
     if (present(stride)) system%c%position_stride = stride
     if (system%c%dimensions < 1 .or. system%c%dimensions > 3) call reject(system, &
         'dimensions is '//trim(decimal(system%c%dimensions))//'; pass 1, 2 or 3')
-    call complete(system, cell, periodic, ghost_count, subdomain, memory)
+    call complete(system, ghost_count, subdomain, memory)
+    if (present(cell)) call set_cell(system, cell)
+    if (present(periodic)) call set_periodic(system, periodic)
   end function
 
-  function of_matrix(x, cell, periodic, particle_dim, ghost_count, subdomain, memory) result(system)
+  function of_matrix(x, particle_dim, ghost_count, subdomain, memory) result(system)
     type(array_view), intent(in) :: x
-    real(c_double), intent(in), optional :: cell(:, :)
-    integer(c_int32_t), intent(in), optional :: periodic(:), particle_dim, ghost_count, memory
+    integer(c_int32_t), intent(in), optional :: particle_dim, ghost_count, memory
     logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
 
     call place_matrix(system, x, particle_dim)
-    call complete(system, cell, periodic, ghost_count, subdomain, memory)
+    call complete(system, ghost_count, subdomain, memory)
   end function
 
   ! The shape never decides which dimension counts particles: a rank left with three particles
@@ -190,10 +200,9 @@ contains
     system%c%dimensions = axis
   end subroutine
 
-  subroutine complete(system, cell, periodic, ghost_count, subdomain, memory)
+  subroutine complete(system, ghost_count, subdomain, memory)
     type(nbor_system), intent(inout) :: system
-    real(c_double), intent(in), optional :: cell(:, :)
-    integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, memory
+    integer(c_int32_t), intent(in), optional :: ghost_count, memory
     logical, intent(in), optional :: subdomain
 
     if (is_rejected(system)) return
@@ -206,36 +215,42 @@ contains
       system%c%ghost_count = ghost_count
       system%c%count = system%c%count - ghost_count
     end if
-    if (present(cell)) then
-      if (size(cell, 1) == size(cell, 2) .and. fits_axes(size(cell, 1))) then
-        ! A column here is a row in C.
-        system%c%cell(:size(cell, 1), :size(cell, 2)) = cell
-        system%c%periodic(:system%c%dimensions) = NBOR_PERIODIC
-      else
-        call reject_axes('cell is '//trim(decimal(size(cell, 1)))//' by '// &
-                         trim(decimal(size(cell, 2))))
-      end if
+  end subroutine
+
+  ! Callers test present(cell) themselves: to pass an absent array on, gfortran computes with
+  ! bounds that were never set, which traps under -ftrapv.
+  subroutine set_cell(system, cell)
+    type(nbor_system), intent(inout) :: system
+    real(c_double), intent(in) :: cell(:, :)
+
+    if (is_rejected(system)) return
+    if (size(cell, 1) == size(cell, 2) .and. any(size(cell, 1) == [system%c%dimensions, 3])) then
+      ! A column here is a row in C.
+      system%c%cell(:size(cell, 1), :size(cell, 2)) = cell
+      system%c%periodic(:system%c%dimensions) = NBOR_PERIODIC
+    else
+      call reject_axes(system, 'cell is '//trim(decimal(size(cell, 1)))//' by '// &
+                       trim(decimal(size(cell, 2))))
     end if
-    if (present(periodic)) then
-      if (fits_axes(size(periodic))) then
-        system%c%periodic(:size(periodic)) = periodic
-      else
-        call reject_axes('periodic has '//trim(decimal(size(periodic)))//' elements')
-      end if
+  end subroutine
+
+  subroutine set_periodic(system, periodic)
+    type(nbor_system), intent(inout) :: system
+    integer(c_int32_t), intent(in) :: periodic(:)
+
+    if (is_rejected(system)) return
+    if (any(size(periodic) == [system%c%dimensions, 3])) then
+      system%c%periodic(:size(periodic)) = periodic
+    else
+      call reject_axes(system, 'periodic has '//trim(decimal(size(periodic)))//' elements')
     end if
+  end subroutine
 
-  contains
-
-    logical function fits_axes(extent)
-      integer, intent(in) :: extent
-      fits_axes = extent == system%c%dimensions .or. extent == 3
-    end function
-
-    subroutine reject_axes(finding)
-      character(len=*), intent(in) :: finding
-      call reject(system, finding//', but x has '//trim(decimal(system%c%dimensions))// &
-                  ' coordinates per particle')
-    end subroutine
+  subroutine reject_axes(system, finding)
+    type(nbor_system), intent(inout) :: system
+    character(len=*), intent(in) :: finding
+    call reject(system, finding//', but x has '//trim(decimal(system%c%dimensions))// &
+                ' coordinates per particle')
   end subroutine
 
   ! An array must exist and run forwards along dim for at least `needed` elements.

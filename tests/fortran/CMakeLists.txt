@@ -30,6 +30,16 @@ foreach(name lists particle_arrays exports reuse mistakes optimized trees)
   nbor_add_fortran_test(${name} ${name}.f90)
 endforeach()
 
+set(joined ${nbor_BINARY_DIR}/capi/fortran/joined/nbor.f90)
+set_source_files_properties(${joined} PROPERTIES GENERATED ON)
+add_executable(fortran_absent_arrays ${joined} absent_arrays.f90)
+add_dependencies(fortran_absent_arrays nbor_fortran_source)
+target_compile_options(fortran_absent_arrays PRIVATE -std=f2018 -O0 -ftrapv)
+target_link_libraries(fortran_absent_arrays PRIVATE nbor nbor_warnings)
+# Its own copies of the modules must not shadow the library's.
+set_target_properties(fortran_absent_arrays PROPERTIES Fortran_MODULE_DIRECTORY joined_modules)
+add_test(NAME fortran.absent_arrays COMMAND fortran_absent_arrays)
+
 # Options of the source come after those of the target.
 set_source_files_properties(optimized.f90 PROPERTIES COMPILE_OPTIONS -O2)
 
