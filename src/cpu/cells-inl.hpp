@@ -32,14 +32,18 @@ class CellGatherer {
     HWY_INLINE Gathered gather() {
         const int32_t pairs = scene_.rule.pairs;
         const Vec3 centre = group_.centre;
+        const CellIndex &cells = worker_.index.cells;
         note({0, 0, {}, low_word(centre.x), low_word(centre.y), low_word(centre.z), true},
              group_.begin, group_.end);
         if (scene_.sources.apart)
             flush(worker_.index.row_cells, worker_.row_traits);
         int64_t first_ghost = 0;
         for (int32_t set = group_.first_candidate_set(pairs); set < grid_.sets; set++) {
-            Stencil(grid_, group_, set, pairs == NBOR_HALF).each_range(worker_.index.cells, *this);
-            flush(worker_.index.cells, worker_.traits);
+            if (BoxStencil::suits(grid_, cells))
+                BoxStencil(grid_, group_, set, pairs == NBOR_HALF).each_range(cells, *this);
+            else
+                Stencil(grid_, group_, set, pairs == NBOR_HALF).each_range(cells, *this);
+            flush(cells, worker_.traits);
             first_ghost = set == 0 ? fill_.count : first_ghost;
         }
         return end_gathering(worker_, *scene_.frames, group_.end - group_.begin, fill_, first_ghost,

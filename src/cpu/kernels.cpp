@@ -7,6 +7,7 @@
 #include <span>
 
 #include "lib/error.hpp"
+#include "src/cpu/box_stencil.hpp"
 #include "src/cpu/team.hpp"
 #include "src/cpu/worker.hpp"
 
