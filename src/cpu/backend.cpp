@@ -84,9 +84,8 @@ class VectorSearch {
         const ListView &list = job.list;
         const int64_t entries = list.offsets[list.rows];
         finished_rows_ = !sorted_ && !list.moved_bit;
-        const int64_t bytes_per_slot = 4 + (list.shifts ? 12 : 0) + (list.vectors ? 24 : 0);
         const CsrJob csr{job.scene, list, drafts_.view(), finished_rows_,
-                         finished_rows_ && entries * bytes_per_slot > 8 << 20};
+                         finished_rows_ ? streamed_arrays(list, entries) : Streamed::nothing};
         executor_.in_intervals(divide_up(entries, CsrJob::block), executor_.parts_for(entries / 4),
                                [&](Interval blocks, int) {
                                    kernels_->write_csr(

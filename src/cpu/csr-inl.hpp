@@ -17,26 +17,27 @@ class CsrWriter {
 
     // `begin` is a multiple of the block.
     HWY_INLINE void write(int64_t begin, int64_t end) {
+        const bool streams = job_.streamed != Streamed::nothing;
         row_ =
             std::upper_bound(list_.offsets, list_.offsets + list_.rows, begin) - list_.offsets - 1;
         for (int64_t first = begin; first < end; first += block) {
             count_ = static_cast<int32_t>(smaller(block, end - first));
             // Loops here run on past a block's end, which only this thread's next one may absorb.
-            in_place_ = !job_.streams && first + block + spare <= end;
+            in_place_ = job_.streamed != Streamed::all && first + block + spare <= end;
             out_ = in_place_ ? outputs_at(first) : buffers_->outputs();
-            if (list_.vectors.precision == NBOR_F32 || !list_.vectors)
+            if (streams || list_.vectors.precision == NBOR_F32 || !list_.vectors)
                 out_.vectors = buffers_->vectors;
             fill(first);
-            if (job_.finishes && (list_.vectors || list_.distances))
+            if (has_reals())
                 store_reals(first);
-            if (job_.streams && count_ == block)
+            if (streams && count_ == block)
                 start_sending(first);
             else if (!in_place_)
                 copy_out(first);
         }
         while (sent_ < block)
             send_some();
-        if (job_.streams)
+        if (streams)
             hwy::FlushStream();
     }
 
@@ -73,6 +74,10 @@ class CsrWriter {
         int32_t row, begin, end;
     };
 
+    HWY_INLINE bool has_reals() const {
+        return job_.finishes && (list_.vectors || list_.distances);
+    }
+
     HWY_INLINE Outputs outputs_at(int64_t slot) {
         return {list_.neighbors + slot,
                 list_.row_indices ? list_.row_indices + slot : buffers_->row_indices,
@@ -87,7 +92,7 @@ class CsrWriter {
             split_shifts(buffers_->words, draft_.format, out_.shifts);
         else if (list_.shifts)
             std::fill_n(out_.shifts, block, Shift{});
-        if (!job_.finishes || !(list_.vectors || list_.distances))
+        if (!has_reals())
             return;
         if (!shifted) {
             set_vectors<ImageVectors::zero>();
@@ -107,6 +112,7 @@ class CsrWriter {
         Ints all = hn::Zero(ints);
         int32_t pieces = 0;
         int64_t row = row_;
+        int64_t fetched = in_place_ && !has_reals() ? block : 2 * block;
         for (int32_t done = 0, count = count_; done < count;) {
             while (offsets[row + 1] <= first + done)
                 row++;
@@ -125,6 +131,7 @@ class CsrWriter {
                 hn::StoreU(words, ints, buffers_->words + k);
                 hn::StoreU(index, ints, out.row_indices + k);
             }
+            prefetch(out, fetched, end, false);
             send_some();
             pieces_[pieces++] = {static_cast<int32_t>(row), done, end};
             done = end;
@@ -205,8 +212,7 @@ class CsrWriter {
         }
         int64_t fetched = in_place_ ? block : 2 * block;
         for (const Piece piece : std::span(pieces_, piece_count_)) {
-            for (; fetched < block + piece.end; fetched += 16)
-                prefetch(out, fetched);
+            prefetch(out, fetched, piece.end, job_.streamed == Streamed::nothing);
             send_some();
             if constexpr (images == ImageVectors::tabulated)
                 tabulate(scene_.frame_of(piece.row));
@@ -227,14 +233,18 @@ class CsrWriter {
         }
     }
 
-    // The lines of 16 slots. Left to the stores, they would not load while other loops compute.
-    HWY_INLINE static void prefetch(const Outputs &out, int64_t slot) {
-        hwy::Prefetch(out.neighbors + slot);
-        hwy::Prefetch(out.row_indices + slot);
-        for (int64_t line = 0; line < 3; line++)
-            hwy::Prefetch(&out.shifts[slot].a + 16 * line);
-        for (int64_t line = 0; line < 6; line++)
-            hwy::Prefetch(&out.vectors[slot].x + 8 * line);
+    // The next block's lines, as far as this one is done. Left to the stores, they would not load
+    // while other loops compute.
+    HWY_INLINE static void prefetch(const Outputs &out, int64_t &slot, int32_t done,
+                                    bool with_vectors) {
+        for (; slot < block + done; slot += 16) {
+            hwy::Prefetch(out.neighbors + slot);
+            hwy::Prefetch(out.row_indices + slot);
+            for (int64_t line = 0; line < 3; line++)
+                hwy::Prefetch(&out.shifts[slot].a + 16 * line);
+            for (int64_t line = 0; with_vectors && line < 6; line++)
+                hwy::Prefetch(&out.vectors[slot].x + 8 * line);
+        }
     }
 
     HWY_INLINE void store_reals(int64_t first) const {
@@ -256,11 +266,13 @@ class CsrWriter {
     // Calls move(from, to) for each array that has yet to reach the list.
     template <class Move>
     HWY_INLINE void each_array(const Outputs &from, int64_t first, const Move &move) const {
-        move(from.neighbors, list_.neighbors + first);
-        if (job_.finishes && list_.row_indices)
-            move(from.row_indices, list_.row_indices + first);
-        if (list_.shifts)
-            move(from.shifts, list_.shifts + first);
+        if (from.neighbors != list_.neighbors + first) {
+            move(from.neighbors, list_.neighbors + first);
+            if (job_.finishes && list_.row_indices)
+                move(from.row_indices, list_.row_indices + first);
+            if (list_.shifts)
+                move(from.shifts, list_.shifts + first);
+        }
         if (job_.finishes && list_.vectors && list_.vectors.precision == NBOR_F64)
             move(from.vectors, static_cast<Vec3 *>(list_.vectors.data) + first);
     }

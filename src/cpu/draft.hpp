@@ -58,6 +58,19 @@ struct Draft {
     int32_t *words;
 };
 
+// Which arrays of a list bypass the cache.
+enum class Streamed { nothing, vectors, all };
+
+// A core stores fastest through the cache and past it at once, while the cache holds its share.
+inline Streamed streamed_arrays(const ListView &list, int64_t entries) {
+    constexpr int64_t cached_bytes = 8 << 20;
+    const int64_t integers = entries * (4 + (list.shifts ? 12 : 0));
+    const int64_t vectors = list.vectors && list.vectors.precision == NBOR_F64 ? 24 * entries : 0;
+    return integers > cached_bytes             ? Streamed::all
+           : integers + vectors > cached_bytes ? Streamed::vectors
+                                               : Streamed::nothing;
+}
+
 struct CsrJob {
     static constexpr int64_t block = 256;
 
@@ -65,7 +78,7 @@ struct CsrJob {
     const ListView &list;
     Draft draft;
     bool finishes; // it adds the outputs that follow from (i, j, S)
-    bool streams;  // the list is too large to stay in cache
+    Streamed streamed;
 };
 
 class DraftStore {

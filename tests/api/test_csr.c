@@ -15,7 +15,7 @@ static void expect_as_rows(nbor_options options, const Scene *scene) {
     listed(run, scene);
 }
 
-/* Over 8 MB of entries, shifts and vectors. */
+/* From 210,000 entries the vectors bypass the cache, and from 525,000 all arrays do. */
 static void check_large(Random *random, const Scene *scene) {
     expect_as_rows(
         (nbor_options){.cutoff = 1,
@@ -30,8 +30,9 @@ TEST(ON_CPU, a_large_batch_equals_its_rows) {
     check_large(random, &batch);
 }
 
-TEST(ON_CPU, a_large_list_of_floats_equals_its_rows) {
-    Scene scene = gas_scene(random, 4000, 6.5);
+TEST(ON_CPU, a_larger_list_equals_its_rows_in_both_precisions) {
+    Scene scene = gas_scene(random, 6000, 6.5);
+    check_large(random, &scene);
     scene.precision = NBOR_F32;
     scene_round(&scene);
     check_large(random, &scene);
