@@ -41,6 +41,20 @@ constexpr std::array<Quantity, 5> all_quantities{{
     {'D', NBOR_VECTORS, true, 3, field_of<&nbor_list::vectors>, &nbor_export_target::vectors},
 }};
 
+// Stores alone would fetch their cache lines one after another, at half the speed.
+inline void widen(const int32_t *from, int64_t count, int64_t *to) {
+    constexpr int64_t step = 16;
+    constexpr int64_t ahead = 512;
+    int64_t done = 0;
+    for (; done + ahead + step <= count; done += step) {
+        __builtin_prefetch(from + done + ahead);
+        __builtin_prefetch(to + done + ahead, 1);
+        __builtin_prefetch(to + done + ahead + step / 2, 1);
+        std::copy_n(from + done, step, to + done);
+    }
+    std::copy(from + done, from + count, to + done);
+}
+
 // One quantity of one list, as the caller gets it.
 struct Result {
     const Quantity &quantity;
@@ -75,8 +89,8 @@ struct Result {
         if (bytes() > 1 << 20)
             released.emplace();
         if (widened)
-            std::copy_n(static_cast<const int32_t *>(quantity.in_list(list)), items(),
-                        static_cast<int64_t *>(destination));
+            widen(static_cast<const int32_t *>(quantity.in_list(list)), items(),
+                  static_cast<int64_t *>(destination));
         else if (items() > 0)
             std::memcpy(destination, quantity.in_list(list), bytes());
     }
