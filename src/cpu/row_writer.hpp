@@ -35,9 +35,9 @@ class RowWriter {
     }
 
     // Rows with places of their own lie anywhere.
-    NBOR_INLINE void prefetch(int32_t i) const {
+    NBOR_INLINE void prefetch(int32_t i) {
         if (placement_ == Placement::appended)
-            prefetch_after(list_.neighbors + smaller(next_, end_));
+            prefetch_appended();
         if ((placement_ != Placement::pitched && placement_ != Placement::at_offsets) ||
             list_.stride != 1)
             return;
@@ -74,6 +74,16 @@ class RowWriter {
     }
 
   private:
+    NBOR_INLINE void prefetch_appended() {
+        prefetch_after(list_.neighbors + smaller(next_, end_));
+        if (!list_.shifts)
+            return;
+        const int64_t until = smaller(next_ + 256, end_);
+        for (fetched_ = larger(fetched_, next_); fetched_ < until; fetched_ += 16)
+            for (int64_t line = 0; line < 3; line++)
+                __builtin_prefetch(&list_.shifts[fetched_].a + 16 * line, 1);
+    }
+
     // Threads take the list's slots a chunk at a time. Gaps stay under an eighth of the list: a row
     // that would waste more than a sixteenth of a chunk gets slots of its own.
     NBOR_INLINE int64_t append(int32_t count) {
@@ -96,6 +106,7 @@ class RowWriter {
     const int64_t chunk_;
     int64_t next_ = 0;
     int64_t end_;
+    int64_t fetched_ = 0; // of the shifts
     int64_t entries_ = 0;
     int64_t candidates_ = 0;
 };
