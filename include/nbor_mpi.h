@@ -162,7 +162,7 @@ NBOR_API nbor_status nbor_mpi_share_node(MPI_Comm comm, nbor_options *options,
 NBOR_API nbor_status nbor_mpi_init(MPI_Comm comm, const nbor_mpi_options *options,
                                    nbor_mpi_context **mpi);
 
-/* Call before MPI_Finalize. Accepts NULL. */
+/* Call before MPI_Finalize. Accepts NULL. After NBOR_MPI_ERROR it waits for no other rank. */
 NBOR_API void nbor_mpi_free(nbor_mpi_context *mpi);
 
 /* nbor_check with system.subdomain set, in one reduction: *stale is 1 on all ranks if any rank's

@@ -26,8 +26,13 @@ void together(Team &team, Call call, Work work) {
     try {
         work();
     } catch (...) {
-        throw team.share(Failure::from_current_exception());
+        const Failure failure = team.share(Failure::from_current_exception());
+        if (failure.in_mpi)
+            team.abandon();
+        team.end();
+        throw Failure(failure);
     }
+    team.end();
 }
 
 template <class Work>

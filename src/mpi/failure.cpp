@@ -33,7 +33,7 @@ void check_mpi(int code) {
     int length = 0;
     MPI_Error_string(code, text.data(), &length);
     Failure failure(NBOR_MPI_ERROR, text.data());
-    failure.settled = true; // MPI's state is undefined now: nobody can be told
+    failure.settled = failure.in_mpi = true;
     throw Failure(failure);
 }
 

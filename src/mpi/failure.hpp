@@ -14,6 +14,8 @@ struct Failure {
     nbor_status status = NBOR_OK;
     // False while the other ranks still have to be told.
     bool settled = false;
+    // MPI's state is undefined now: nobody can be told.
+    bool in_mpi = false;
     std::array<char, 512> message{};
 
     Failure() = default;

@@ -55,18 +55,18 @@ Grid::Grid(Team &team, const Shape &shape) : team_(team), shape_(shape) {
     const Shape rings{1, 1, 1};
     team.agree();
     // Without reordering, so that ranks mean the same to the caller and in messages.
-    check_mpi(MPI_Cart_create(team.comm(), 3, shape.data(), rings.data(), 0, all_.result()));
-    check_mpi(MPI_Cart_coords(all_.get(), team.rank(), 3, coordinates_.data()));
-    check_mpi(MPI_Cart_sub(all_.get(), Shape{0, 1, 1}.data(), slab_.result()));
+    check_mpi(MPI_Cart_create(team.comm(), 3, shape.data(), rings.data(), 0, all_->result()));
+    check_mpi(MPI_Cart_coords(all_->get(), team.rank(), 3, coordinates_.data()));
+    check_mpi(MPI_Cart_sub(all_->get(), Shape{0, 1, 1}.data(), slab_->result()));
     for (int axis = 0; axis < 3; ++axis) {
         Shape kept{};
         kept[axis] = 1;
-        check_mpi(MPI_Cart_sub(all_.get(), kept.data(), lines_[axis].result()));
+        check_mpi(MPI_Cart_sub(all_->get(), kept.data(), lines_[axis]->result()));
     }
 }
 
 MPI_Comm Grid::sharing_cuts(int axis) const {
-    return std::array{all_.get(), slab_.get(), lines_[2].get()}[axis];
+    return std::array{all_->get(), slab_->get(), lines_[2]->get()}[axis];
 }
 
 std::shared_ptr<Neighborhood> Grid::line_within(int axis, int distance) {
@@ -78,7 +78,7 @@ std::shared_ptr<Neighborhood> Grid::line_within(int axis, int distance) {
         for (int other = 0; other < shape_[axis]; ++other)
             if (ring_distance(coordinates_[axis], other, shape_[axis]) <= reach)
                 ranks.push_back(other);
-        line = std::make_shared<Neighborhood>(team_, lines_[axis].get(), std::move(ranks));
+        line = std::make_shared<Neighborhood>(team_, lines_[axis]->get(), std::move(ranks));
     }
     return line;
 }

@@ -47,9 +47,10 @@ class Grid {
     Team &team_;
     Shape shape_;
     Shape coordinates_{};
-    Communicator all_;
-    Communicator slab_;
-    std::array<Communicator, 3> lines_;
+    std::shared_ptr<Communicator> all_ = team_.new_communicator();
+    std::shared_ptr<Communicator> slab_ = team_.new_communicator();
+    std::array<std::shared_ptr<Communicator>, 3> lines_{
+        team_.new_communicator(), team_.new_communicator(), team_.new_communicator()};
     std::array<std::map<int, std::shared_ptr<Neighborhood>>, 3> neighborhoods_;
 };
 

@@ -16,8 +16,8 @@ Neighborhood::Neighborhood(Team &team, MPI_Comm group, std::vector<int> ranks)
     team.agree();
     check_mpi(MPI_Dist_graph_create_adjacent(group, degree, ranks_.data(), weights.data(), degree,
                                              ranks_.data(), weights.data(), MPI_INFO_NULL, 0,
-                                             graph_.result()));
-    own_rank_ = graph_.rank();
+                                             graph_->result()));
+    own_rank_ = graph_->rank();
 }
 
 void Neighborhood::count_message(size_t neighbor, int64_t bytes) {
@@ -30,7 +30,7 @@ void Neighborhood::count_message(size_t neighbor, int64_t bytes) {
 void Neighborhood::swap_numbers(std::vector<int64_t> &numbers) {
     std::ranges::copy(numbers, numbers_.begin());
     check_mpi(MPI_Neighbor_alltoall(numbers_.data(), 1, MPI_INT64_T, numbers.data(), 1, MPI_INT64_T,
-                                    graph_.get()));
+                                    graph_->get()));
     for (size_t n = 0; n < ranks_.size(); ++n)
         count_message(n, sizeof(int64_t));
 }
@@ -60,7 +60,7 @@ void Neighborhood::swap_items(const void *sent, const Offsets &sent_offsets, voi
     select_both(0);
     check_mpi(MPI_Neighbor_alltoallw(sent, outgoing_.bytes.data(), outgoing_.starts.data(),
                                      types_.data(), received, incoming_.bytes.data(),
-                                     incoming_.starts.data(), types_.data(), graph_.get()));
+                                     incoming_.starts.data(), types_.data(), graph_->get()));
     for (size_t n = 0; n < ranks_.size(); ++n)
         count_message(n, outgoing_.bytes[n]);
 
@@ -74,10 +74,10 @@ void Neighborhood::swap_later_pieces(const char *sent, char *received) {
     for (size_t n = 0; n < ranks_.size(); ++n) {
         if (incoming_.bytes[n] > 0)
             check_mpi(MPI_Irecv(received + incoming_.starts[n], incoming_.bytes[n], MPI_BYTE,
-                                ranks_[n], 0, graph_.get(), &requests_[posted++]));
+                                ranks_[n], 0, graph_->get(), &requests_[posted++]));
         if (outgoing_.bytes[n] > 0) {
             check_mpi(MPI_Isend(sent + outgoing_.starts[n], outgoing_.bytes[n], MPI_BYTE, ranks_[n],
-                                0, graph_.get(), &requests_[posted++]));
+                                0, graph_->get(), &requests_[posted++]));
             count_message(n, outgoing_.bytes[n]);
         }
     }

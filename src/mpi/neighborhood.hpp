@@ -44,7 +44,7 @@ class Neighborhood {
     Pieces incoming_;
     std::vector<MPI_Datatype> types_;
     std::vector<MPI_Request> requests_;
-    Communicator graph_;
+    std::shared_ptr<Communicator> graph_ = team_.new_communicator();
     int own_rank_ = 0;
 };
 

@@ -15,10 +15,11 @@ int64_t part_of(Team &team, const Communicator &sharers, int64_t available) {
 } // namespace
 
 void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
+    const std::shared_ptr<Communicator> node = team.new_communicator();
+    const std::shared_ptr<Communicator> gpu = team.new_communicator();
     team.agree(); // a rank that skipped this call is in nbor_mpi_init
-    Communicator node;
     check_mpi(MPI_Comm_split_type(team.comm(), MPI_COMM_TYPE_SHARED, team.rank(), MPI_INFO_NULL,
-                                  node.result()));
+                                  node->result()));
     const nbor_options given = accept(options, "options");
     expect(options->struct_size >= offsetof(nbor_options, max_bytes) + sizeof given.max_bytes,
            "options: struct_size is ", options->struct_size, ", which ends before max_bytes");
@@ -26,8 +27,8 @@ void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
         accept(share, "share");
 
     auto result = blank<nbor_mpi_share>();
-    result.node_rank = node.rank();
-    result.node_ranks = node.size();
+    result.node_rank = node->rank();
+    result.node_ranks = node->size();
     usable_gpu_backend(given.backend, result.gpus);
     auto probe = blank<nbor_mpi_options>();
     probe.backend = given.backend;
@@ -41,14 +42,13 @@ void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
     const int64_t on_host = memory.available(NBOR_HOST);
     team.agree();
 
-    result.host_bytes = part_of(team, node, on_host);
-    Communicator gpu;
+    result.host_bytes = part_of(team, *node, on_host);
     check_mpi(
-        MPI_Comm_split(node.get(), result.gpus > 0 ? probe.gpu : MPI_UNDEFINED, 0, gpu.result()));
+        MPI_Comm_split(node->get(), result.gpus > 0 ? probe.gpu : MPI_UNDEFINED, 0, gpu->result()));
     int64_t bytes = result.host_bytes;
     if (result.gpus > 0) {
-        result.gpu_ranks = gpu.size();
-        result.device_bytes = part_of(team, gpu, on_device);
+        result.gpu_ranks = gpu->size();
+        result.device_bytes = part_of(team, *gpu, on_device);
         bytes = std::min(bytes, result.device_bytes);
     }
 

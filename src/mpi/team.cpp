@@ -5,6 +5,13 @@
 #include <cstdio>
 
 namespace nbor::mpi {
+namespace {
+
+void expect_running() {
+    expect(mpi_is_running(), "MPI is not running; call this between MPI_Init and MPI_Finalize");
+}
+
+} // namespace
 
 bool mpi_is_running() {
     int started = 0;
@@ -32,7 +39,7 @@ int Communicator::size() const {
 }
 
 Team::Team(MPI_Comm comm) {
-    expect(mpi_is_running(), "MPI is not running; call this between MPI_Init and MPI_Finalize");
+    expect_running();
     expect(comm != MPI_COMM_NULL, "comm is MPI_COMM_NULL");
     int joins_two_groups = 0;
     check_mpi(MPI_Comm_test_inter(comm, &joins_two_groups));
@@ -44,9 +51,29 @@ Team::Team(MPI_Comm comm) {
     size_ = comm_.size();
 }
 
+std::shared_ptr<Communicator> Team::new_communicator() {
+    return made_.emplace_back(std::make_shared<Communicator>());
+}
+
 void Team::begin(Call call) {
+    expect_running();
+    if (comm() == MPI_COMM_NULL)
+        throw Failure(NBOR_MPI_ERROR, "MPI has failed in an earlier call on this handle; abort");
     digest_ = 1;
     sign(static_cast<double>(call));
+}
+
+void Team::end() noexcept {
+    for (std::shared_ptr<Communicator> &made : made_)
+        if (made.use_count() == 1)
+            made.reset();
+    std::erase(made_, nullptr);
+}
+
+void Team::abandon() noexcept {
+    comm_.abandon();
+    for (const std::shared_ptr<Communicator> &made : made_)
+        made->abandon();
 }
 
 void Team::sign(double value) {

@@ -3,10 +3,13 @@
 // A rank that fails unwinds to the API's boundary and calls share(). The others meet it in their
 // next agree(), and unwind too. So that none waits elsewhere, every other collective operation
 // follows an agree() with nothing in between that can throw, and every call ends with one.
+// Freeing a communicator is collective too, so the team does it in end(), never during unwinding.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "failure.hpp"
 
@@ -28,6 +31,7 @@ class Communicator {
     MPI_Comm *result() { return &handle_; } // for the MPI call that makes it
     int rank() const;
     int size() const;
+    void abandon() { handle_ = MPI_COMM_NULL; }
 
   private:
     MPI_Comm handle_ = MPI_COMM_NULL;
@@ -63,8 +67,16 @@ class Team {
     int rank() const { return rank_; }
     int size() const { return size_; }
 
-    // The signature digests the call and all of its arguments that ranks must have in common.
+    // Room for one, to be taken before the agreement that precedes its making.
+    std::shared_ptr<Communicator> new_communicator();
+
     void begin(Call call);
+    // Frees the communicators that only the team still holds.
+    void end() noexcept;
+    // After MPI has failed. No later call, nor the destructor, waits for another rank.
+    void abandon() noexcept;
+
+    // The signature digests the call and all of its arguments that ranks must have in common.
     void sign(double value);
     int64_t signature() const; // positive
 
@@ -96,6 +108,7 @@ class Team {
     Failure failure_of(int rank);
 
     Communicator comm_;
+    std::vector<std::shared_ptr<Communicator>> made_; // in the same order on all ranks
     int rank_ = 0;
     int size_ = 0;
     uint64_t digest_ = 0;

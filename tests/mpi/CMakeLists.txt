@@ -3,7 +3,7 @@
 include(launch.cmake)
 
 add_executable(test_mpi main.cpp comparison.cpp part.cpp scenes.cpp spy.cpp sweep.cpp
-  test_devices.cpp test_errors.cpp test_pairs.cpp test_reuse.cpp test_traffic.cpp)
+  test_devices.cpp test_errors.cpp test_pairs.cpp test_reuse.cpp test_standard.cpp test_traffic.cpp)
 target_include_directories(test_mpi PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(test_mpi PRIVATE -O1)
 target_link_libraries(test_mpi PRIVATE nbor::mpi nbor_warnings)
@@ -12,7 +12,7 @@ foreach(ranks 1 2 3 4 8)
   nbor_add_mpi_test(mpi.ranks_${ranks} ${ranks} $<TARGET_FILE:test_mpi> pairs balance traffic node)
 endforeach()
 nbor_add_mpi_test(mpi.reuse 4 $<TARGET_FILE:test_mpi> reuse)
-nbor_add_mpi_test(mpi.errors 4 $<TARGET_FILE:test_mpi> errors allocation_failures)
+nbor_add_mpi_test(mpi.errors 4 $<TARGET_FILE:test_mpi> errors standard allocation_failures)
 
 if(TARGET nbor_emulated)
   nbor_add_mpi_test(mpi.emulated_gpu 3 $<TARGET_FILE:test_mpi> emulated_gpu)

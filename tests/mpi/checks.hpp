@@ -47,6 +47,7 @@ void test_balance();
 void test_reuse();
 void test_traffic();
 void test_errors();
+void test_standard();
 void test_allocation_failures();
 void test_node();
 void test_emulated_gpu();

@@ -24,6 +24,7 @@ int main(int argc, char **argv) {
         {"reuse", test_reuse},
         {"traffic", test_traffic},
         {"errors", test_errors},
+        {"standard", test_standard},
         {"allocation_failures", test_allocation_failures},
         {"node", test_node},
         {"emulated_gpu", test_emulated_gpu},
@@ -47,5 +48,14 @@ int main(int argc, char **argv) {
             std::printf("%s: passed on %d ranks in %.1f s\n", name.c_str(), ranks,
                         MPI_Wtime() - start);
     }
+
+    nbor_mpi_context *too_late = nullptr;
+    SUCCEEDS(nbor_mpi_init(MPI_COMM_WORLD, nullptr, &too_late));
     MPI_Finalize();
+    const nbor_status after_finalize = nbor_mpi_agree(too_late, NBOR_OK, nullptr);
+    nbor_mpi_free(too_late);
+    if (after_finalize != NBOR_INVALID_ARGUMENT) {
+        std::fprintf(stderr, "a call after MPI_Finalize returned %d\n", after_finalize);
+        return EXIT_FAILURE;
+    }
 }

@@ -21,7 +21,16 @@ void note(MPI_Comm comm, int destination, int64_t bytes) {
     spy.destinations.insert(in_world);
 }
 
+// Else a failure of MPI would end the program inside the library.
+void check_returns_errors(MPI_Comm comm) {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(comm, &handler);
+    CHECK(handler == MPI_ERRORS_RETURN);
+    MPI_Errhandler_free(&handler);
+}
+
 std::vector<int> neighbors_in(MPI_Comm graph) {
+    check_returns_errors(graph);
     int degree = 0;
     int weighted = 0;
     MPI_Dist_graph_neighbors_count(graph, &degree, &degree, &weighted);
@@ -43,8 +52,21 @@ int64_t extent(size_t degree, const int *counts, const MPI_Aint *starts) {
 
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm) {
-    ++spy.reductions;
+    if (comm != MPI_COMM_WORLD)
+        check_returns_errors(comm);
+    if (++spy.reductions == spy.failing_reduction)
+        return MPI_ERR_OTHER;
     return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
+}
+
+// The standard lets this call wait for all ranks. Since it does here, a free out of turn hangs.
+int MPI_Comm_free(MPI_Comm *comm) {
+    int topology = MPI_UNDEFINED;
+    MPI_Topo_test(*comm, &topology);
+    spy.graphs_freed += topology == MPI_DIST_GRAPH ? 1 : 0;
+    ++spy.frees;
+    MPI_Barrier(*comm);
+    return PMPI_Comm_free(comm);
 }
 
 int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int sources[],

@@ -10,6 +10,9 @@
 struct Spy {
     int64_t reductions = 0;
     int64_t graphs_made = 0;
+    int64_t graphs_freed = 0;
+    int64_t frees = 0;             // of any communicator
+    int64_t failing_reduction = 0; // from 1; it returns an error and does nothing
 
     bool watching = false; // the rest is kept only then, since it allocates
     int64_t messages = 0;  // to other ranks
