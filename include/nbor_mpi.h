@@ -20,7 +20,8 @@
  * Calls are collective unless they say otherwise. If one fails on any rank, every rank returns the
  * status and the message of the lowest such rank, no result is written, and the handle stays
  * usable. Only a NULL handle, MPI_COMM_NULL and NBOR_MPI_ERROR cannot be shared in this way.
- * MPI is called from the calling thread alone.
+ * MPI is called from the calling thread alone, but both libraries run OpenMP threads: start MPI
+ * with MPI_THREAD_FUNNELED or more, or set `threads` to 1 in both kinds of options.
  */
 #ifndef NBOR_MPI_H
 #define NBOR_MPI_H

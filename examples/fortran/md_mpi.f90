@@ -42,6 +42,7 @@ contains
     integer :: provided
 
     call MPI_Init_thread(MPI_THREAD_FUNNELED, provided)
+    if (provided < MPI_THREAD_FUNNELED) error stop 'this MPI does not allow threads'
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
     call MPI_Comm_size(MPI_COMM_WORLD, ranks)
     options = list_options()

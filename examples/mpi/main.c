@@ -31,6 +31,8 @@ static void print_energy(const Engine *engine, long step, int rank) {
 int main(int argc, char **argv) {
     int threading, rank;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
+    if (threading < MPI_THREAD_FUNNELED)
+        die("this MPI does not allow threads");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const long cells = argc > 1 ? whole_number(argv[1]) : 20;
     const long steps = argc > 2 ? whole_number(argv[2]) : 100;

@@ -14,9 +14,9 @@ program test_module
   integer(int32), target :: images(3, room), types(room)
   type(nbor_mpi_context) :: mpi
   type(nbor_context) :: search
-  integer :: rank, ranks, n, ghosts
+  integer :: threading, rank, ranks, n, ghosts
 
-  call MPI_Init()
+  call MPI_Init_thread(MPI_THREAD_FUNNELED, threading)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks)
   call mpi%init(MPI_COMM_WORLD, nbor_mpi_options(grid=[1, ranks, 1]))
