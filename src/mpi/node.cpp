@@ -1,5 +1,7 @@
 #include "node.hpp"
 
+#include <cstddef>
+
 #include "memory.hpp"
 #include "structs.hpp"
 

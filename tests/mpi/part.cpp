@@ -1,6 +1,7 @@
 #include "part.hpp"
 
 #include <algorithm>
+#include <cstddef>
 
 std::array<char, 5> label_of(int64_t tag) {
     const auto letter = [&](int divisor) { return static_cast<char>('a' + tag / divisor % 26); };

@@ -1,5 +1,6 @@
 // A mistake on one rank is returned on all, none hangs, and nothing is lost.
 #include <cmath>
+#include <cstddef>
 #include <cstring>
 
 #include "part.hpp"
