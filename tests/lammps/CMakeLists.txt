@@ -21,6 +21,9 @@ function(add_lammps_tests name library)
     # Open MPI leaks, from modules that are unloaded before a suppression could name them.
     set_tests_properties(${name}.${backend} PROPERTIES
       SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION LSAN_OPTIONS=string_append::detect_leaks=0)
+    # As in tests/mpi/launch.cmake, jobs that run side by side must not share this folder.
+    set_tests_properties(${name}.${backend} PROPERTIES ENVIRONMENT
+      OMPI_MCA_orte_tmpdir_base=${CMAKE_CURRENT_BINARY_DIR}/${name}.${backend}.session)
   endforeach()
 endfunction()
 

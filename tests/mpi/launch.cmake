@@ -11,8 +11,10 @@ list(APPEND nbor_mpi_environment LSAN_OPTIONS=detect_leaks=0)
 # nbor_add_test_with_mpi(<name> <command>...): the command calls the launcher itself.
 function(nbor_add_test_with_mpi name)
   add_test(NAME ${name} COMMAND ${ARGN})
+  # A job of Open MPI that ends removes the folder in which another may be about to start.
+  set(session OMPI_MCA_orte_tmpdir_base=${CMAKE_CURRENT_BINARY_DIR}/${name}.session)
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${nbor_mpi_environment}" LABELS mpi SKIP_RETURN_CODE 77 TIMEOUT 300)
+    ENVIRONMENT "${nbor_mpi_environment};${session}" LABELS mpi SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
 # nbor_add_mpi_test(<name> <ranks> <command>...)
