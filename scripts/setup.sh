@@ -38,7 +38,8 @@ fi
 if ! cmp -s scripts/python-packages.txt .venv/installed.txt; then
     echo "setup: installing scripts/python-packages.txt from PyPI into .venv"
     /usr/bin/python3 -m venv .venv
-    if .venv/bin/pip install --quiet --retries 1 --requirement scripts/python-packages.txt; then
+    export PIP_RETRIES="${PIP_RETRIES:-1}"
+    if .venv/bin/pip install --quiet --requirement scripts/python-packages.txt; then
         cp scripts/python-packages.txt .venv/installed.txt
     else
         echo "setup: that failed; all but the Python package and make lint will work" >&2
