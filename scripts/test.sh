@@ -7,6 +7,8 @@ shift
 
 # Tests run side by side, so idle OpenMP threads must not spin.
 export OMP_WAIT_POLICY=passive
+# Scripts read numbers and messages that tools print.
+export LC_ALL=C.UTF-8
 if [ -n "${NBOR_SHARED_DIR:-}" ]; then
     NBOR_SHARED_DIR=$(realpath -e "$NBOR_SHARED_DIR")
 fi
