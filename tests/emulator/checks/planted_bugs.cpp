@@ -8,7 +8,8 @@
 #include "tests/emulator/fault.hpp"
 #include "tests/emulator/hooks.h"
 
-extern "C" NBOR_API const char *__tsan_default_options() { // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier)
+extern "C" NBOR_API const char *__tsan_default_options() {
     return "halt_on_error=1";
 }
 
