@@ -1,8 +1,17 @@
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <map>
+#include <sched.h>
 
 #include "checks.hpp"
+
+// Open MPI calls this while a rank waits. On a busy machine a real yield gives a whole time slice
+// to another program, for each of many thousand messages; a sleeper gets its core back at once.
+int sched_yield() noexcept {
+    const timespec moment{.tv_sec = 0, .tv_nsec = 1000};
+    return nanosleep(&moment, nullptr);
+}
 
 void check_failed(const char *condition, const char *file, int line) {
     std::fprintf(stderr, "%s:%d: rank %d of %d, %s: %s\n  last errors: \"%s\", \"%s\"\n", file,
