@@ -32,6 +32,10 @@ struct OpenSystem {
         // A second set of points lives in the cell of the first.
         if (!fault && !scene.sources.apart)
             fault = read_cell(system, frame, opening);
+        // The nearest may be many short rows away, across the gap along a long one. The option may
+        // have been set since the first set was taken.
+        if (!fault && scene.rule.nearest > 0)
+            order_by_length(frame.domain.lattice);
         opening.fault.merge(scene.in_system(system, fault));
     }
 
@@ -89,9 +93,6 @@ struct OpenSystem {
             lattice = frame.repeats;
         else if (const Fault fault = reduce_lattice(frame.cell, periodic, lattice))
             return fault;
-        // The nearest may be many short rows away, across the gap along a long one.
-        if (scene.rule.nearest > 0)
-            order_by_length(lattice);
         return {};
     }
 };

@@ -105,7 +105,7 @@ class NearestSearch {
             return;
         // From far outside, only what lies beyond the gap to the particles is guessed and widened.
         const double gap2 = length_squared(rough_gap(nodes.box(root), row.centre, grid));
-        blurred_ = 0;
+        blurred_ = images_ = 0;
         for (double beyond = guess(row.centre, gap2, root, frame);;) {
             const double ticks = smaller(sqrt(gap2 + squared(beyond)), farthest);
             team_.sync(); // the last try or row used the same scratch
@@ -115,7 +115,7 @@ class NearestSearch {
             limit2_ = ticks < farthest ? squared(ticks / grid.ticks_per_length) : INFINITY;
             for (int32_t each = roots.first; each < roots.end; each++)
                 collect(i, row, each, frame);
-            if (count_ >= k_ || ticks == farthest || blurred_ > most_blurred + 4 * k_)
+            if (count_ >= k_ || ticks == farthest || is_too_blurred() || images_ > most_images)
                 break;
             const double growth = count_ > 0 ? clamped(sqrt((k_ + 4.0) / count_), 1.2, 2.0) : 4;
             beyond = growth * larger(beyond, grid.slack);
@@ -163,6 +163,10 @@ class NearestSearch {
                            !scene_.input.exclusions;
         TreeWalk<Team> walk(tree_.nodes, root, frame.grid, row, false, *scratch_.stack, team_);
         for (walk.limit_to(limit_); walk.next_image();) {
+            if (++images_ > most_images) {
+                scene_.state->reported.report({FaultKind::nearest_too_far, i, most_images});
+                return;
+            }
             const SplitPoint centre = SplitPoint::of(walk.centre());
             const Shift image = frame.grid.shift_of(walk.image()) + tree_.rows.wraps[i];
             for (int32_t begin = 0, end = 0; walk.next_range(begin, end, 8 * tree_.leaf_size);) {
@@ -181,7 +185,7 @@ class NearestSearch {
                     }
                     // Floats prune nothing here, so every such row would test all the others.
                     blurred_ += limit_ < 64 * frame.grid.slack ? count_bits(near) : 0;
-                    if (blurred_ > most_blurred + 4 * k_) {
+                    if (is_too_blurred()) {
                         scene_.state->reported.report(
                             {FaultKind::nearest_unresolved, i, most_blurred});
                         return;
@@ -190,6 +194,8 @@ class NearestSearch {
             }
         }
     }
+
+    NBOR_INLINE bool is_too_blurred() const { return blurred_ > most_blurred + 4 * k_; }
 
     NBOR_INLINE uint64_t near_slots(int64_t first, int count, const SplitPoint &centre,
                                     const Reach &reach) const {
@@ -268,7 +274,9 @@ class NearestSearch {
         }
     }
 
+    // Of one row, over all its tries.
     static constexpr int32_t most_blurred = 8192;
+    static constexpr int32_t most_images = 1 << 22;
 
     struct LastRow {
         const Frame *frame;
@@ -284,6 +292,7 @@ class NearestSearch {
     const int32_t k_;
     int32_t count_ = 0;
     int32_t blurred_ = 0;
+    int32_t images_ = 0;
     double limit_ = 0;  // in ticks
     double limit2_ = 0; // as the formula's d2
     int64_t candidates_ = 0;

@@ -104,16 +104,12 @@ struct Reach {
     }
 
     template <class Real>
-    NBOR_INLINE Real bare(Real extent) const {
-        return larger<Real>(own + added * extent, alone * extent);
-    }
-    template <class Real>
     NBOR_INLINE Real widened(Real length) const {
         return length * widening + margin;
     }
     template <class Real>
     NBOR_INLINE Real to(Real extent) const {
-        return widened(bare(extent));
+        return widened(larger<Real>(own + added * extent, alone * extent));
     }
 };
 

@@ -71,8 +71,9 @@ class TreeWalk {
         : nodes_(nodes), group_(group), stack_(stack), team_(team),
           images_(grid, nodes.box(root), group.centre, group.half), root_(root), half_(half) {}
 
-    // Nothing further than this matters any more.
-    NBOR_INLINE void limit_to(double distance) { limit_ = distance; }
+    // Nothing further than this matters any more. Boxes are tested in double: from far away, the
+    // widening for floats would take in millions of a slab's images.
+    NBOR_INLINE void limit_to(double distance) { limit_ = distance + group_.reach.margin; }
 
     NBOR_INLINE bool next_image() {
         if (nodes_.begins[root_] == nodes_.ends[root_] || !images_.next(reach_to(root_)))
@@ -113,7 +114,7 @@ class TreeWalk {
 
   private:
     NBOR_INLINE double reach_to(int64_t node) const {
-        return group_.reach.widened(smaller(group_.reach.bare(nodes_.extents[node]), limit_));
+        return smaller(group_.reach.to(nodes_.extents[node]), limit_);
     }
 
     NBOR_INLINE bool is_near(int64_t node) const {

@@ -2,6 +2,7 @@
 #include "verify.h"
 
 #include <math.h>
+#include <string.h>
 
 /* With no cutoff. */
 static nbor_options nearest_options(Random *random, int32_t most) {
@@ -239,19 +240,80 @@ TEST(ON_FAST, many_particles_that_floats_cannot_tell_apart_are_refused) {
     build_exact(run, &scene);
 }
 
+static Scene one_point_among(const Scene *sources, const Point position) {
+    Scene point = scene_clone(sources);
+    point.count = 1;
+    memcpy(point.x[0], position, sizeof(Point));
+    point.sources = sources;
+    return point;
+}
+
 TEST(ON_FAST, a_far_point_along_a_long_periodic_row_tests_few_images) {
-    const double sources[2][3] = {{0, 0.25, 0.25}, {0.5, 0.75, 0.75}};
-    const double point[3] = {1000, 0.5, 0.5};
-    nbor_system system = {.struct_size = sizeof system,
-                          .count = 2,
-                          .positions = sources,
-                          .cell = {{3000, 0, 0}, {0, 1, 0}, {0, 0, 1}},
-                          .periodic = {1, 1, 1}};
-    Run *run = open_plain_run((nbor_options){.nearest = 8});
-    OK(nbor_build_index(run->context, &system));
-    system.count = 1;
-    system.positions = point;
-    OK(nbor_search(run->context, &system));
-    EXPECT_EQUAL(statistics_of(run).entries, 8);
-    EXPECT(statistics_of(run).candidates < 1000);
+    Scene sources = scene_cube(1, 2, (Point[]){{0, 0.25, 0.25}, {0.5, 0.75, 0.75}});
+    sources.cell[0][0] = 30000;
+    const Scene point = one_point_among(&sources, (Point){10000, 0.5, 0.5});
+    for (int set_late = 0; set_late <= 1; set_late++) {
+        note("set late: %d", set_late);
+        Run *run = open_run((nbor_options){.nearest = set_late ? 0 : 8, .cutoff = set_late});
+        index_sources(run, &sources);
+        run->options.nearest = 8;
+        run->options.cutoff = 0;
+        apply_options(run);
+        OK(try_search(run, &point));
+        EXPECT_EQUAL(statistics_of(run).entries, 8);
+        EXPECT(statistics_of(run).candidates < 1000);
+    }
+}
+
+static Scene unit_slab(Random *random, int32_t count) {
+    Scene slab = gas_scene(random, count, 1);
+    slab.periodic[2] = NBOR_OPEN;
+    return slab;
+}
+
+/* The oracle would visit every image within the height, so it gets those that can matter as plain
+ * particles, in the order of (j, S). These coordinates and shifts add up without rounding. */
+PROPERTY(ON_FAST, 4, a_point_far_above_a_slab_tests_few_images) {
+    enum { REACH = 4, IMAGES = (2 * REACH + 1) * (2 * REACH + 1) };
+    Scene slab = unit_slab(random, random_integer(random, 1, 150));
+    Scene unrolled = scene_cube(1, IMAGES * slab.count, NULL);
+    unrolled.periodic[0] = unrolled.periodic[1] = unrolled.periodic[2] = NBOR_OPEN;
+    for (int32_t j = 0, k = 0; j < slab.count; j++) {
+        for (int axis = 0; axis < 3; axis++)
+            slab.x[j][axis] = round(0x1p20 * slab.x[j][axis]) / 0x1p20;
+        for (int a = -REACH; a <= REACH; a++)
+            for (int b = -REACH; b <= REACH; b++)
+                memcpy(unrolled.x[k++], (Point){slab.x[j][0] + a, slab.x[j][1] + b, slab.x[j][2]},
+                       sizeof(Point));
+    }
+    const Point position = {0.25, 0.5, random_magnitude(random, 1e5, 3e6)};
+    const Scene over_slab = one_point_among(&slab, position);
+    const Scene over_unrolled = one_point_among(&unrolled, position);
+    const nbor_options options = {.nearest = 8, .outputs = NBOR_SHIFTS};
+    Run *plain = open_run(options);
+    build_exact(plain, &over_unrolled);
+    Run *run = built_run(options, &over_slab);
+    EXPECT(statistics_of(run).candidates < 2000L * slab.count);
+
+    const Entries expected = in_list_order(plain);
+    const Entries entries = in_list_order(run);
+    EXPECT_EQUAL(entries.count, 8);
+    for (int k = 0; k < 8; k++) {
+        const Entry *entry = &entries.items[k];
+        EXPECT_EQUAL(IMAGES * entry->j + (2 * REACH + 1) * (entry->shift[0] + REACH) +
+                         entry->shift[1] + REACH,
+                     expected.items[k].j);
+    }
+}
+
+/* It would visit 1e12 images. An emulated GPU takes too long to reach the limit. */
+TEST(ON_CPU, a_point_deep_between_two_slabs_is_refused) {
+    Scene slabs = unit_slab(random, 2);
+    slabs.x[1][2] = 2e6;
+    Scene point = one_point_among(&slabs, (Point){0.25, 0.5, 1e6});
+    Run *run = open_run((nbor_options){.nearest = 2});
+    REFUSED(try_build(run, &point), NBOR_LIMIT_EXCEEDED, "particle 0", "periodic images");
+    expect_no_list(run);
+    point.x[0][2] = 10;
+    search_exact(run, &point);
 }
