@@ -95,9 +95,8 @@ struct WalkGroup {
     NBOR_INLINE bool accepts(int64_t group, int32_t node) const {
         const bool holds_member =
             nodes.begins[node] < group_starts[group + 1] && nodes.ends[node] > group_starts[group];
-        return !holds_member &&
-               length_squared(group_boxes[group].gap_to(properties.centers[node])) >
-                   squared(properties.opening_radii[node]);
+        return !holds_member && is_longer(group_boxes[group].gap_to(properties.centers[node]),
+                                          properties.opening_radii[node]);
     }
 
     NBOR_INLINE void add(const NodeLists &lists, int64_t group, int32_t &count,

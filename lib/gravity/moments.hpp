@@ -7,6 +7,22 @@
 
 namespace nbor {
 
+// The squares of smaller lengths underflow, unless they are magnified first.
+inline constexpr double tiny_length = 0x1p-450;
+inline constexpr double magnification = 0x1p600;
+
+NBOR_INLINE double length_at_any_scale(Vec3 v) {
+    return largest_component(v) < tiny_length ? length(magnification * v) / magnification
+                                              : length(v);
+}
+
+NBOR_INLINE bool is_longer(Vec3 v, double limit) {
+    const double d2 = length_squared(v);
+    if (d2 + squared(limit) >= squared(tiny_length))
+        return d2 > squared(limit);
+    return length_squared(magnification * v) > squared(magnification * limit);
+}
+
 // Along the curve.
 struct PointMass {
     Vec3 position;
@@ -18,8 +34,9 @@ struct SecondMoments {
     Vec3 products; // xy xz yz
 
     NBOR_INLINE void add(double mass, Vec3 d) {
-        squares = squares + mass * Vec3{d.x * d.x, d.y * d.y, d.z * d.z};
-        products = products + mass * Vec3{d.x * d.y, d.x * d.z, d.y * d.z};
+        const Vec3 first = mass * d; // d * d alone may underflow
+        squares = squares + Vec3{first.x * d.x, first.y * d.y, first.z * d.z};
+        products = products + Vec3{first.x * d.y, first.x * d.z, first.y * d.z};
     }
     NBOR_INLINE void merge(const SecondMoments &other) {
         squares = squares + other.squares;
@@ -90,7 +107,7 @@ struct SumNode {
         out.boxes[node] = box;
         out.softenings[node] = softening;
         out.opening_radii[node] =
-            largest_component(box.high - box.low) / theta + length(center - middle);
+            largest_component(box.high - box.low) / theta + length_at_any_scale(center - middle);
         out.first_children[node] = nodes.first_children[node] + index_base;
     }
 };

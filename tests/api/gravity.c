@@ -1,5 +1,6 @@
 #include "gravity.h"
 
+#include <float.h>
 #include <math.h>
 
 /* For sums of a few thousand doubles, relative to the size of their terms. */
@@ -96,7 +97,7 @@ static void check_moments(const nbor_tree *tree, const Scene *scene, int64_t nod
                    (scene->x[i][b] - center[b]);
         }
         expect_near("a moment", node, tree->moments[6 * node + k], sum,
-                    2 * tree->masses[node] * (side + blur) * blur);
+                    2 * tree->masses[node] * (side + blur) * blur + DBL_MIN);
     }
 }
 
@@ -174,7 +175,7 @@ static bool accepts(const nbor_tree *tree, int64_t group, int32_t node, double f
         const double center = tree->centers[3 * node + axis];
         gap[axis] = fmax(0, fmax(box[axis] - center, center - box[3 + axis]));
     }
-    return sqrt(dot(gap, gap)) > factor * tree->opening_radii[node];
+    return hypot(hypot(gap[0], gap[1]), gap[2]) > factor * tree->opening_radii[node];
 }
 
 static void check_interactions(const nbor_tree *tree, const int32_t *parents, int64_t group) {

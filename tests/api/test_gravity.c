@@ -89,6 +89,17 @@ TEST(ON_ALL, no_particles_one_and_many_in_one_place) {
     }
 }
 
+/* The squares of these lengths underflow, wholly or in part. Their moments need not. */
+PROPERTY(ON_ALL, 4, tiny_systems) {
+    Scene scene = gas_scene(random, 100, random_magnitude(random, 1e-190, 1e-155));
+    scene.masses = SCRATCH(double, scene.count);
+    for (int32_t i = 0; i < scene.count; i++)
+        scene.masses[i] = random_magnitude(random, 1e98, 1e100);
+    const nbor_tree tree = check_tree(open_tree_run(random), &scene,
+                                      (nbor_tree_request){.leaf_size = 2, .group_size = 4});
+    EXPECT(tree.accepted_offsets[tree.groups] > 0);
+}
+
 static bool overlap(const double a[6], const double b[6]) {
     bool apart = false;
     for (int axis = 0; axis < 3; axis++)

@@ -341,11 +341,11 @@ void call_get_cells(Trial *trial, int choice, Random *random) {
         EXPECT_EQUAL(fast.neighbor_cells[k], reference.neighbor_cells[k]);
 }
 
-/* The squares of such lengths are 0 in double, but not in the direct sums. */
+/* Near the subnormal numbers, errors are no longer relative, and leaves are not split. */
 static bool has_vanishing_lengths(const Scene *scene) {
     bool found = false;
     for (int32_t k = 0; k < 3 * scene_size(scene); k++)
-        found |= scene->x[k / 3][k % 3] != 0 && fabs(scene->x[k / 3][k % 3]) < 1e-140;
+        found |= scene->x[k / 3][k % 3] != 0 && fabs(scene->x[k / 3][k % 3]) < 1e-270;
     return found;
 }
 
