@@ -341,7 +341,7 @@ typedef struct nbor_cells {
 typedef struct nbor_tree_request {
     uint64_t struct_size;
 
-    const void *masses; /* not negative; NULL: 1 */
+    const void *masses; /* from 0 to 1e100; NULL: 1 */
     int64_t mass_stride;
     const void *softenings; /* not negative; NULL: 0 */
     int64_t softening_stride;

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "lib/error.hpp"
 #include "lib/gravity/interactions.hpp"
 #include "lib/gravity/ordering.hpp"
 
@@ -14,7 +15,7 @@ namespace nbor {
 class GravityTree {
   public:
     explicit GravityTree(Pool &pool)
-        : per_particle_(pool, Lifetime::lasting), topology_(pool, Lifetime::lasting),
+        : pool_(pool), per_particle_(pool, Lifetime::lasting), topology_(pool, Lifetime::lasting),
           per_node_(pool, Lifetime::lasting), per_group_(pool, Lifetime::lasting),
           lists_(pool, Lifetime::lasting), sort_scratch_(pool) {}
 
@@ -113,20 +114,34 @@ class GravityTree {
     }
 
     template <class Executor>
+    int64_t count_interactions(Executor &executor) {
+        constexpr auto entry_bytes = int64_t{sizeof(int32_t)};
+        const int64_t most =
+            smaller(int64_t{walk_.groups} * generations_.nodes(), int64_t{1} << 50);
+        WalkGroup counting = walk_;
+        counting.accepted.nodes = counting.opened.nodes = nullptr;
+        counting.entries = &state_->interactions;
+        counting.entry_limit = (pool_.room(most * entry_bytes) + lists_.bytes()) / entry_bytes;
+        executor.each(walk_.groups + 1, counting);
+        int64_t entries = 0;
+        executor.fetch(&entries, counting.entries, sizeof entries);
+        if (entries > counting.entry_limit)
+            fail(NBOR_LIMIT_EXCEEDED, "the groups would have at least ", entries,
+                 " interactions, more than max_bytes holds (by default 80% of the available "
+                 "memory); raise theta, leaf_size or group_size, or set skip_interactions");
+        return entries;
+    }
+
+    template <class Executor>
     void list_interactions(Executor &executor) {
-        walk_.accepted.nodes = walk_.opened.nodes = nullptr;
-        executor.each(walk_.groups + 1, walk_);
-        const auto total_of = [&](const NodeLists &lists) {
-            int64_t total = 0;
-            executor.scan(lists.counts, lists.offsets, walk_.groups + 1, scan_scratch_);
-            executor.fetch(&total, lists.offsets + walk_.groups, sizeof total);
-            return total;
-        };
-        const int64_t accepted = total_of(walk_.accepted);
-        const int64_t opened = total_of(walk_.opened);
+        const int64_t entries = count_interactions(executor);
+        for (const NodeLists *lists : {&walk_.accepted, &walk_.opened})
+            executor.scan(lists->counts, lists->offsets, walk_.groups + 1, scan_scratch_);
+        int64_t accepted = 0;
+        executor.fetch(&accepted, walk_.accepted.offsets + walk_.groups, sizeof accepted);
         carve(lists_, [&](Carver &carver) {
             walk_.accepted.nodes = carver.take<int32_t>(accepted);
-            walk_.opened.nodes = carver.take<int32_t>(opened);
+            walk_.opened.nodes = carver.take<int32_t>(entries - accepted);
         });
         executor.each(walk_.groups, walk_);
     }
@@ -167,6 +182,7 @@ class GravityTree {
         return tree;
     }
 
+    Pool &pool_;
     Buffer<char> per_particle_, topology_, per_node_, per_group_, lists_, sort_scratch_;
     Form form_{}; // of the last tree; no request has a leaf size of 0
     GravityState *state_ = nullptr;

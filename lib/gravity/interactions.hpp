@@ -64,8 +64,12 @@ struct WalkGroup {
     int32_t groups;
     int32_t index_base;
     NodeLists accepted, opened;
+    int64_t *entries;    // of all groups so far; null unless counting
+    int64_t entry_limit; // counting stops past it, since it may take groups * nodes steps
 
     NBOR_HD void operator()(int64_t group) const {
+        if (entries && atomic_read(entries) > entry_limit)
+            return;
         int32_t accepted_count = 0;
         int32_t opened_count = 0;
         int32_t next[max_generations];
@@ -90,6 +94,8 @@ struct WalkGroup {
         }
         accepted.counts[group] = accepted_count;
         opened.counts[group] = opened_count;
+        if (entries)
+            atomic_add(entries, int64_t{accepted_count} + opened_count);
     }
 
     NBOR_INLINE bool accepts(int64_t group, int32_t node) const {

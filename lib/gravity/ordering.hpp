@@ -15,6 +15,7 @@ struct GravityState {
     int32_t open; // a gate that is always open
     Bounds bounds;
     Generations generations;
+    int64_t interactions;
 };
 
 struct CheckMasses {
@@ -42,6 +43,7 @@ struct KeepMassBounds {
     NBOR_HD void operator()(const Bounds &bounds) const {
         state->open = 1;
         state->bounds = bounds;
+        state->interactions = 0;
     }
 };
 

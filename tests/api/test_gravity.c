@@ -3,6 +3,7 @@
 #include "verify.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const nbor_tree_request defaults = {0};
@@ -279,4 +280,15 @@ TEST(ON_ALL, bad_arguments_and_too_little_memory) {
     INVALID(nbor_get_tree(run->context, 2, &tree), "memory", "2");
     INVALID(nbor_get_tree(run->context, NBOR_HOST, NULL), "tree");
     INVALID(nbor_get_tree(run->context, NBOR_HOST, &(nbor_tree){0}), "struct_size");
+}
+
+/* Each particle would meet all others: 2.5e7 interactions, of which max_bytes holds under 1e6. */
+TEST(ON_HOST, interactions_that_cannot_fit_are_not_counted_to_the_end) {
+    const Scene scene = gas_scene(random, 5000, 1);
+    Run *run = open_run((nbor_options){.method = NBOR_TREE, .max_bytes = 4 << 20, .threads = 1});
+    const nbor_tree_request request = {.leaf_size = 1, .group_size = 1, .theta = 1e-6};
+    REFUSED(try_build_tree(run, &scene, request), NBOR_LIMIT_EXCEEDED, "at least ", "theta");
+    const double counted =
+        strtod(strstr(nbor_last_error(), "at least ") + strlen("at least "), NULL);
+    EXPECT(counted > 1e5 && counted < 1.1e6);
 }
