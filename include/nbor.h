@@ -424,7 +424,7 @@ typedef struct nbor_statistics {
     int32_t instruction_set; /* 0 unless the backend is NBOR_CPU */
     int32_t lanes;           /* floats per vector, or threads per warp */
     int32_t threads;
-    int32_t group_size;
+    int32_t group_size; /* this, block_size and leaf_size can be given back as options */
     int32_t block_size;
     int32_t sparse_cells;
     int64_t grid[3]; /* of NBOR_CELLS */

@@ -103,7 +103,7 @@ class Indexer {
 
     void describe(const State &state, nbor_statistics &statistics) const {
         statistics.method = state.plan.method;
-        statistics.group_size = state.plan.group_size;
+        statistics.group_size = smaller(state.plan.group_size, max_group_size);
         if (state.plan.method == NBOR_TREE) {
             statistics.leaf_size = shape_.leaf_size;
             statistics.tree_levels = state.generations.count;

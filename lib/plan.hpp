@@ -141,8 +141,9 @@ NBOR_HD inline void plan_tree(const Survey &survey, const PlanRequest &request, 
     most_digits = smaller(most_digits, (128 - request.root_bits) / 3);
     if (survey.largest_system <= request.costs.most_unsorted) {
         most_digits = 0;
-        // Any part of an unsorted system has the candidates of the whole.
-        if (request.group_size == 0 && !request.apart)
+        // Any part of an unsorted system has the candidates of the whole. The largest wish stands
+        // for such a group, as it does in the statistics.
+        if ((request.group_size == 0 || request.group_size == max_group_size) && !request.apart)
             plan.group_size = plan.group_size * request.costs.unsorted_group / max_group_size;
     }
     // In a cube a quarter of r wide, all are neighbors: there is nothing left to prune.

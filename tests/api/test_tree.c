@@ -115,6 +115,25 @@ TEST(ON_FAST, neither_coincidence_nor_a_geometric_series_makes_the_tree_deep) {
     }
 }
 
+/* Small systems are not sorted, and have larger groups than an option can name. */
+TEST(ON_FAST, the_sizes_in_the_statistics_repeat_the_build) {
+    static const int32_t counts[] = {5, 14, 30, 90, 300};
+    for (int k = 0; k < LENGTH(counts); k++) {
+        note("%d particles", counts[k]);
+        const Scene scene = gas_scene(random, counts[k], 4);
+        nbor_options options = {.cutoff = 1, .method = NBOR_TREE, .pairs = NBOR_HALF};
+        Run *chosen = built_run(options, &scene);
+        const nbor_statistics used = statistics_of(chosen);
+        options.group_size = used.group_size;
+        options.block_size = used.block_size;
+        options.leaf_size = used.leaf_size;
+        Run *given = built_run(options, &scene);
+        EXPECT_EQUAL(statistics_of(given).group_size, used.group_size);
+        EXPECT_EQUAL(statistics_of(given).candidates, used.candidates);
+        expect_same_order(in_list_order(given), in_list_order(chosen));
+    }
+}
+
 static void expect_sorts_and_refits(Run *run, int64_t sorts, int64_t refits) {
     EXPECT_EQUAL(statistics_of(run).index_builds, sorts);
     EXPECT_EQUAL(statistics_of(run).refits, refits);
