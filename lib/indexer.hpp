@@ -52,8 +52,14 @@ class Indexer {
         cell_bits_ = state.frame.grid.key_bits();
     }
 
-    void make_room_for_any_tree() { roomy_ = true; }
-    bool has_room_for_any_tree() const { return roomy_; }
+    // After a tree that CheckTree refused. One that ran out of nodes says nothing of its keys.
+    void make_room_for(const Generations &refused) {
+        if (refused.overflowed && !all_nodes_)
+            all_nodes_ = true;
+        else
+            all_levels_ = true;
+    }
+    bool needs_all_levels() const { return all_levels_; }
 
     // Whether what was provided is no worse than what this plan needs.
     bool suits(const State &state, int32_t sources, bool always_sparse) const {
@@ -84,7 +90,7 @@ class Indexer {
         if (apart)
             row_slots_.reserve(executor, shape.points, shape.with_extents, false, key_bits);
         nodes_.reserve(executor, TreeGrower::capacity_for(shape.sources, shape.roots,
-                                                          shape.leaf_size, roomy_));
+                                                          shape.leaf_size, all_nodes_));
         view_.tree = {(apart ? row_slots_ : slots_).view(), slots_.view(), nodes_.view(),
                       shape.leaf_size};
     }
@@ -170,10 +176,10 @@ class Indexer {
             grower.queue_fits(
                 executor, &gates->indexing,
                 FitNode{nodes_.view(), slots_.view(), scene.sources.positions, shape_.leaf_size,
-                        scene.rule.nearest > 0 && !roomy_ ? &state->generations.overflowed
-                                                          : nullptr});
+                        scene.rule.nearest > 0 && !all_levels_ ? &state->generations.too_shallow
+                                                               : nullptr});
             if (!pinned && digits > 0)
-                executor.once(CheckTree{state});
+                executor.once(CheckTree{state, all_nodes_});
         }
         if (apart)
             row_slots_.fill(executor,
@@ -190,7 +196,8 @@ class Indexer {
     IndexShape shape_{};
     SearchIndex view_{};
     int32_t cell_bits_ = 0;
-    bool roomy_ = false;
+    bool all_nodes_ = false;  // room for as many as any keys can make
+    bool all_levels_ = false; // in the keys for nearest neighbors
 };
 
 } // namespace nbor

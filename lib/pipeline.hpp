@@ -340,7 +340,7 @@ class Pipeline final : public Backend {
         if (!fault.needs_storage() && !fits_after_all)
             raise(fault, input.index_base);
         if (fault.kind == FaultKind::tree_overflow)
-            indexer_.make_room_for_any_tree();
+            indexer_.make_room_for(state_.seen().generations);
         else if (fault.kind != FaultKind::unprepared)
             writer_.note_overflow();
         return false;
@@ -383,7 +383,7 @@ class Pipeline final : public Backend {
         executor_.begin_phase(NBOR_PHASE_INGEST);
         surveyor_.queue_plan(executor_, scene, plan_request(scene.input),
                              {indexer_.provision(), watching && !holds_provision(), pinned,
-                              keeps_index_, indexer_.has_room_for_any_tree(),
+                              keeps_index_, indexer_.needs_all_levels(),
                               scene.sources.apart || !Search::uses_index ? 0 : options().refits});
         if (!state_.may_run(&Gates::building))
             return;

@@ -78,8 +78,8 @@ class GravityTree {
         const Sorted sorted = sort.queue(executor, &state_->open);
         executor.each(n, StoreOrder{sorted, n, input.index_base, order_, cuts_.seams});
         grower_.set_limits(&state_->generations, 1, max_tree_levels, true);
-        for (const bool roomy : {false, true}) {
-            const int32_t capacity = TreeGrower::capacity_for(n, 1, leaf_size, roomy);
+        for (const bool any_keys : {false, true}) {
+            const int32_t capacity = TreeGrower::capacity_for(n, 1, leaf_size, any_keys);
             carve(topology_, [&](Carver &carver) { grower_.lay_out(carver, executor, capacity); });
             executor.once(PlantOneRoot{grower_.nodes(), &state_->generations, n});
             grower_.queue_splits(executor, &state_->open, sorted.keys, leaf_size);

@@ -15,6 +15,7 @@ struct Generations {
     int32_t starts[max_generations + 1]; // each one's first node, and the end
     int32_t count;                       // that are not empty
     int32_t overflowed;                  // nodes that should have been split are leaves
+    int32_t too_shallow;                 // so are some whose particles the keys do not tell apart
 
     NBOR_INLINE int32_t size(int generation) const {
         return generation < count ? starts[generation + 1] - starts[generation] : 0;
@@ -25,7 +26,7 @@ struct Generations {
         starts[0] = 0;
         starts[1] = roots;
         count = 1;
-        overflowed = 0;
+        overflowed = too_shallow = 0;
     }
 };
 
@@ -128,9 +129,10 @@ struct FitGeneration {
 // without, it launches enough for any.
 class TreeGrower {
   public:
-    // `roomy` is enough for any keys; the default is for all but contrived ones.
-    static int32_t capacity_for(int64_t particles, int32_t roots, int32_t leaf_size, bool roomy) {
-        const int64_t usual = roomy ? INT32_MAX : 12 * particles / leaf_size + 1024;
+    // Without `any_keys`, enough for all but contrived ones.
+    static int32_t capacity_for(int64_t particles, int32_t roots, int32_t leaf_size,
+                                bool any_keys) {
+        const int64_t usual = any_keys ? INT32_MAX : 12 * particles / leaf_size + 1024;
         return static_cast<int32_t>(
             smaller<int64_t>(roots + smaller(2 * particles, usual), INT32_MAX - 64));
     }

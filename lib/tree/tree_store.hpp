@@ -178,9 +178,11 @@ struct FitNode {
 // A tree that ran out of nodes or levels is still right, but could be slow.
 struct CheckTree {
     State *state;
+    bool has_all_nodes; // that there can be room for
 
     NBOR_HD void operator()() const {
-        if (state->gates.sorting && state->generations.overflowed)
+        const Generations &grown = state->generations;
+        if (state->gates.sorting && ((grown.overflowed && !has_all_nodes) || grown.too_shallow))
             state->passes({FaultKind::tree_overflow});
     }
 };
