@@ -21,19 +21,14 @@ struct SearchKernel {
     CellIndex rows, index;
     int64_t warps; // launched; the host may not know the plan's group size
 
-    NBOR_KERNEL_CODE void operator()(int64_t first_batch, const Warp<Runtime> &warp,
+    NBOR_KERNEL_CODE void operator()(int64_t number, const Warp<Runtime> &warp,
                                      Scratch &scratch) const {
-        State &state = *job.scene.state;
-        if (!state.gates.building)
-            return;
-        const int64_t size = state.plan.group_size;
-        for (int64_t begin = first_batch * size; begin < job.list.rows; begin += warps * size) {
-            if (warp.ballot(atomic_read(&state.counters.entries) > job.entry_limit) != 0)
-                return;
+        const int64_t size = job.scene.state->plan.group_size;
+        each_batch(job, number, warps, size, warp, [&](int64_t begin) NBOR_INLINE_LAMBDA {
             const auto end = static_cast<int32_t>(smaller(begin + size, job.list.rows));
             for (auto slot = static_cast<int32_t>(begin); slot < end;)
                 slot = search_group(slot, end, warp, scratch);
-        }
+        });
     }
 
     // Returns the slot after the group.

@@ -15,6 +15,21 @@
 
 namespace nbor::gpu {
 
+// Calls search(begin) for each batch of `size` rows that falls to warp `number` of `warps`, until
+// the list is past its limit.
+template <class Runtime, class Search>
+NBOR_KERNEL_CODE void each_batch(const SearchJob &job, int64_t number, int64_t warps, int64_t size,
+                                 const Warp<Runtime> &warp, const Search &search) {
+    const State &state = *job.scene.state;
+    if (!state.gates.building)
+        return;
+    for (int64_t begin = number * size; begin < job.list.rows; begin += warps * size) {
+        if (warp.ballot(atomic_read(&state.counters.entries) > job.entry_limit) != 0)
+            return;
+        search(begin);
+    }
+}
+
 NBOR_KERNEL_CODE float excess(float dx, float dy, float dz, float r2) {
     return fmaf(dx, dx, fmaf(dy, dy, fmaf(dz, dz, -r2)));
 }

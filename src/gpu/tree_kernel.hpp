@@ -37,21 +37,16 @@ struct TreeKernel {
     TreeIndex tree;
     int64_t warps; // launched; the host may not know the plan's group size
 
-    NBOR_KERNEL_CODE void operator()(int64_t first_batch, const Warp<Runtime> &warp,
+    NBOR_KERNEL_CODE void operator()(int64_t number, const Warp<Runtime> &warp,
                                      Scratch &scratch) const {
-        State &state = *job.scene.state;
-        if (!state.gates.building)
-            return;
         const Team<Runtime> team{warp};
         const Seams &seams = tree.rows.seams;
-        const int32_t size = state.plan.group_size;
-        for (int64_t begin = first_batch * size; begin < job.list.rows; begin += warps * size) {
-            if (warp.ballot(atomic_read(&state.counters.entries) > job.entry_limit) != 0)
-                return;
+        const int32_t size = job.scene.state->plan.group_size;
+        each_batch(job, number, warps, size, warp, [&](int64_t begin) NBOR_INLINE_LAMBDA {
             const int32_t end = seams.group_near(begin + size, size, job.list.rows);
             for (int32_t slot = seams.group_near(begin, size, job.list.rows); slot < end;)
                 slot = search_group(slot, seams.group_end(slot, size), team, scratch);
-        }
+        });
     }
 
     // Returns the slot after the group.
@@ -169,18 +164,13 @@ struct NearestKernel {
     int64_t warps;
 
     NBOR_KERNEL_CODE void operator()(int64_t number, const Warp<Runtime> &warp, Scratch &) const {
-        State &state = *job.scene.state;
-        if (!state.gates.building)
-            return;
         const Team<Runtime> team{warp};
         const NearestScratch own = NearestScratch::of_team(scratch, number, job.scene.rule.nearest);
-        for (int64_t begin = number * batch; begin < job.list.rows; begin += warps * batch) {
-            if (warp.ballot(atomic_read(&state.counters.entries) > job.entry_limit) != 0)
-                return;
+        each_batch(job, number, warps, batch, warp, [&](int64_t begin) NBOR_INLINE_LAMBDA {
             NearestSearch<Team<Runtime>>(job, tree, own, team)
                 .search_slots(static_cast<int32_t>(begin),
                               static_cast<int32_t>(smaller(begin + batch, job.list.rows)));
-        }
+        });
     }
 };
 
