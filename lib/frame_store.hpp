@@ -9,7 +9,7 @@ namespace nbor {
 
 class FrameStore {
   public:
-    explicit FrameStore(Pool &pool) : pool_(pool), frames_(pool), copies_(pool), systems_(pool) {}
+    explicit FrameStore(Pool &pool) : frames_(pool), systems_(pool) {}
 
     void reserve(const Input &input) {
         if (input.systems == 0)
@@ -25,19 +25,8 @@ class FrameStore {
         return input.systems > 0 ? systems_.data() : nullptr;
     }
 
-    // To go with a copy of the State, for stages that must leave no trace.
-    Frame *scratch_copy(const Input &input, State *copy) {
-        if (input.systems == 0)
-            return &copy->frame;
-        Space &space = pool_.space();
-        space.copy(space.memory(), copies_.reserve(input.systems), space.memory(), frames_.data(),
-                   input.systems * int64_t{sizeof(Frame)});
-        return copies_.data();
-    }
-
   private:
-    Pool &pool_;
-    Buffer<Frame> frames_, copies_;
+    Buffer<Frame> frames_;
     Buffer<int32_t> systems_;
 };
 

@@ -85,8 +85,9 @@ class Pipeline final : public Backend {
             return true;
         Scene scene = scene_of(input, false);
         scene.state = state_.scratch_copy();
-        scene.frames = frames_.scratch_copy(input, scene.state);
-        queue_opening(scene, false, true, false);
+        scene.frames = frames_.frames(input, scene.state);
+        executor_.template reduce<Opening>(input.frame_count(), PeekAtSystem{scene},
+                                           BeginCall{scene.state, false, true, false});
         queue_check(executor_, scene, false);
         const State &result = state_.look_at_copy();
         if (result.fault)

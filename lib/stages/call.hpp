@@ -17,6 +17,43 @@ struct Opening {
     }
 };
 
+// What the caller gives for one system.
+struct SystemInput {
+    ParticleRange range;
+    Shift axes;
+    Mat3 cell;
+
+    NBOR_HD Fault read_range(const Input &input, int64_t system) {
+        const int64_t begin = input.systems > 0 ? input.system_offsets[system] : 0;
+        const int64_t end = input.systems > 0 ? input.system_offsets[system + 1] : input.total;
+        if (begin < 0 || (system == 0 && begin != 0))
+            return {FaultKind::system_offsets, 0, static_cast<double>(begin)};
+        if (end < begin || end > input.total ||
+            (system + 1 == input.frame_count() && end != input.total))
+            return {FaultKind::system_offsets, 0, static_cast<double>(end)};
+        range = {static_cast<int32_t>(begin), static_cast<int32_t>(end)};
+        return {};
+    }
+
+    NBOR_HD Fault read(const Input &input, int64_t system) {
+        if (const Fault fault = read_range(input, system))
+            return fault;
+        axes = input.axes_of(system);
+        for (int row = 0; input.periodic_array && row < 3; row++)
+            if (axes[row] != NBOR_OPEN && axes[row] != NBOR_PERIODIC)
+                return {FaultKind::periodic_flag, row, static_cast<double>(axes[row])};
+        cell = input.repeating_rows(system, axes);
+        for (int row = 0; row < 3; row++)
+            if (!is_finite(cell[row]))
+                return {FaultKind::cell_not_finite, row, check_position(0, cell[row]).value};
+        return {};
+    }
+
+    NBOR_HD bool regroups(const Frame &frame) const {
+        return range.end != frame.sources.end || !is_zero(axes - frame.axes);
+    }
+};
+
 // Reads a system's range and cell into its frame.
 struct OpenSystem {
     static constexpr int weight = 64;
@@ -28,10 +65,14 @@ struct OpenSystem {
 
     NBOR_HD void operator()(int64_t system, Opening &opening) const {
         Frame &frame = scene.frames[system];
-        Fault fault = read_range(system, frame, opening);
         // A second set of points lives in the cell of the first.
-        if (!fault && !scene.sources.apart)
-            fault = read_cell(system, frame, opening);
+        const bool apart = scene.sources.apart;
+        SystemInput given{};
+        Fault fault =
+            apart ? given.read_range(scene.input, system) : given.read(scene.input, system);
+        frame.particles = given.range;
+        if (!fault && !apart)
+            fault = take(given, frame, opening);
         // The nearest may be many short rows away, across the gap along a long one. The option may
         // have been set since the first set was taken.
         if (!fault && scene.rule.nearest > 0)
@@ -39,46 +80,21 @@ struct OpenSystem {
         opening.fault.merge(scene.in_system(system, fault));
     }
 
-    NBOR_HD Fault read_range(int64_t system, Frame &frame, Opening &opening) const {
-        const Input &input = scene.input;
-        const int64_t begin = input.systems > 0 ? input.system_offsets[system] : 0;
-        const int64_t end = input.systems > 0 ? input.system_offsets[system + 1] : input.total;
-        if (begin < 0 || (system == 0 && begin != 0))
-            return {FaultKind::system_offsets, 0, static_cast<double>(begin)};
-        if (end < begin || end > input.total ||
-            (system + 1 == input.frame_count() && end != input.total))
-            return {FaultKind::system_offsets, 0, static_cast<double>(end)};
-        frame.particles = {static_cast<int32_t>(begin), static_cast<int32_t>(end)};
-        if (scene.sources.apart)
-            return {};
-        opening.regrouped |= !follows || frame.sources.end != end;
-        frame.sources = frame.particles;
-        return {};
-    }
-
-    NBOR_HD Fault read_cell(int64_t system, Frame &frame, Opening &opening) const {
-        const Shift axes = scene.input.axes_of(system);
-        for (int row = 0; scene.input.periodic_array && row < 3; row++)
-            if (axes[row] != NBOR_OPEN && axes[row] != NBOR_PERIODIC)
-                return {FaultKind::periodic_flag, row, static_cast<double>(axes[row])};
-        const Mat3 cell = scene.input.repeating_rows(system, axes);
-        for (int row = 0; row < 3; row++)
-            if (!is_finite(cell[row]))
-                return {FaultKind::cell_not_finite, row, check_position(0, cell[row]).value};
-
-        const bool new_axes = !follows || !is_zero(axes - frame.axes);
-        const bool build = force || scene.state->fault || new_axes;
-        const bool new_cell = build || !(cell == frame.cell);
-        opening.regrouped |= new_axes;
+    NBOR_HD Fault take(const SystemInput &given, Frame &frame, Opening &opening) const {
+        const bool regrouped = !follows || given.regroups(frame);
+        const bool build = force || scene.state->fault || regrouped;
+        const bool new_cell = build || !(given.cell == frame.cell);
+        opening.regrouped |= regrouped;
         opening.new_cell |= new_cell;
-        frame.axes = axes;
-        frame.cell = cell;
+        frame.sources = given.range;
+        frame.axes = given.axes;
+        frame.cell = given.cell;
         if (const Fault fault = new_cell ? reduce_lattices(frame) : Fault{})
             return fault;
         if (!build)
-            frame.outer.motion = Motion::between(frame.outer.cell, cell, axes);
+            frame.outer.motion = Motion::between(frame.outer.cell, given.cell, given.axes);
         if (!build && trims)
-            frame.inner.motion = Motion::between(frame.inner.cell, cell, axes);
+            frame.inner.motion = Motion::between(frame.inner.cell, given.cell, given.axes);
         return {};
     }
 
@@ -93,6 +109,35 @@ struct OpenSystem {
             lattice = frame.repeats;
         else if (const Fault fault = reduce_lattice(frame.cell, periodic, lattice))
             return fault;
+        return {};
+    }
+};
+
+// OpenSystem for nbor_check. Of the frame it writes only the motion, which no later call reads
+// before it has set it anew.
+struct PeekAtSystem {
+    static constexpr int weight = 64;
+
+    Scene scene;
+
+    NBOR_HD void operator()(int64_t system, Opening &opening) const {
+        opening.fault.merge(scene.in_system(system, peek(system, opening)));
+    }
+
+    NBOR_HD Fault peek(int64_t system, Opening &opening) const {
+        Frame &frame = scene.frames[system];
+        SystemInput given{};
+        if (const Fault fault = given.read(scene.input, system))
+            return fault;
+        const bool regrouped = given.regroups(frame);
+        opening.regrouped |= regrouped;
+        const bool build = scene.state->fault || regrouped;
+        Lattice unused;
+        if (build || !(given.cell == frame.cell))
+            if (const Fault fault = reduce_lattice(given.cell, given.axes, unused))
+                return fault;
+        if (!build)
+            frame.outer.motion = Motion::between(frame.outer.cell, given.cell, given.axes);
         return {};
     }
 };

@@ -169,6 +169,37 @@ TEST(ON_ALL, one_system_makes_the_list_stale) {
     }
 }
 
+TEST(ON_ALL, a_check_allocates_nothing_and_leaves_no_trace) {
+    const Scene sound = gas_batch(random, 4, 30, 3);
+    Run *run = built_run((nbor_options){.cutoff = 1, .skin = 0.2, .outputs = NBOR_VECTORS}, &sound);
+    const int64_t allocations = statistics_of(run).allocations;
+    for (int change = 0; change < 5; change++) {
+        note("change %d", change);
+        Scene batch = scene_clone(&sound);
+        Scene *third = &batch.systems[2];
+        if (change == 0)
+            deform(random, third, 0.005);
+        if (change == 1)
+            scene_transform(third, (double[3][3]){{0.7, 0, 0}, {0, 1, 0}, {0, 0, 1}});
+        if (change == 2)
+            third->periodic[1] = NBOR_OPEN;
+        if (change == 3) {
+            third->count -= 10;
+            batch.systems[3].x -= 10;
+            batch.systems[3].count += 10;
+        }
+        if (change == 4) {
+            third->cell[1][1] = 0;
+            INVALID(nbor_check(run->context, stage(run, &batch), &(int32_t){0}), "system 2",
+                    "dependent");
+        } else {
+            EXPECT_EQUAL(is_stale(run, &batch), change > 0);
+        }
+        EXPECT(change > 0 || statistics_of(run).allocations == allocations);
+        EXPECT(!check_update(run, &sound));
+    }
+}
+
 PROPERTY(ON_GPU, 10, enqueue_reuses_and_rebuilds) {
     const Scene batch = gas_batch(random, random_integer(random, 1, 6), 25, 2);
     batch.systems[0].periodic[1] = NBOR_OPEN;
