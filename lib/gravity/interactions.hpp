@@ -53,6 +53,11 @@ struct NodeLists {
     int32_t *nodes; // null while counting
 };
 
+// Nodes that are still to be visited.
+struct Siblings {
+    int32_t next, end;
+};
+
 // The item after the last group ends the counts.
 struct WalkGroup {
     static constexpr int weight = 2048;
@@ -72,37 +77,38 @@ struct WalkGroup {
             return;
         int32_t accepted_count = 0;
         int32_t opened_count = 0;
-        int32_t next[max_generations];
-        int32_t ends[max_generations];
-        next[0] = 0;
-        ends[0] = group < groups ? 1 : 0;
-        for (int depth = 0; depth >= 0;) {
-            if (next[depth] == ends[depth]) {
-                depth--;
-                continue;
-            }
-            const int32_t node = next[depth]++;
-            if (accepts(group, node)) {
-                add(accepted, group, accepted_count, node);
-            } else if (nodes.child_counts[node] == 0) {
-                add(opened, group, opened_count, node);
-            } else {
-                depth++;
-                next[depth] = nodes.first_children[node];
-                ends[depth] = next[depth] + nodes.child_counts[node];
-            }
-        }
+        if (group < groups)
+            walk(group, accepted_count, opened_count);
         accepted.counts[group] = accepted_count;
         opened.counts[group] = opened_count;
         if (entries)
             atomic_add(entries, int64_t{accepted_count} + opened_count);
     }
 
-    NBOR_INLINE bool accepts(int64_t group, int32_t node) const {
-        const bool holds_member =
-            nodes.begins[node] < group_starts[group + 1] && nodes.ends[node] > group_starts[group];
-        return !holds_member && is_longer(group_boxes[group].gap_to(properties.centers[node]),
-                                          properties.opening_radii[node]);
+    NBOR_INLINE void walk(int64_t group, int32_t &accepted_count, int32_t &opened_count) const {
+        const Box box = group_boxes[group];
+        const int32_t begin = group_starts[group];
+        const int32_t end = group_starts[group + 1];
+        Siblings above[max_generations];
+        Siblings left{0, 1};
+        for (int depth = 0; depth > 0 || left.next < left.end;) {
+            if (left.next == left.end) {
+                left = above[--depth];
+                continue;
+            }
+            const int32_t node = left.next++;
+            const bool holds_member = nodes.begins[node] < end && nodes.ends[node] > begin;
+            if (!holds_member &&
+                is_longer(box.gap_to(properties.centers[node]), properties.opening_radii[node])) {
+                add(accepted, group, accepted_count, node);
+            } else if (nodes.child_counts[node] == 0) {
+                add(opened, group, opened_count, node);
+            } else {
+                above[depth++] = left;
+                const int32_t first = nodes.first_children[node];
+                left = {first, first + nodes.child_counts[node]};
+            }
+        }
     }
 
     NBOR_INLINE void add(const NodeLists &lists, int64_t group, int32_t &count,

@@ -18,7 +18,7 @@ NBOR_INLINE double length_at_any_scale(Vec3 v) {
 
 NBOR_INLINE bool is_longer(Vec3 v, double limit) {
     const double d2 = length_squared(v);
-    if (d2 + squared(limit) >= squared(tiny_length))
+    if (__builtin_expect(d2 >= squared(tiny_length) || limit >= 2 * tiny_length, 1))
         return d2 > squared(limit);
     return length_squared(magnification * v) > squared(magnification * limit);
 }
