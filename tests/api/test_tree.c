@@ -1,4 +1,5 @@
 /* What only the tree has or is made for. `--method tree` runs the other topics with it. */
+#include "gravity.h"
 #include "verify.h"
 
 #include <math.h>
@@ -113,6 +114,36 @@ TEST(ON_FAST, neither_coincidence_nor_a_geometric_series_makes_the_tree_deep) {
         EXPECT(build_exact(run, &scene).count > 100L * 99);
         EXPECT(statistics_of(run).tree_levels < 100);
     }
+}
+
+/* Each level parts one particle from a pile that overfills a leaf, which makes more nodes than
+ * there is room for at first. The crowd is also too small for the first keys of `nearest`. */
+TEST(ON_CPU, long_chains_of_nodes_get_more_room_and_longer_keys) {
+    enum { CHAINS = 32, LINKS = 33, LEAF = 32, CHAIN = LINKS + LEAF + 1, CROWD = 300 };
+    Scene scene = scene_cube(0, CHAINS * CHAIN + CROWD, NULL);
+    scene.dimensions = 1;
+    for (int32_t chain = 0, i = 0; chain < CHAINS; chain++)
+        for (int32_t link = 0; link < CHAIN; link++)
+            scene.x[i++][0] = chain + (link < LINKS ? ldexp(0.75, -link) : 0);
+    for (int32_t k = 0; k < CROWD; k++)
+        scene.x[CHAINS * CHAIN + k][0] = CHAINS - 1e-8 * k;
+    const int64_t usual = 12 * scene.count / LEAF + 1024 + 1;
+    for (int32_t nearest = 0; nearest <= 1; nearest++) {
+        note("nearest %d", nearest);
+        nbor_options options = {.method = NBOR_TREE,
+                                .cutoff = nearest ? 1 : 1e-10,
+                                .nearest = nearest,
+                                .sorted = 1,
+                                .leaf_size = LEAF};
+        Run *run = built_run(options, &scene);
+        EXPECT(statistics_of(run).tree_nodes > usual);
+        /* The oracle would take a second. Leaves of one have all their room from the start. */
+        options.leaf_size = 1;
+        expect_same_order(in_list_order(run), in_list_order(built_run(options, &scene)));
+    }
+    const nbor_tree_request request = {.leaf_size = LEAF, .skip_interactions = 1};
+    EXPECT(check_tree(open_run((nbor_options){.method = NBOR_TREE}), &scene, request).nodes >
+           usual);
 }
 
 /* Small systems are not sorted, and have larger groups than an option can name. */
