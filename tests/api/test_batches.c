@@ -131,6 +131,33 @@ PROPERTY(ON_ALL, 25, updates_under_motion_deformation_and_wrapping) {
     }
 }
 
+enum { CHANGES = 6 };
+
+/* Of a batch of four systems. Each change makes its list stale. */
+static Scene changed(const Scene *sound, int change) {
+    Scene batch = scene_clone(sound);
+    Scene *third = &batch.systems[2];
+    if (change == 0)
+        third->x[5][0] += 0.5;
+    if (change == 1)
+        scene_transform(third, (double[3][3]){{0.7, 0, 0}, {0, 1, 0}, {0, 0, 1}});
+    if (change == 2)
+        third->periodic[1] = NBOR_OPEN;
+    /* In the other three, no position changes. */
+    if (change == 3) {
+        third->count -= 10;
+        batch.systems[3].x -= 10;
+        batch.systems[3].count += 10;
+    }
+    if (change == 4) {
+        third->count += batch.systems[3].count;
+        batch.system_count--;
+    }
+    if (change == 5)
+        batch.system_count = 0;
+    return batch;
+}
+
 TEST(ON_ALL, one_system_makes_the_list_stale) {
     const Scene sound = gas_batch(random, 4, 30, 3);
     Run *run = built_run(
@@ -141,28 +168,9 @@ TEST(ON_ALL, one_system_makes_the_list_stale) {
         deform(random, &sound.systems[s], 0.005);
     }
     EXPECT(!check_update(run, &sound));
-    for (int change = 0; change < 6; change++) {
+    for (int change = 0; change < CHANGES; change++) {
         note("change %d", change);
-        Scene batch = scene_clone(&sound);
-        Scene *third = &batch.systems[2];
-        if (change == 0)
-            third->x[5][0] += 0.5;
-        if (change == 1)
-            scene_transform(third, (double[3][3]){{0.7, 0, 0}, {0, 1, 0}, {0, 0, 1}});
-        if (change == 2)
-            third->periodic[1] = NBOR_OPEN;
-        /* In the other three, no position changes. */
-        if (change == 3) {
-            third->count -= 10;
-            batch.systems[3].x -= 10;
-            batch.systems[3].count += 10;
-        }
-        if (change == 4) {
-            third->count += batch.systems[3].count;
-            batch.system_count--;
-        }
-        if (change == 5)
-            batch.system_count = 0;
+        const Scene batch = changed(&sound, change);
         EXPECT(check_update(run, &batch));
         /* A cell that widens again brings no new pairs. */
         EXPECT(check_update(run, &sound) || change == 1);
@@ -173,29 +181,21 @@ TEST(ON_ALL, a_check_allocates_nothing_and_leaves_no_trace) {
     const Scene sound = gas_batch(random, 4, 30, 3);
     Run *run = built_run((nbor_options){.cutoff = 1, .skin = 0.2, .outputs = NBOR_VECTORS}, &sound);
     const int64_t allocations = statistics_of(run).allocations;
-    for (int change = 0; change < 5; change++) {
+    EXPECT(!is_stale(run, &sound));
+    EXPECT_EQUAL(statistics_of(run).allocations, allocations);
+
+    Scene other = scene_clone(&sound);
+    deform(random, &other.systems[2], 0.005);
+    EXPECT(!is_stale(run, &other));
+    EXPECT(!check_update(run, &sound));
+
+    other.systems[2].cell[1][0] = other.systems[2].cell[1][1] = other.systems[2].cell[1][2] = 0;
+    INVALID(nbor_check(run->context, stage(run, &other), &(int32_t){0}), "system 2", "dependent");
+    EXPECT(!check_update(run, &sound));
+    for (int change = 0; change < CHANGES; change++) {
         note("change %d", change);
-        Scene batch = scene_clone(&sound);
-        Scene *third = &batch.systems[2];
-        if (change == 0)
-            deform(random, third, 0.005);
-        if (change == 1)
-            scene_transform(third, (double[3][3]){{0.7, 0, 0}, {0, 1, 0}, {0, 0, 1}});
-        if (change == 2)
-            third->periodic[1] = NBOR_OPEN;
-        if (change == 3) {
-            third->count -= 10;
-            batch.systems[3].x -= 10;
-            batch.systems[3].count += 10;
-        }
-        if (change == 4) {
-            third->cell[1][1] = 0;
-            INVALID(nbor_check(run->context, stage(run, &batch), &(int32_t){0}), "system 2",
-                    "dependent");
-        } else {
-            EXPECT_EQUAL(is_stale(run, &batch), change > 0);
-        }
-        EXPECT(change > 0 || statistics_of(run).allocations == allocations);
+        other = changed(&sound, change);
+        EXPECT(is_stale(run, &other));
         EXPECT(!check_update(run, &sound));
     }
 }
