@@ -20,6 +20,37 @@ struct CubeTables {
     int32_t most_levels;
 
     NBOR_INLINE int levels() const { return *gate ? smaller(most_levels, state->cube_levels) : 0; }
+
+    // Returns how many were in that cube before.
+    NBOR_HD int64_t insert(int level, int32_t system, Vec3 cube) const {
+        const uint64_t key = key_of(system, cube);
+        for (uint64_t step = 0;; step++) {
+            CubeCount &entry = probe(level, key, step);
+            const auto found = atomic_replace<uint64_t>(&entry.key, 0, key);
+            if (found == 0 || found == key)
+                return atomic_add<int64_t>(&entry.particles, 1);
+        }
+    }
+
+    // Once all insertions are done.
+    NBOR_HD int64_t count(int level, int32_t system, Vec3 cube) const {
+        const uint64_t key = key_of(system, cube);
+        for (uint64_t step = 0;; step++)
+            if (const CubeCount &entry = probe(level, key, step);
+                entry.key == 0 || entry.key == key)
+                return entry.particles;
+    }
+
+    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube) {
+        uint64_t key = scrambled(static_cast<uint64_t>(system)) + 1;
+        for (int axis = 0; axis < 3; axis++)
+            key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
+        return key | 1;
+    }
+
+    NBOR_INLINE CubeCount &probe(int level, uint64_t key, uint64_t step) const {
+        return entries[level * size + (((key >> 1) + step) & static_cast<uint64_t>(size - 1))];
+    }
 };
 
 struct ClearCubes : CubeTables {
@@ -65,7 +96,7 @@ struct CountClosePairs : CubeTables {
         const Domain &domain = frames[system].domain;
         Vec3 cube = cubes_per_radius / domain.radius * (sources.positions[i] - domain.origin);
         for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube) {
-            const int64_t before = insert(entries + level * size, system, cube);
+            const int64_t before = insert(level, system, cube);
             close.pairs[level] += before;
             close.occupied += level == 1 && before == 0 ? 1 : 0;
         }
@@ -76,24 +107,6 @@ struct CountClosePairs : CubeTables {
         const double r =
             unknown ? 1 : clamped(rule.own_radius(sources, i) / domain.radius, 0.0, 1.0);
         close.volumes += static_cast<int64_t>(r * r * r * ClosePairs::whole_volume);
-    }
-
-    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube) {
-        uint64_t key = scrambled(static_cast<uint64_t>(system)) + 1;
-        for (int axis = 0; axis < 3; axis++)
-            key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
-        return key;
-    }
-
-    // Returns how many were in that cube before.
-    NBOR_HD int64_t insert(CubeCount *table, int32_t system, Vec3 cube) const {
-        const uint64_t key = key_of(system, cube);
-        for (uint64_t place = key >> 1;; place++) {
-            CubeCount &entry = table[place & static_cast<uint64_t>(size - 1)];
-            const auto found = atomic_replace<uint64_t>(&entry.key, 0, key | 1);
-            if (found == 0 || found == (key | 1))
-                return atomic_add<int64_t>(&entry.particles, 1);
-        }
     }
 };
 
@@ -110,15 +123,10 @@ struct CountSourcesAround : CubeTables {
         const int32_t system = points.systems ? points.systems[i] : 0;
         const Domain &domain = frames[system].domain;
         const Vec3 cube = cubes_per_radius / domain.radius * (points.positions[i] - domain.origin);
-        const uint64_t key = CountClosePairs::key_of(system, cube);
-        const auto last = static_cast<uint64_t>(size - 1);
-        uint64_t place = key >> 1;
-        while (entries[place & last].key != 0 && entries[place & last].key != (key | 1))
-            place++;
         // A cube's diagonal leaves this much of r.
         const double spare = 0.05 * domain.radius / cubes_per_radius;
-        const double found = static_cast<double>(entries[place & last].particles) *
-                             fewest_own_images(domain.lattice, spare);
+        const double found =
+            static_cast<double>(count(0, system, cube)) * fewest_own_images(domain.lattice, spare);
         close.pairs[0] += static_cast<int64_t>(smaller<double>(found, max_row_entries));
     }
 };
