@@ -73,16 +73,11 @@ struct Grid {
                                     cell.x);
     }
 
-    NBOR_INLINE CellKey sparse_key(double set, Vec3 cell) const {
-        const CellKey layer = whole_bits(set * cells.z + cell.z);
+    // Key may be one word, where key_bits() allows.
+    template <class Key = CellKey>
+    NBOR_INLINE Key sparse_key(double set, Vec3 cell) const {
+        const Key layer = whole_bits(set * cells.z + cell.z);
         return (layer * whole_bits(cells.y) + whole_bits(cell.y)) * whole_bits(cells.x) +
-               whole_bits(cell.x);
-    }
-
-    // The same, where it fits one word.
-    NBOR_INLINE uint64_t short_key(double set, Vec3 cell) const {
-        return (whole_bits(set * cells.z + cell.z) * whole_bits(cells.y) + whole_bits(cell.y)) *
-                   whole_bits(cells.x) +
                whole_bits(cell.x);
     }
 

@@ -102,7 +102,7 @@ HWY_INLINE void locate_sparse_set(const Grid &grid, double set, const Vec3 *HWY_
     for (int64_t i = begin; i < end; i++) {
         const Location location =
             grid.locate_near({positions[i].x, positions[i].y, positions[i].z});
-        keys[i] = grid.short_key(set, location.cell);
+        keys[i] = grid.sparse_key<uint64_t>(set, location.cell);
         ticks[i] = {low_word(location.point.x), low_word(location.point.y),
                     low_word(location.point.z)};
         if constexpr (with_wraps)
