@@ -104,11 +104,9 @@ struct OpenSystem {
                              axes.c == NBOR_PERIODIC};
         if (const Fault fault = reduce_lattice(frame.cell, axes, frame.repeats))
             return fault;
-        Lattice &lattice = frame.domain.lattice;
-        if (!scene.input.has_axis(NBOR_THROUGH_GHOSTS))
-            lattice = frame.repeats;
-        else if (const Fault fault = reduce_lattice(frame.cell, periodic, lattice))
-            return fault;
+        if (scene.input.has_axis(NBOR_THROUGH_GHOSTS))
+            return reduce_lattice(frame.cell, periodic, frame.domain.lattice);
+        frame.domain.lattice = frame.repeats;
         return {};
     }
 };
