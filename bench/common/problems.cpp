@@ -7,6 +7,10 @@ namespace bench {
 nbor_system Problem::system() const {
     nbor_system system = particles.system();
     system.radii = radii.empty() ? nullptr : radii.data();
+    if (!exclusions.empty()) {
+        system.exclusion_offsets = exclusion_offsets.data();
+        system.exclusions = exclusions.data();
+    }
     if (!cells.empty()) {
         system.system_count = std::ssize(cells);
         system.system_offsets = system_offsets.data();
@@ -65,6 +69,19 @@ Problem smoothed(Particles particles) {
     problem.rule.radius_rule = NBOR_RADIUS_MAX;
     problem.rule.radius_scale = kernel_reach;
     problem.rule.self_pairs = 1;
+    return problem;
+}
+
+Problem bonded_water(int cells) {
+    Problem problem = within(water(cells), 10);
+    problem.rule.skin = 2;
+    problem.rule.pairs = NBOR_HALF;
+    problem.exclusion_offsets = {0};
+    for (int64_t i = 0; i < problem.particles.count(); i++) {
+        for (const int step : {1, 2})
+            problem.exclusions.push_back(i / 3 * 3 + (i + step) % 3);
+        problem.exclusion_offsets.push_back(std::ssize(problem.exclusions));
+    }
     return problem;
 }
 

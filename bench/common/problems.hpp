@@ -11,6 +11,10 @@ struct Problem {
     nbor_options rule = sized<nbor_options>(); // only the fields that say what the list holds
     std::vector<double> radii{};
 
+    // The indices that each particle excludes, as CSR.
+    std::vector<int64_t> exclusion_offsets{};
+    std::vector<int64_t> exclusions{};
+
     // Of a batch.
     std::vector<int64_t> system_offsets{};
     std::vector<std::array<Vector, 3>> cells{};
@@ -37,6 +41,9 @@ Problem touching_grains(int count, double spread);
 // PySPH's list: r = 2 max(hi, hj), self pairs included. Each h is set so that the particle's own
 // 2 h holds 50 particles.
 Problem smoothed(Particles particles);
+
+// A half list of water at 10 + 2 angstrom, without the pairs inside a molecule.
+Problem bonded_water(int cells);
 
 // Moves every other particle into the second set.
 Problem split_in_two(const Problem &whole);

@@ -6,6 +6,7 @@
 #include "clouds.hpp"
 #include "digest.hpp"
 #include "gravity_tree.hpp"
+#include "placed_problem.hpp"
 
 namespace bench {
 namespace {
@@ -26,60 +27,6 @@ Problem full_list_of_grains(double scale) {
     grains.rule.pairs = NBOR_FULL;
     return grains;
 }
-
-// A problem's arrays in one memory space, with positions and radii in float.
-class PlacedProblem {
-  public:
-    PlacedProblem(const Problem &problem, int32_t backend)
-        : memory_(backend == NBOR_CPU ? NBOR_HOST : NBOR_DEVICE),
-          owner_(with(with(problem.rule, &nbor_options::backend, backend), &nbor_options::method,
-                      NBOR_TREE)),
-          system(placed(problem.system())), points(placed(problem.point_system())) {}
-
-    void build(Context &context) const {
-        if (points.count == 0)
-            return context.build(system);
-        context.build_index(system);
-        context.search(points);
-    }
-
-  private:
-    template <class Value>
-    const Value *copy_of(const Value *values, int64_t count) {
-        if (values == nullptr)
-            return nullptr;
-        const auto bytes = static_cast<int64_t>(count * sizeof(Value));
-        void *block = nullptr;
-        require(nbor_allocate(owner_.get(), memory_, bytes, &block));
-        blocks_.emplace_back(block,
-                             [this](void *held) { nbor_deallocate(owner_.get(), memory_, held); });
-        require(nbor_copy(owner_.get(), memory_, block, NBOR_HOST, values, bytes));
-        return static_cast<const Value *>(block);
-    }
-
-    const float *floats_of(const void *doubles, int64_t count) {
-        const auto *first = static_cast<const double *>(doubles);
-        return first ? copy_of(std::vector<float>(first, first + count).data(), count) : nullptr;
-    }
-
-    nbor_system placed(nbor_system set) {
-        set.memory = memory_;
-        set.precision = NBOR_F32;
-        set.positions = floats_of(set.positions, 3 * set.count);
-        set.radii = floats_of(set.radii, set.count);
-        set.system_offsets = copy_of(set.system_offsets, set.system_count + 1);
-        set.cell_array = copy_of(set.cell_array, 9 * set.system_count);
-        return set;
-    }
-
-    int32_t memory_;
-    Context owner_;
-    std::vector<std::shared_ptr<void>> blocks_;
-
-  public:
-    const nbor_system system;
-    const nbor_system points;
-};
 
 struct Variant {
     std::string name;
@@ -133,7 +80,7 @@ double time_gravity(const PlacedProblem &placed, const nbor_options &options,
 
 std::vector<RowDigest> answer_to(const Problem &problem) {
     Context context(with(problem.rule, &nbor_options::backend, NBOR_CPU));
-    PlacedProblem(problem, NBOR_CPU).build(context);
+    PlacedProblem(problem, NBOR_CPU, NBOR_F32).build(context);
     return digest_on_host(context.list());
 }
 
@@ -166,7 +113,7 @@ void run_job(const Job &job, const JobSettings &settings, Table &summary) {
     std::cout << "### " << job.name << ": " << job.description << "\n\n"
               << problem.particles.count() + problem.points.count() << " particles\n\n";
     const auto answer = job.is_gravity ? std::vector<RowDigest>{} : answer_to(problem);
-    const PlacedProblem placed(problem, settings.backend);
+    const PlacedProblem placed(problem, settings.backend, NBOR_F32);
 
     const std::vector<Variant> all = variants(job, settings, problem.rule);
     std::vector<double> times;
