@@ -87,7 +87,7 @@ struct Group {
     }
 
     // Owned particles are no candidates of a ghost, except in a full list.
-    NBOR_INLINE int32_t first_candidate_set(int32_t pairs) const {
+    NBOR_INLINE static int32_t first_candidate_set(int32_t set, int32_t pairs) {
         return pairs == NBOR_FULL ? 0 : set;
     }
 
@@ -109,8 +109,7 @@ struct Range {
 };
 
 // Walks the cells around a group: layers along z, pencils along y, images along x. Layer and pencil
-// numbers run on past the brick into its images. Iterations are independent, so a warp can spread
-// them over its lanes.
+// numbers run on past the brick into its images.
 //
 // A half stencil visits only what comes after the group in the order (layer, pencil, image, slot).
 // That order is antisymmetric, so each pair is met from exactly one side.
@@ -202,40 +201,7 @@ class Stencil {
         }
     }
 
-    // The same walk as a flat list, in which some ranges are empty.
-    NBOR_INLINE int64_t range_count() const {
-        const Span all = layers();
-        return static_cast<int64_t>(larger(all.last + 1 - all.first, 0.0) * most_pencils() *
-                                    most_images());
-    }
-
-    NBOR_INLINE Range range_at(int64_t item, const CellIndex &index) const {
-        const auto number = static_cast<double>(item);
-        const double pencils = floor((number + 0.5) / most_images());
-        const double layers_before = floor((pencils + 0.5) / most_pencils());
-        const Row sheet = layer(layers().first + layers_before);
-        const double y = sheet.inner.first + (pencils - layers_before * most_pencils());
-        if (y > sheet.inner.last)
-            return {};
-        const Row row = pencil(sheet, y);
-        const double x = row.inner.first + (number - pencils * most_images());
-        return x > row.inner.last ? Range{} : range(row, x, index, group_.begin);
-    }
-
   private:
-    // The most intervals that the group's reach can touch, with a margin for rounding.
-    NBOR_INLINE double most_touched(double half, double per_tick) const {
-        return floor(2 * (half + grid_.reach) * per_tick + 0.01) + 2;
-    }
-    NBOR_INLINE double most_pencils() const {
-        const double most = most_touched(group_.half.y, grid_.inverse_width.y);
-        return grid_.inverse_period.y != 0 ? most : smaller(most, grid_.cells.y);
-    }
-    NBOR_INLINE double most_images() const {
-        return grid_.inverse_period.x != 0 ? most_touched(group_.half.x, grid_.inverse_period.x)
-                                           : 1;
-    }
-
     template <int axis>
     NBOR_INLINE Span cells_within(double centre, double reach) const {
         const double extent = group_.half[axis] + reach;

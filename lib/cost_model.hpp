@@ -24,6 +24,13 @@ struct SearchCosts {
     int32_t most_unsorted;     // systems up to this size are swept whole
     int32_t unsorted_group;    // in groups of up to this size
     int32_t fewest_groups = 1; // that keep the hardware busy
+    // On a GPU, the lanes that hold a group's members. A sweep costs the same however few are used.
+    int32_t member_lanes = 0;
+
+    // The largest group_size stands for a whole warp, which may be wider.
+    NBOR_HD int32_t members_of(int32_t group_size) const {
+        return group_size == max_group_size ? larger(member_lanes, group_size) : group_size;
+    }
 };
 
 struct Workload {
@@ -86,7 +93,8 @@ NBOR_HD inline double search_cost(const Workload &work, Tuning &tuning) {
     const double per_range = per_length * (tight.x + 1.6) + 2;
     const double gathering =
         costs.group + pencils * (costs.range + costs.gather * per_range / costs.lanes);
-    return gathering / members + costs.sweep * (tuning.candidates / costs.lanes + 0.5);
+    const double idle = larger(costs.member_lanes / members, 1.0);
+    return gathering / members + idle * costs.sweep * (tuning.candidates / costs.lanes + 0.5);
 }
 
 NBOR_HD inline Tuning choose_tuning(const Workload &work) {
@@ -99,7 +107,7 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
         // Up to 1, only widths that divide r: any other reaches as many pencils as the next lower.
         double width = work.cell_size > 0 ? work.cell_size : 1.0 / 8;
         while (true) {
-            Tuning tuning{width, size, 0};
+            Tuning tuning{width, work.costs.members_of(size), 0};
             const double cost = search_cost(work, tuning);
             if (best.group_size == 0 || cost < best_cost) {
                 best = tuning;
@@ -107,7 +115,7 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
             }
             const Vec3 cube = lower_corner({width, width, width}, work.thickness);
             if (work.cell_size > 0 || width >= widest ||
-                work.density * cube.x * cube.y * cube.z > 4 * size)
+                work.density * cube.x * cube.y * cube.z > 4 * tuning.group_size)
                 break;
             width = width < 1 ? 1 / (rint(1 / width) - 1) : width * 1.25;
         }

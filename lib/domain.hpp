@@ -117,6 +117,7 @@ NBOR_HD inline Grid orient_grid(const Domain &domain, double ticks, int32_t sets
             grid.periods[k][axis] = ticks * dot(lattice.rows[k], lattice.axes[axis]);
         grid.inverse_period[k] = 1 / grid.periods[k][k];
         grid.in_cell_rows[k] = lattice.in_cell_rows[k];
+        grid.period_shifts[k] = to_shift(lattice.in_cell_rows[k]);
     }
     grid.ticks_per_length = ticks;
     grid.sets = sets;

@@ -118,6 +118,12 @@ NBOR_INLINE Shift operator-(Shift s, Shift t) {
     return {wrapping_difference(s.a, t.a), wrapping_difference(s.b, t.b),
             wrapping_difference(s.c, t.c)};
 }
+NBOR_INLINE Shift operator*(int32_t times, Shift s) {
+    const auto factor = static_cast<uint32_t>(times);
+    return {static_cast<int32_t>(factor * static_cast<uint32_t>(s.a)),
+            static_cast<int32_t>(factor * static_cast<uint32_t>(s.b)),
+            static_cast<int32_t>(factor * static_cast<uint32_t>(s.c))};
+}
 NBOR_INLINE bool is_zero(Shift s) {
     return (s.a | s.b | s.c) == 0;
 }

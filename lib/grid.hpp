@@ -24,6 +24,7 @@ struct Grid {
     Vec3 corner;       // of the brick, from the origin
     Mat3 periods;      // lower triangular; a zero row where no pair needs an image
     Mat3 in_cell_rows; // each period as a count of the caller's rows
+    Shift period_shifts[3]; // the same, modulo 2^32
     Vec3 inverse_period;
     Vec3 cells;
     Vec3 inverse_cells;
@@ -36,14 +37,17 @@ struct Grid {
     int32_t sets;  // 2 if ghosts have cells of their own, after those of the owned particles
 
     NBOR_INLINE Location locate(Vec3 position) const {
-        Vec3 p = project(position - origin, to_ticks) - corner;
-        const double wraps_z = nearest_integer(p.z * inverse_period.z - 0.5);
-        p = p - wraps_z * periods.c;
-        const double wraps_y = nearest_integer(p.y * inverse_period.y - 0.5);
-        p.x -= wraps_y * periods.b.x;
-        p.y -= wraps_y * periods.b.y;
-        const double wraps_x = nearest_integer(p.x * inverse_period.x - 0.5);
-        p.x -= wraps_x * periods.a.x;
+        const Vec3 from = position - origin;
+        Vec3 p = Vec3{along(from, to_ticks.a), along(from, to_ticks.b), along(from, to_ticks.c)} -
+                 corner;
+        const double wraps_z = interval_of(p.z, inverse_period.z);
+        p = {multiply_add(-wraps_z, periods.c.x, p.x), multiply_add(-wraps_z, periods.c.y, p.y),
+             multiply_add(-wraps_z, periods.c.z, p.z)};
+        const double wraps_y = interval_of(p.y, inverse_period.y);
+        p.x = multiply_add(-wraps_y, periods.b.x, p.x);
+        p.y = multiply_add(-wraps_y, periods.b.y, p.y);
+        const double wraps_x = interval_of(p.x, inverse_period.x);
+        p.x = multiply_add(-wraps_x, periods.a.x, p.x);
         return {p,
                 {wraps_x, wraps_y, wraps_z},
                 {cell_along(p.x, inverse_width.x, cells.x),
@@ -65,12 +69,17 @@ struct Grid {
         return to_shift(combine(periods_taken, in_cell_rows));
     }
 
+    NBOR_INLINE Shift shift_of(Shift periods_taken) const {
+        return periods_taken.a * period_shifts[0] + periods_taken.b * period_shifts[1] +
+               periods_taken.c * period_shifts[2];
+    }
+
     NBOR_INLINE double cell_count() const { return sets * cells.x * cells.y * cells.z; }
 
     // cell.x may be one past the end.
     NBOR_INLINE int32_t dense_key(double set, Vec3 cell) const {
-        return static_cast<int32_t>(((set * cells.z + cell.z) * cells.y + cell.y) * cells.x +
-                                    cell.x);
+        const double pencil = multiply_add(multiply_add(set, cells.z, cell.z), cells.y, cell.y);
+        return static_cast<int32_t>(multiply_add(pencil, cells.x, cell.x));
     }
 
     // Key may be one word, where key_bits() allows.
@@ -84,9 +93,18 @@ struct Grid {
     NBOR_HD int32_t key_bits() const { return ilogb(cell_count() * (1 + 0x1p-40)) + 1; }
 
   private:
+    NBOR_INLINE static double along(Vec3 v, Vec3 axis) {
+        return multiply_add(v.z, axis.z, multiply_add(v.y, axis.y, v.x * axis.x));
+    }
+
+    // On a boundary, either interval.
+    NBOR_INLINE static double interval_of(double ticks, double per_tick) {
+        return nearest_integer(multiply_add(ticks, per_tick, -0.5));
+    }
+
     // Rounding can leave a point just outside the brick; the slack covers that.
     NBOR_INLINE static double cell_along(double ticks, double per_tick, double count) {
-        return clamped(nearest_integer(ticks * per_tick - 0.5), 0.0, count - 1);
+        return clamped(interval_of(ticks, per_tick), 0.0, count - 1);
     }
 };
 

@@ -37,6 +37,8 @@ class ListWriter {
         const bool sized = list_.is_sized();
         const bool counts_first = !sized || list_.placement() == Placement::at_offsets;
         if (counts_first) {
+            if (!sized)
+                guess_kept_hits(scene.rule);
             queue_pass(scene, index, Placement::nowhere);
             queue_totals(scene, sized && !watching ? Placement::at_offsets : Placement::nowhere);
             if (!state_.may_run(&Gates::building))
@@ -44,7 +46,7 @@ class ListWriter {
             const Totals &totals = state_.seen().outer.totals;
             const bool overflowed = watching && sized && totals.entries > list_.view().capacity;
             if (!sized || overflowed)
-                list_.size_by_count(totals, headroom);
+                size_by_count(scene.rule, headroom);
             regrowths_ += overflowed;
             count_first_ = false;
         }
@@ -61,6 +63,31 @@ class ListWriter {
     }
 
   private:
+    static constexpr bool keeps_hits = requires(Search &search) { search.kept_hits(); };
+
+    void guess_kept_hits(const Rule &rule) {
+        if constexpr (keeps_hits)
+            if (list_.format().layout == NBOR_CSR && rule.nearest == 0)
+                search_.kept_hits().reserve_by_guess(state_.seen().plan, list_.view().rows,
+                                                     list_.format().stores_shifts());
+    }
+
+    // The list comes first: kept hits make way for it, and get a part of what it leaves.
+    void size_by_count(const Rule &rule, double headroom) {
+        const State &state = state_.seen();
+        if constexpr (keeps_hits) {
+            const double roomy = 2 * (1 + headroom) * static_cast<double>(state.outer.totals.entries);
+            if (list_.format().is_matrix() ||
+                roomy > static_cast<double>(list_.affordable_slots(roomy)))
+                search_.kept_hits().release();
+        }
+        list_.size_by_count(state.outer.totals, headroom);
+        if constexpr (keeps_hits)
+            if (list_.placement() == Placement::at_offsets && rule.nearest == 0)
+                search_.kept_hits().reserve(list_.view().rows,
+                                            static_cast<double>(state.kept_bytes), headroom);
+    }
+
     void queue_pass(const Scene &scene, const SearchIndex &index, Placement placement) {
         const SearchJob job{scene, list_.view(), placement, entry_limit_,
                             list_.format().stores_shifts()};

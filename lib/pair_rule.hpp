@@ -67,6 +67,19 @@ struct Rule {
         return entry > 0 ? entry + skin : -1;
     }
 
+    // The bits that the entry of an excluded pair gets.
+    NBOR_INLINE uint32_t marks_of_level(int32_t level) const {
+        const int32_t action = exclusion_actions[level - 1];
+        return action == NBOR_MARK          ? static_cast<uint32_t>(level) << 30
+               : action == NBOR_MOVE_TO_END ? moved_bit
+                                            : 0;
+    }
+
+    // A level whose entries get these bits, or 0 for none.
+    NBOR_INLINE int32_t level_with_marks(uint32_t marks) const {
+        return marks == 0 ? 0 : marks == marks_of_level(1) ? 1 : marks == marks_of_level(2) ? 2 : 3;
+    }
+
     NBOR_INLINE bool is_within(Vec3 d, double r) const {
         const double d2 = length_squared(d);
         const bool within = inclusive ? d2 <= r * r : d2 < r * r;
@@ -146,9 +159,7 @@ struct Judge {
                          static_cast<int32_t>(
                              clamped(repeats.lead_of_nearest(d) / largest_radius, 0.0, 1.0) *
                              no_tight_exclusion));
-        if (action == NBOR_MARK)
-            return {true, static_cast<uint32_t>(level) << 30};
-        return {action != NBOR_DROP, action == NBOR_MOVE_TO_END ? rule.moved_bit : 0};
+        return {action != NBOR_DROP, rule.marks_of_level(level)};
     }
 };
 

@@ -146,6 +146,7 @@ NBOR_HD inline void plan_tree(const Survey &survey, const PlanRequest &request, 
         if ((request.group_size == 0 || request.group_size == max_group_size) && !request.apart)
             plan.group_size = plan.group_size * request.costs.unsorted_group / max_group_size;
     }
+    plan.group_size = request.costs.members_of(plan.group_size);
     // In a cube a quarter of r wide, all are neighbors: there is nothing left to prune.
     const double cubes = finest > 0 ? 4 * survey.widest / finest : INFINITY;
     const int32_t levels = ilogb(clamped(cubes, 1.0, most_cells_per_axis / 2)) + 1;

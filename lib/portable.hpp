@@ -63,6 +63,16 @@ NBOR_INLINE double nearest_integer(double value) {
     return (value + rounding_offset) - rounding_offset;
 }
 
+// a * b + c, for values that need not be the same on every backend. A GPU fuses it, since many have
+// few units for doubles.
+NBOR_INLINE double multiply_add(double a, double b, double c) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    return fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
 // The nearest integer, modulo 2^32.
 NBOR_INLINE uint32_t low_word(double value) {
     const double sum = value + rounding_offset;
@@ -97,10 +107,25 @@ NBOR_INLINE int highest_bit(uint64_t bits) {
 #endif
 }
 
+// Of a value that is not 0.
+NBOR_INLINE int highest_bit32(uint32_t bits) {
+#if defined(__CUDA_ARCH__)
+    return 31 - __clz(static_cast<int>(bits));
+#else
+    return 31 - __builtin_clz(bits);
+#endif
+}
+
+template <class To, class From>
+NBOR_INLINE To bits_as(From value) {
+    static_assert(sizeof(To) == sizeof(From));
+    To result;
+    __builtin_memcpy(&result, &value, sizeof result);
+    return result;
+}
+
 NBOR_INLINE uint64_t to_bits(double value) {
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return bits_as<uint64_t>(value);
 }
 
 // A whole number from 0 to below 2^52. Unlike a cast, this vectorises on every instruction set.
@@ -166,6 +191,19 @@ template <class T>
 NBOR_INLINE void atomic_lower(T *target, T value) {
     for (T seen = atomic_read(target); value < seen;)
         seen = atomic_replace(target, seen, value);
+}
+
+// Replaces *target by combine(*target). Doubles are exchanged as their bits.
+template <class Combine>
+NBOR_INLINE void atomic_update(double *target, const Combine &combine) {
+    auto *word = reinterpret_cast<uint64_t *>(target);
+    for (uint64_t seen = atomic_read(word);;) {
+        const uint64_t wanted = to_bits(combine(bits_as<double>(seen)));
+        const uint64_t found = wanted == seen ? seen : atomic_replace(word, seen, wanted);
+        if (found == seen)
+            return;
+        seen = found;
+    }
 }
 
 } // namespace nbor

@@ -55,7 +55,8 @@ struct ListState {
 struct SearchCounters {
     int64_t entries;
     int64_t candidates;
-    int64_t slots; // handed out to appended rows
+    int64_t slots;      // handed out to appended rows
+    int64_t kept_bytes; // that a GPU's count needs to keep all its hits
 };
 
 struct State {
@@ -73,6 +74,7 @@ struct State {
     int32_t refits_since_sort;
     SearchCounters counters;
     int64_t candidates;
+    int64_t kept_bytes;
     int64_t slots; // up to the end of the last row, unless rows are pitched
     int64_t close_pairs;
     int32_t cube_levels;

@@ -30,8 +30,8 @@ class Surveyor {
     template <class Executor>
     static void queue_bounds(Executor &executor, const Scene &scene) {
         executor.template reduce<Bounds>(scene.input.total, Ingest{scene}, KeepBounds{scene});
-        if (scene.input.systems > 0)
-            executor.each_row(scene.input.systems, BoundSystem{scene});
+        if (const BoundSystems bound{scene}; scene.input.systems > 0)
+            executor.each_row(bound.items(), bound);
     }
 
     template <class Executor>

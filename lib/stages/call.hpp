@@ -71,6 +71,8 @@ struct OpenSystem {
         Fault fault =
             apart ? given.read_range(scene.input, system) : given.read(scene.input, system);
         frame.particles = given.range;
+        if (scene.input.systems > 0)
+            keep_box(scene, {}, frame); // BoundSystems widens it
         if (!fault && !apart)
             fault = take(given, frame, opening);
         // The nearest may be many short rows away, across the gap along a long one. The option may

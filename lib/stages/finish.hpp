@@ -35,6 +35,7 @@ struct CheckRoom {
         const SearchCounters counters = state->counters;
         state->counters = {};
         state->candidates = counters.candidates;
+        state->kept_bytes = counters.kept_bytes;
         state->outer.totals = totals;
         list.total_counts[list.rows] = 0;
         // The search may have stopped early, so the totals mean nothing.

@@ -124,26 +124,61 @@ struct KeepBounds {
     }
 };
 
-// For each system of a batch.
-struct BoundSystem {
+// Finds the boxes of a batch's systems, and each particle's system. One team takes the first run of
+// each system. Others take the rest of a large system, one for each run of the whole batch.
+struct BoundSystems {
     static constexpr int weight = 64;
+    static constexpr int32_t run = 512;
 
     Scene scene;
 
+    int64_t items() const { return scene.input.systems + divide_up(scene.input.total, run); }
+
     template <class Team>
-    NBOR_HD void operator()(int64_t system, const Team &team) const {
+    NBOR_HD void operator()(int64_t item, const Team &team) const {
         if (!scene.state->gates.building)
             return;
+        const bool is_first_run = item < scene.input.systems;
+        const int64_t start = (item - scene.input.systems) * run;
+        const auto system = static_cast<int32_t>(is_first_run ? item : system_holding(start));
         Frame &frame = scene.frames[system];
+        const ParticleRange all = frame.particles;
+        const int64_t rest = int64_t{all.begin} + run;
+        const int64_t begin = is_first_run ? all.begin : larger(start, rest);
+        const int64_t end = smaller<int64_t>(is_first_run ? rest : start + run, all.end);
+        if (begin >= end)
+            return;
+
         Box box;
-        for (int64_t i = int64_t{frame.particles.begin} + team.lane, end = frame.particles.end;
-             i < end; i += Team::size) {
+        for (int64_t i = begin + team.lane; i < end; i += Team::size) {
             box.add(scene.snapshot.positions[i]);
-            scene.systems[i] = static_cast<int32_t>(system);
+            scene.systems[i] = system;
         }
         box = team.merged(box);
-        if (team.lane == 0)
-            keep_box(scene, box, frame);
+        if (team.lane != 0)
+            return;
+        if (all.count() <= run)
+            return keep_box(scene, box, frame);
+        widen(frame.box, box);
+        if (!scene.sources.apart)
+            widen(frame.source_box, box);
+    }
+
+  private:
+    NBOR_HD int64_t system_holding(int64_t particle) const {
+        int64_t system = 0;
+        for (int64_t left = scene.input.systems; left > 0; left /= 2)
+            if (scene.frames[system + left / 2].particles.end <= particle)
+                system += left - left / 2;
+        return system;
+    }
+
+    // Other teams may widen it at the same time.
+    NBOR_HD static void widen(Box &shared, const Box &own) {
+        for (int axis = 0; axis < 3; axis++) {
+            atomic_update(&shared.low[axis], [&](double x) { return smaller(x, own.low[axis]); });
+            atomic_update(&shared.high[axis], [&](double x) { return larger(x, own.high[axis]); });
+        }
     }
 };
 

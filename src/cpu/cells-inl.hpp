@@ -38,7 +38,7 @@ class CellGatherer {
         if (scene_.sources.apart)
             flush(worker_.index.row_cells, worker_.row_traits);
         int64_t first_ghost = 0;
-        for (int32_t set = group_.first_candidate_set(pairs); set < grid_.sets; set++) {
+        for (int32_t set = Group::first_candidate_set(group_.set, pairs); set < grid_.sets; set++) {
             if (BoxStencil::suits(grid_, cells))
                 BoxStencil(grid_, group_, set, pairs == NBOR_HALF).each_range(cells, *this);
             else

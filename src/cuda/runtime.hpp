@@ -43,6 +43,12 @@ struct Runtime : Api, gpu::HardwareBlock {
             words[k] = __shfl_sync(all_lanes, words[k], lane);
     }
 
+#if __CUDA_ARCH__ >= 800
+    static NBOR_KERNEL_CODE int32_t largest(int32_t value) {
+        return __reduce_max_sync(all_lanes, value);
+    }
+#endif
+
     static NBOR_KERNEL_CODE int uniform(int value) {
         return __shfl_sync(all_lanes, value, 0);
     }

@@ -6,8 +6,12 @@
 #include "lib/pipeline.hpp"
 #include "src/gpu/dense_binning.hpp"
 #include "src/gpu/executor.hpp"
+#include "src/gpu/gather/cell_gather.hpp"
+#include "src/gpu/gather/tree_gather.hpp"
+#include "src/gpu/nearest_kernel.hpp"
 #include "src/gpu/search_kernel.hpp"
-#include "src/gpu/tree_kernel.hpp"
+#include "src/gpu/sinks/hit_store.hpp"
+#include "src/gpu/sinks/list_sink.hpp"
 
 namespace nbor::gpu {
 
@@ -18,13 +22,13 @@ class WarpSearch {
     static constexpr bool uses_index = true;
 
     WarpSearch(Executor<Runtime> &executor, Pool &pool)
-        : executor_(executor), nearest_scratch_(pool) {}
+        : executor_(executor), nearest_scratch_(pool), kept_hits_(pool, Runtime::width) {}
 
     void configure(const nbor_options &options) { wished_block_size_ = options.block_size; }
 
     // In instructions per warp, counted from the source and not yet fitted on a GPU.
     static SearchCosts costs() {
-        return {Runtime::width, 700, 10, 70, 18, 150, 64, 256, 32, warps_to_fill_a_gpu};
+        return {Runtime::width, 800, 8, 55, 7, 150, 64, 256, 32, 512, Runtime::width};
     }
 
     void reserve(IndexStore &store, int32_t particles) {
@@ -52,22 +56,21 @@ class WarpSearch {
                       : warps < warps_to_fill_a_gpu ? 64
                                                     : 128;
         const Input &input = job.scene.input;
+        const typename CellGather<Runtime>::Index cells{index.row_cells, index.cells};
         if (k > 0)
             executor_.launch_warps(
                 warps, block_size_,
                 NearestKernel<Runtime>{job, index.tree, nearest_scratch_.data(), warps});
         else if (index.method == NBOR_TREE)
-            executor_.launch_warps(warps, block_size_, TreeKernel<Runtime>{job, index.tree, warps});
-        else if (Screen::is_plain(job.scene.rule, input, input.has_ghosts()) && !job.with_shifts)
-            executor_.launch_warps(
-                warps, block_size_,
-                SearchKernel<Runtime, false>{job, index.row_cells, index.cells, warps});
+            launch<TreeGather<Runtime>, true>(job, index.tree, warps);
+        else if (Screen::is_plain(job.scene.rule, input, input.has_ghosts()))
+            launch<CellGather<Runtime>, false>(job, cells, warps);
         else
-            executor_.launch_warps(
-                warps, block_size_,
-                SearchKernel<Runtime, true>{job, index.row_cells, index.cells, warps});
+            launch<CellGather<Runtime>, true>(job, cells, warps);
         return 0;
     }
+
+    HitStore &kept_hits() { return kept_hits_; }
 
     static bool has_finished_rows() { return false; }
 
@@ -80,6 +83,27 @@ class WarpSearch {
     // About 130 multiprocessors with 16 warps each.
     static constexpr int32_t warps_to_fill_a_gpu = 2048;
 
+    template <class Gather, bool general>
+    void launch(const SearchJob &job, const typename Gather::Index &index, int64_t warps) {
+        constexpr int bytes = sink_scratch_bytes<Runtime, Gather>;
+        State &state = *job.scene.state;
+        const SearchView view = SearchView::of(job.scene, job.list.rows);
+        const SearchReport report(job.scene);
+        const ListTarget target{job.list,        job.placement,           index.rows.wraps,
+                                kept_hits_.for_pass(job), &state.counters.entries, job.entry_limit,
+                                &state.reported};
+        if (job.with_shifts)
+            executor_.launch_warps(
+                warps, block_size_,
+                SearchKernel<Runtime, Gather, general, ListSink<Runtime, true, bytes>>{
+                    view, report, index, target, warps});
+        else
+            executor_.launch_warps(
+                warps, block_size_,
+                SearchKernel<Runtime, Gather, general, ListSink<Runtime, false, bytes>>{
+                    view, report, index, target, warps});
+    }
+
     // Each has scratch in global memory, up to 64 MB in all.
     static int64_t nearest_warps(int32_t k, int64_t rows) {
         const int64_t most = smaller<int64_t>((64 << 20) / NearestScratch::bytes(k),
@@ -89,6 +113,7 @@ class WarpSearch {
 
     Executor<Runtime> &executor_;
     Buffer<char> nearest_scratch_;
+    HitStore kept_hits_;
     DenseBinning binning_{};
     int32_t wished_block_size_ = 0;
     int32_t block_size_ = 0;

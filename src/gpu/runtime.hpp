@@ -31,6 +31,7 @@
 //   Site                                 where in the source a call is; only the emulator keeps it
 //   ballot(vote, site), popcount(mask)
 //   shuffle(words, lane, site)           replaces an array of uint32_t with that lane's
+//   largest(value)                       of all lanes' int32_t; only if one instruction does it
 //   uniform(value)                       tells the compiler that all lanes have this int
 //   sync_warp(site), sync_block(site)    the only calls that order accesses to memory
 //   scratch<Scratch>(warp)               of that warp of the block
@@ -47,6 +48,15 @@
 #define NBOR_KERNEL_CODE __device__ inline __attribute__((always_inline))
 #else
 #define NBOR_KERNEL_CODE inline
+#endif
+
+// Arrays stay in registers only if their loops are unrolled. Rare loops stay rolled, to be short.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define NBOR_UNROLLED _Pragma("unroll")
+#define NBOR_ROLLED _Pragma("unroll 1")
+#else
+#define NBOR_UNROLLED
+#define NBOR_ROLLED
 #endif
 
 namespace nbor::gpu {

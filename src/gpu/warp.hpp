@@ -23,7 +23,19 @@ struct Warp {
         return Runtime::ballot(vote, site);
     }
 
+    NBOR_KERNEL_CODE bool any(bool vote, Site site = {}) const { return ballot(vote, site) != 0; }
+
     NBOR_KERNEL_CODE Mask lanes_below() const { return (Mask{1} << lane) - 1; }
+
+    // How many of these lanes are below this one.
+    NBOR_KERNEL_CODE int rank_among(Mask lanes) const { return popcount(lanes & lanes_below()); }
+
+    // Of a mask that is not empty. Clears that bit.
+    static NBOR_KERNEL_CODE int take_highest(Mask &mask) {
+        const int bit = size == 32 ? highest_bit32(static_cast<uint32_t>(mask)) : highest_bit(mask);
+        mask ^= Mask{1} << bit;
+        return bit;
+    }
 
     static NBOR_KERNEL_CODE int popcount(Mask mask) { return Runtime::popcount(mask); }
 
@@ -47,6 +59,24 @@ struct Warp {
     template <class T>
     NBOR_KERNEL_CODE T shuffle_xor(T value, int bits, Site site = {}) const {
         return shuffle(value, lane ^ bits, site);
+    }
+
+    NBOR_KERNEL_CODE int32_t largest(int32_t value, Site site = {}) const {
+        if constexpr (requires { Runtime::largest(value); })
+            value = Runtime::largest(value);
+        else
+            for (int bit = 1; bit < size; bit *= 2)
+                value = larger(value, shuffle_xor(value, bit, site));
+        return value;
+    }
+
+    NBOR_KERNEL_CODE int32_t smallest(int32_t value, Site site = {}) const {
+        return ~largest(~value, site);
+    }
+
+    // Of values that are not negative, which are ordered as their bits are.
+    NBOR_KERNEL_CODE float largest(float value, Site site = {}) const {
+        return bits_as<float>(largest(bits_as<int32_t>(value), site));
     }
 
     NBOR_KERNEL_CODE void sync(Site site = {}) const { Runtime::sync_warp(site); }

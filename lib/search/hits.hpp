@@ -1,0 +1,47 @@
+// What a search hands out, and what a sink must do with it. The search knows no layout, and a sink
+// knows no cells and no tree.
+//
+// The lanes of a team work together. Each holds one row of a group and one candidate of a run:
+//
+//                     candidates, one in each lane
+//                     0 1 2 3 4 5 ...
+//     row of lane 0   . x x . . x      <- its mask
+//     row of lane 1   x . x . x .
+#pragma once
+
+#include <type_traits>
+
+#include "lib/geometry.hpp"
+
+namespace nbor {
+
+// The row of a lane beyond the end of its group. Its masks are empty.
+inline constexpr int32_t no_row = -1;
+
+// One lane's share of the hits between a group of rows and a run of candidates.
+template <class Mask>
+struct Hits {
+    Mask mask;         // bit k: this lane's row and the candidate of lane k are a pair, exactly
+    int32_t candidate; // this lane's; any particle if no mask names it
+    Shift shift;       // S of a pair with that candidate, less the wraps of the row's particle
+    uint32_t marks;    // to be added to each entry, the same in all lanes
+};
+
+// Rows come in batches, each named by the place of its first row in the search's order. All lanes
+// make each call together, in this order:
+//
+//     if (open_batch) { { open_group; take...; close_group }...; close_batch }
+//
+// open_batch returns false if the sink needs no search of that batch. Hits::shift is set only for a
+// sink that wants shifts. Hits arrive in an order that the input and the options alone decide.
+template <class Sink, class Mask>
+concept HitSink = requires(Sink sink, int32_t batch, int32_t row, const Hits<Mask> &hits) {
+    std::bool_constant<Sink::wants_shifts>{};
+    requires std::is_same_v<decltype(sink.open_batch(batch)), bool>;
+    sink.open_group(row);
+    sink.take(hits);
+    sink.close_group();
+    sink.close_batch();
+};
+
+} // namespace nbor

@@ -1,0 +1,105 @@
+// Forms a warp's groups from the cells, and finds the ranges that hold their candidates.
+#pragma once
+
+#include "lib/search/view.hpp"
+#include "src/gpu/gather/cell_stencil.hpp"
+#include "src/gpu/gather/group_box.hpp"
+
+namespace nbor::gpu {
+
+template <class Runtime>
+class CellGather {
+  public:
+    static constexpr int width = Runtime::width;
+    static constexpr bool has_extents = false;
+
+    using Centre = LowTicks;
+    using Table = RangeTable<Centre, width>;
+
+    struct Index {
+        CellIndex rows, sources;
+    };
+
+    struct Scratch {
+        Table table;
+        StencilOrigin origin;
+    };
+
+    // The slots of the groups that the batch at `first` stands for.
+    NBOR_KERNEL_CODE static ParticleRange batch(const SearchView &view, const Index &,
+                                                int32_t first, int32_t size,
+                                                const Warp<Runtime> &) {
+        return {first, first + smaller(size, view.rows - first)};
+    }
+
+    NBOR_KERNEL_CODE CellGather(const SearchView &view, const Index &index, Scratch &scratch,
+                                const Warp<Runtime> &warp)
+        : view_(view), index_(index), scratch_(scratch), warp_(warp) {}
+
+    // The first group of these slots.
+    NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange slots) {
+        const Grid &grid = view_.frames->grid;
+        const CellIndex &rows = index_.rows;
+        const int32_t first = slots.begin;
+        const int32_t set = view_.has_two_sets() ? Group::apart : first < view_.input.owned ? 0 : 1;
+        Group group = Group::starting_at(first, slots.end, set, view_.positions[rows.order[first]],
+                                         *view_.plan, grid, rows);
+        const int32_t members = group.end - first;
+        const int32_t slot = warp_.lane < members ? first + warp_.lane : first;
+        const Shift own = ticks_to({rows.x[first], rows.y[first], rows.z[first]}, rows, slot);
+        const Shift low{warp_.smallest(own.a), warp_.smallest(own.b), warp_.smallest(own.c)};
+        const Shift high{warp_.largest(own.a), warp_.largest(own.b), warp_.largest(own.c)};
+        const Shift middle{(low.a + high.a) >> 1, (low.b + high.b) >> 1, (low.c + high.c) >> 1};
+        const Offset half = to_offset(high - middle);
+
+        warp_.sync();
+        if (warp_.lane == 0)
+            scratch_.origin = {group.centre + to_vector(middle), group.cell.y, group.cell.z, half,
+                               first, group.end, set};
+        warp_.sync();
+        const auto slack = static_cast<float>(grid.slack);
+        const Reach reach{static_cast<float>(grid.radius), 0, 0,
+                          2 * slack + 0x1p-20F * (half.x + half.y + half.z)};
+        return {members, 0, {to_offset(own - middle), 0, rows.order[slot]}, {half, reach, slack}};
+    }
+
+    // Fills the table with the last group's ranges and calls read(), once or more.
+    template <class Read>
+    NBOR_KERNEL_CODE void each_table(const Read &read) {
+        const Grid &grid = view_.frames->grid;
+        const StencilOrigin &group = scratch_.origin;
+        const bool half = view_.rule.pairs == NBOR_HALF;
+        int32_t set = Group::first_candidate_set(group.set, view_.rule.pairs);
+        for (int64_t item = 0; set < grid.sets; read()) {
+            const CellStencil stencil(grid, group, set, half);
+            auto [range, is_home] = stencil.at(item + warp_.lane, index_.sources);
+            range.begin = half && is_home ? group.begin : range.begin;
+            scratch_.table.fill(range, is_home, {group.begin, group.end}, warp_);
+            item = item + width < stencil.size() ? item + width : 0;
+            set += item == 0 ? 1 : 0;
+        }
+    }
+
+    NBOR_KERNEL_CODE Particle candidate(const Centre &centre, int32_t slot) const {
+        return {to_offset(ticks_to(centre, index_.sources, slot)), 0, index_.sources.order[slot]};
+    }
+
+  private:
+    NBOR_KERNEL_CODE static Shift ticks_to(const LowTicks &from, const CellIndex &cells,
+                                           int32_t slot) {
+        return {ticks_between(from.x, cells.x[slot]), ticks_between(from.y, cells.y[slot]),
+                ticks_between(from.z, cells.z[slot])};
+    }
+
+    NBOR_KERNEL_CODE static Offset to_offset(Shift ticks) {
+        return {static_cast<float>(ticks.a), static_cast<float>(ticks.b),
+                static_cast<float>(ticks.c)};
+    }
+
+    const SearchView &view_;
+    const Index &index_;
+    Scratch &scratch_;
+    const Warp<Runtime> &warp_;
+};
+
+} // namespace nbor::gpu

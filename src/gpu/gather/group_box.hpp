@@ -1,0 +1,45 @@
+// A group as the sweep sees it, whichever index formed it.
+#pragma once
+
+#include "lib/tree/tree_index.hpp"
+#include "src/gpu/runtime.hpp"
+
+namespace nbor::gpu {
+
+// A member or a candidate, in ticks from the group's centre.
+struct Particle {
+    Offset at;
+    float extent; // as in CurveSlots; 0 in cells, whose reach is that of the largest r
+    int32_t index;
+};
+
+struct GroupBox {
+    Offset half; // of its sides
+    Reach reach;
+    float slack; // the grid's
+
+    NBOR_KERNEL_CODE bool reaches(const Particle &candidate, float distance) const {
+        const float x = fmaxf(fabsf(candidate.at.x) - half.x, 0);
+        const float y = fmaxf(fabsf(candidate.at.y) - half.y, 0);
+        const float z = fmaxf(fabsf(candidate.at.z) - half.z, 0);
+        return fmaf(x, x, fmaf(y, y, z * z)) < squared(distance);
+    }
+
+    // Bounds the error of the sweep's d2 - r2, for candidates within `distance` of the box.
+    // docs/design.md derives it.
+    NBOR_KERNEL_CODE float rounding_band(float distance) const {
+        const float moved = slack + 0x1p-22F * (half.x + half.y + half.z + 2 * distance);
+        const float corner2 = squared(half.x) + squared(half.y) + squared(half.z);
+        return (1 + 0x1p-10F) * moved * (2 * distance + moved) +
+               0x1p-24F * (48 * corner2 + 40 * squared(distance));
+    }
+};
+
+struct WarpGroup {
+    int32_t members;
+    int32_t system;
+    Particle own; // this lane's member, or the first one in lanes beyond the group
+    GroupBox box;
+};
+
+} // namespace nbor::gpu

@@ -1,0 +1,154 @@
+// Forms a warp's groups from the tree's order, and walks the tree for the ranges that hold their
+// candidates.
+#pragma once
+
+#include "lib/search/view.hpp"
+#include "lib/tree/walk.hpp"
+#include "src/gpu/gather/group_box.hpp"
+#include "src/gpu/gather/ranges.hpp"
+
+namespace nbor::gpu {
+
+// Of a group's members, as offsets from the first.
+struct MemberBounds {
+    Offset low, high;
+
+    NBOR_KERNEL_CODE void merge(const MemberBounds &other) {
+        low = {fminf(low.x, other.low.x), fminf(low.y, other.low.y), fminf(low.z, other.low.z)};
+        high = {fmaxf(high.x, other.high.x), fmaxf(high.y, other.high.y),
+                fmaxf(high.z, other.high.z)};
+    }
+};
+
+template <class Runtime>
+class TreeGather {
+  public:
+    static constexpr int width = Runtime::width;
+    static constexpr bool has_extents = true;
+
+    using Centre = SplitPoint;
+    using Table = RangeTable<Centre, width>;
+    using Index = TreeIndex;
+
+    struct Scratch {
+        Table table;
+        TreeGroup group;
+        WalkStack stack;
+    };
+
+    // The slots of the groups that the batch at `first` stands for.
+    NBOR_KERNEL_CODE static ParticleRange batch(const SearchView &view, const Index &tree,
+                                                int32_t first, int32_t size,
+                                                const Warp<Runtime> &warp) {
+        const int32_t next = first + smaller(size, view.rows - first);
+        return {highest_seam(view, tree, first, size, Seams::barrier, warp),
+                highest_seam(view, tree, next, size, Seams::barrier, warp)};
+    }
+
+    NBOR_KERNEL_CODE TreeGather(const SearchView &view, const Index &tree, Scratch &scratch,
+                                const Warp<Runtime> &warp)
+        : view_(view), tree_(tree), scratch_(scratch), team_{warp} {}
+
+    // The first group of these slots.
+    NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange slots) {
+        const CurveSlots &rows = tree_.rows;
+        const int32_t first = slots.begin;
+        const Grid &grid = grid_at(first);
+        const int32_t end = highest_seam(view_, tree_, first + 1, view_.plan->group_size,
+                                         rows.seams.heights[first], team_);
+        int32_t slot = team_.lane < end - first ? first + team_.lane : first;
+        const Offset offset = rows.point(slot).from(rows.point(first));
+        const MemberBounds bounds = team_.merged(MemberBounds{offset, offset});
+        TreeGroup group{first, end, {}, {}, {}};
+        group.set_box(rows.point(first).whole(), bounds.low, bounds.high,
+                      team_.largest(rows.extent(slot)), view_.rule, grid);
+        if (group.is_blurred(grid)) {
+            slot = first;
+            group.end = first + 1;
+            group.set_box(rows.point(first).whole(), {}, {}, rows.extent(first), view_.rule, grid);
+        }
+
+        team_.sync();
+        if (team_.lane == 0)
+            scratch_.group = group;
+        team_.sync();
+        return {group.end - first,
+                view_.system_of(rows.order[first]),
+                particle_at(rows, SplitPoint::of(group.centre), slot),
+                {SplitPoint::narrowed(group.half), group.reach, static_cast<float>(grid.slack)}};
+    }
+
+    // Fills the table with the last group's ranges and calls read(), once or more.
+    template <class Read>
+    NBOR_KERNEL_CODE void each_table(const Read &read) {
+        const TreeGroup &group = scratch_.group;
+        const Grid &grid = grid_at(group.begin);
+        const int32_t pairs = view_.rule.pairs;
+        const Roots roots =
+            Roots::of(tree_.rows.order[group.begin], view_.systems, view_.input, pairs, grid);
+        for (int32_t root = roots.first; root < roots.end; root++) {
+            Walk walk(tree_.nodes, root, grid, group, pairs == NBOR_HALF, scratch_.stack, team_);
+            for (bool more = true; more; read())
+                more = fill_table(walk);
+        }
+    }
+
+    NBOR_KERNEL_CODE Particle candidate(const Centre &centre, int32_t slot) const {
+        return particle_at(tree_.sources, centre, slot);
+    }
+
+  private:
+    using Walk = TreeWalk<Team<Runtime>>;
+
+    // As in Seams, with a lane for each slot: the first seam that is high enough, else the highest.
+    NBOR_KERNEL_CODE static int32_t highest_seam(const SearchView &view, const Index &tree,
+                                                 int32_t first, int32_t count, int enough,
+                                                 const Warp<Runtime> &warp) {
+        const bool is_real = warp.lane < count && warp.lane <= view.rows - first;
+        const int height = is_real ? tree.rows.seams.heights[first + warp.lane] : -1;
+        const auto high = warp.ballot(height >= enough);
+        const int32_t highest = warp.largest(height * width + warp.lane);
+        return first + (high != 0 ? lowest_bit(high) : highest & (width - 1));
+    }
+
+    NBOR_KERNEL_CODE static Particle particle_at(const CurveSlots &slots, const Centre &centre,
+                                                 int32_t slot) {
+        return {slots.point(slot).from(centre), slots.extent(slot), slots.order[slot]};
+    }
+
+    NBOR_KERNEL_CODE const Grid &grid_at(int32_t slot) const {
+        return view_.frames[view_.system_of(tree_.rows.order[slot])].grid;
+    }
+
+    // Each lane keeps one of the walk's next ranges. Returns whether there may be more.
+    NBOR_KERNEL_CODE bool fill_table(Walk &walk) {
+        Vec3 centre{};
+        Vec3 image{};
+        int32_t own_begin = 0;
+        int32_t own_end = 0;
+        bool more = true;
+        for (int count = 0; more && count < width; more = count == width || walk.next_image()) {
+            if (team_.lane >= count) {
+                centre = walk.centre();
+                image = walk.image();
+            }
+            for (int32_t begin, end; count < width && walk.next_range(begin, end); count++) {
+                own_begin = team_.lane == count ? begin : own_begin;
+                own_end = team_.lane == count ? end : own_end;
+            }
+        }
+        const Shift periods = to_shift(image);
+        scratch_.table.fill({SplitPoint::of(centre), periods, static_cast<uint32_t>(own_begin),
+                             static_cast<uint32_t>(own_end)},
+                            is_zero(periods) && !view_.has_two_sets(),
+                            {scratch_.group.begin, scratch_.group.end}, team_);
+        return more;
+    }
+
+    const SearchView &view_;
+    const Index &tree_;
+    Scratch &scratch_;
+    Team<Runtime> team_;
+};
+
+} // namespace nbor::gpu

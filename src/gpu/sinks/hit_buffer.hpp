@@ -1,0 +1,92 @@
+// The hits of a group, held in shared memory until there are enough to be expanded into entries.
+#pragma once
+
+#include "lib/search/hits.hpp"
+#include "src/gpu/warp.hpp"
+
+namespace nbor::gpu {
+
+// What a hit on one candidate puts in a row.
+template <bool with_shifts>
+struct Entry {
+    int32_t neighbor;
+};
+
+template <>
+struct alignas(16) Entry<true> {
+    int32_t neighbor;
+    Shift shift; // less the wraps of the row's particle
+};
+
+// Each lane writes one element of both arrays.
+template <class Runtime, bool with_shifts>
+struct HitWord {
+    Entry<with_shifts> entries[Runtime::width];
+    typename Runtime::Mask masks[Runtime::width];
+};
+
+// Words fill it from the last to the first, because a mask's highest bit is the cheapest to find.
+// So a row has its entries in the order of their words, wherever the buffer was emptied.
+template <class Runtime, bool with_shifts, int capacity>
+class HitBuffer {
+  public:
+    static_assert(capacity >= 1 && capacity <= 32);
+    using Mask = typename Runtime::Mask;
+    using Word = HitWord<Runtime, with_shifts>;
+
+    // Gives one lane's entries, one after the other.
+    class Reader {
+      public:
+        NBOR_KERNEL_CODE explicit Reader(const HitBuffer &buffer)
+            : words_(buffer.words_), lane_(buffer.lane_), unread_(buffer.with_hits_) {}
+
+        NBOR_KERNEL_CODE Entry<with_shifts> next() {
+            if (mask_ == 0) {
+                const int word = highest_bit32(unread_);
+                unread_ ^= 1U << word;
+                entries_ = words_[word].entries;
+                mask_ = words_[word].masks[lane_];
+            }
+            return entries_[Warp<Runtime>::take_highest(mask_)];
+        }
+
+      private:
+        const Word *words_;
+        int lane_;
+        uint32_t unread_;
+        const Entry<with_shifts> *entries_ = words_->entries;
+        Mask mask_ = 0;
+    };
+
+    NBOR_KERNEL_CODE HitBuffer(Word *words, int lane) : words_(words), lane_(lane) {}
+
+    NBOR_KERNEL_CODE void add(Mask mask, const Entry<with_shifts> &entry) {
+        Word &word = words_[--free_];
+        word.entries[lane_] = entry;
+        word.masks[lane_] = mask;
+        with_hits_ |= mask != 0 ? 1U << free_ : 0;
+        hits_ += Warp<Runtime>::popcount(mask);
+    }
+
+    NBOR_KERNEL_CODE void clear() {
+        free_ = capacity;
+        with_hits_ = 0;
+        hits_ = 0;
+    }
+
+    NBOR_KERNEL_CODE bool is_full() const { return free_ == 0; }
+    NBOR_KERNEL_CODE int word_count() const { return capacity - free_; }
+    // The oldest is the first.
+    NBOR_KERNEL_CODE const Word &word(int k) const { return words_[capacity - 1 - k]; }
+    // Of this lane's row.
+    NBOR_KERNEL_CODE uint32_t hits() const { return hits_; }
+
+  private:
+    Word *words_;
+    int lane_;
+    int free_ = capacity;
+    uint32_t with_hits_ = 0; // a bit for each word in which this lane's mask is not empty
+    uint32_t hits_ = 0;
+};
+
+} // namespace nbor::gpu

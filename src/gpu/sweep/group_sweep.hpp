@@ -1,0 +1,170 @@
+// Turns the ranges of one group into exact hits. Each lane has one member.
+#pragma once
+
+#include "lib/search/hits.hpp"
+#include "src/gpu/sweep/filter_screen.hpp"
+
+namespace nbor::gpu {
+
+template <int width>
+struct SweepScratch {
+    StagingRing<width> ring;
+    WordValues<width> values;
+};
+
+// `general` adds filters and several cutoffs, as run-time flags.
+template <class Runtime, class Gather, bool general, class Sink>
+class GroupSweep {
+  public:
+    static constexpr int width = Runtime::width;
+    using Mask = typename Runtime::Mask;
+    using Table = typename Gather::Table;
+
+    NBOR_KERNEL_CODE GroupSweep(const SearchView &view, const SearchReport &report,
+                                const typename Gather::Index &index, const WarpGroup &group,
+                                const Table &table, SweepScratch<width> &scratch,
+                                const Warp<Runtime> &warp)
+        : view_(view), report_(report), index_(index), group_(group),
+          frame_(view.frames[group.system]), table_(table), values_(scratch.values), warp_(warp),
+          staging_(scratch.ring, warp), distances_(view, frame_.grid, group.own),
+          filters_(view, frame_.grid, group.own.index), is_member_(warp.lane < group.members),
+          allowed_(is_member_ ? ~Mask{0} : 0), reach_(group.box.reach.to(0.0F)) {
+        if (!view.has_two_sets())
+            stage_members();
+    }
+
+    // Sweeps all of the table, since the staged candidates name their ranges in it.
+    NBOR_KERNEL_CODE void read_table(const Gather &gather, Sink &sink) {
+        RangeCursor<typename Gather::Centre, width> cursor(warp_.lane);
+        for (bool more = true; more || staging_.count() > 0;) {
+            while (more && staging_.count() < width) {
+                const bool is_real = cursor.advance(table_);
+                Particle candidate{};
+                if (is_real)
+                    candidate = gather.candidate(table_.ranges[cursor.range].centre,
+                                                 static_cast<int32_t>(cursor.slot));
+                stage(is_real, candidate, cursor.range);
+                more = !warp_.any(!is_real);
+            }
+            if (staging_.count() > 0)
+                staging_.take_word(Table::members, [&](const CandidateWord &word)
+                                                       NBOR_INLINE_LAMBDA { sweep(word, sink); });
+        }
+    }
+
+    NBOR_KERNEL_CODE int64_t candidates() const { return candidates_; }
+
+  private:
+    // The level of each excluded pair whose entry is marked, in two binary digits.
+    struct Levels {
+        Mask ones = 0, twos = 0;
+    };
+
+    // They come first, so that one mask states the rules for half lists and self pairs.
+    NBOR_KERNEL_CODE void stage_members() {
+        staging_.add(is_member_, group_.own, Table::members);
+        if constexpr (Gather::has_extents)
+            reach_ = group_.box.reach.to(group_.own.extent);
+        if (view_.rule.pairs == NBOR_HALF)
+            allowed_ &= ~warp_.lanes_below();
+        if (!view_.rule.self_pairs)
+            allowed_ &= ~(Mask{1} << warp_.lane);
+    }
+
+    NBOR_KERNEL_CODE void stage(bool is_real, const Particle &candidate, int range) {
+        const float reach = Gather::has_extents ? group_.box.reach.to(candidate.extent) : reach_;
+        const bool is_near = is_real & group_.box.reaches(candidate, reach);
+        if constexpr (Gather::has_extents)
+            reach_ = is_near ? fmaxf(reach_, reach) : reach_;
+        staging_.add(is_near, candidate, range);
+    }
+
+    NBOR_KERNEL_CODE void sweep(const CandidateWord &word, Sink &sink) {
+        const float band =
+            group_.box.rounding_band(Gather::has_extents ? warp_.largest(reach_) : reach_);
+        Screened<Mask> found = distances_(word, band, values_, warp_);
+        const Mask allowed = allowed_ & (~Mask{0} >> (width - word.count));
+        allowed_ = is_member_ ? ~Mask{0} : 0;
+        candidates_ += word.count;
+        found = {found.inside & allowed, found.doubtful & allowed};
+        if (!warp_.any((found.inside | found.doubtful) != 0))
+            return;
+        if constexpr (general)
+            filters_.apply(word, found, values_, warp_);
+
+        Mask listed = found.inside & ~found.doubtful;
+        Levels levels;
+        while (found.doubtful != 0)
+            settle(word, warp_.take_highest(found.doubtful), listed, levels);
+        hand_out(word, listed, levels, sink);
+    }
+
+    NBOR_KERNEL_CODE Shift image_of(const CandidateWord &word, int k) const {
+        return frame_.grid.shift_of(table_.image_of(word.ranges[k]));
+    }
+
+    // Decides the pair of this lane's row and candidate k by the defining formula.
+    NBOR_KERNEL_CODE void settle(const CandidateWord &word, int k, Mask &listed,
+                                 Levels &levels) const {
+        const int32_t i = group_.own.index;
+        const int32_t j = word.particles[k];
+        Shift shift = image_of(word, k);
+        // One particle after the other takes half the registers.
+        NBOR_ROLLED
+        for (int sign = 1; sign >= -1; sign -= 2) {
+            const Slots &slots = sign > 0 ? index_.rows : index_.sources;
+            shift = shift + sign * slots.wraps_of(sign > 0 ? i : j, frame_.grid,
+                                                  sign > 0 ? view_.positions : view_.sources.positions);
+        }
+        const Judge judge{view_.rule,  view_.input,    view_.positions,      view_.sources,
+                          frame_.cell, frame_.repeats, frame_.domain.radius,
+                          report_.tightest_exclusion(group_.system)};
+        const Rule &rule = view_.rule;
+        const Vec3 d = judge.vector(i, j, shift);
+        const Verdict verdict = general ? judge.decide(i, j, shift, d)
+                                        : Verdict{rule.is_within(d, rule.cutoff + rule.skin)};
+        listed |= Mask{verdict.listed} << k;
+        const int32_t level = rule.level_with_marks(verdict.bits);
+        levels.ones |= Mask{(level & 1) != 0} << k;
+        levels.twos |= Mask{(level & 2) != 0} << k;
+    }
+
+    // Pairs with other marks are hits of their own, on the same candidates.
+    NBOR_KERNEL_CODE void hand_out(const CandidateWord &word, Mask listed, const Levels &levels,
+                                   Sink &sink) const {
+        Hits<Mask> hits{listed, word.particles[warp_.lane], {}, 0};
+        if constexpr (Sink::wants_shifts)
+            hits.shift = image_of(word, warp_.lane) - index_.sources.wraps[hits.candidate];
+        if constexpr (!general) {
+            sink.take(hits);
+        } else {
+            const int last = warp_.any((levels.ones | levels.twos) != 0) ? 3 : 0;
+            NBOR_ROLLED
+            for (int level = 0; level <= last; level++) {
+                hits.mask = listed & (level & 1 ? levels.ones : ~levels.ones) &
+                            (level & 2 ? levels.twos : ~levels.twos);
+                hits.marks = level > 0 ? view_.rule.marks_of_level(level) : 0;
+                if (warp_.any(hits.mask != 0))
+                    sink.take(hits);
+            }
+        }
+    }
+
+    const SearchView &view_;
+    const SearchReport &report_;
+    const typename Gather::Index &index_;
+    const WarpGroup &group_;
+    const Frame &frame_;
+    const Table &table_;
+    WordValues<width> &values_;
+    const Warp<Runtime> &warp_;
+    Staging<Runtime> staging_;
+    DistanceScreen<Runtime, general> distances_;
+    FilterScreen<Runtime> filters_;
+    bool is_member_;
+    Mask allowed_; // of the next word's candidates
+    float reach_;  // the longest to any candidate that this lane has staged
+    int64_t candidates_ = 0;
+};
+
+} // namespace nbor::gpu

@@ -1,0 +1,78 @@
+// The candidates within reach of a group, packed into shared memory. They are taken out in words:
+// as many as the warp has lanes, so that one mask has a bit for each.
+#pragma once
+
+#include "src/gpu/gather/group_box.hpp"
+#include "src/gpu/warp.hpp"
+
+namespace nbor::gpu {
+
+// Aligned, to be read in one instruction.
+struct alignas(16) Point {
+    float x, y, z;
+    float length2;
+};
+
+template <int width>
+struct StagingRing {
+    Point points[2 * width];
+    int32_t particles[2 * width];
+    uint8_t ranges[2 * width]; // where each came from, which tells its image
+};
+
+struct CandidateWord {
+    const Point *points;
+    const int32_t *particles;
+    const uint8_t *ranges;
+    int count; // the rest is padding
+};
+
+template <class Runtime>
+class Staging {
+  public:
+    static constexpr int width = Runtime::width;
+
+    NBOR_KERNEL_CODE Staging(StagingRing<width> &ring, const Warp<Runtime> &warp)
+        : ring_(ring), warp_(warp) {}
+
+    NBOR_KERNEL_CODE int count() const { return count_; }
+
+    // Adds the candidates of the lanes that want it, while there is less than a word.
+    NBOR_KERNEL_CODE void add(bool wanted, const Particle &candidate, int range) {
+        const auto lanes = warp_.ballot(wanted);
+        const Offset at = candidate.at;
+        if (wanted)
+            put((first_ + count_ + warp_.rank_among(lanes)) & (2 * width - 1),
+                {at.x, at.y, at.z, fmaf(at.x, at.x, fmaf(at.y, at.y, at.z * at.z))},
+                candidate.index, range);
+        count_ += warp_.popcount(lanes);
+    }
+
+    // Calls use(word) on the oldest candidates, of which there is at least one, and drops them.
+    template <class Use>
+    NBOR_KERNEL_CODE void take_word(int padding_range, const Use &use) {
+        if (warp_.lane >= count_)
+            put(first_ + warp_.lane, {}, 0, padding_range);
+        warp_.sync();
+        const int taken = smaller(count_, width);
+        use(CandidateWord{ring_.points + first_, ring_.particles + first_, ring_.ranges + first_,
+                          taken});
+        warp_.sync();
+        first_ ^= width;
+        count_ -= taken;
+    }
+
+  private:
+    NBOR_KERNEL_CODE void put(int place, Point point, int32_t particle, int range) {
+        ring_.points[place] = point;
+        ring_.particles[place] = particle;
+        ring_.ranges[place] = static_cast<uint8_t>(range);
+    }
+
+    StagingRing<width> &ring_;
+    const Warp<Runtime> &warp_;
+    int first_ = 0;
+    int count_ = 0;
+};
+
+} // namespace nbor::gpu
