@@ -135,8 +135,12 @@ class Indexer {
     void queue_cells(Executor &executor, Search &search, const Scene &scene, const Gates &open) {
         State *state = scene.state;
         const bool apart = scene.sources.apart;
-        const Binning binning{&state->gates.sorting, &state->frame.grid, scene.sources.positions,
-                              apart ? scene.sources.count : scene.input.owned, view_.cells};
+        const Binning binning{&state->gates.sorting,
+                              &state->frame.grid,
+                              scene.sources.positions,
+                              apart ? scene.sources.count : scene.input.owned,
+                              view_.cells,
+                              &state->fault};
         if (open.sorting && provision_.key_bits > 0)
             cells_.fill_sparse(executor, binning);
         else if (open.sorting)

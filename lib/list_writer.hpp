@@ -70,7 +70,8 @@ class ListWriter {
     void queue_totals(const Scene &scene, Placement placement) {
         const ListView &list = list_.view();
         executor_.template reduce<Totals>(
-            list.rows, AddUpRows{&scene.state->gates.building, list.total_counts},
+            list.rows,
+            AddUpRows{scene.state, &scene.state->gates.building, list.total_counts, entry_limit_},
             CheckRoom{scene.state, list, placement, entry_limit_});
     }
 

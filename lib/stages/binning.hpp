@@ -14,6 +14,7 @@ struct Binning {
     const Vec3 *positions;
     int32_t owned;
     CellIndex index;
+    const Fault *fault = nullptr; // only dense cells need it
 
     NBOR_INLINE int32_t set_of(int64_t i) const { return grid->sets > 1 && i >= owned ? 1 : 0; }
     NBOR_INLINE Location locate(int64_t i) const { return grid->locate(positions[i]); }
@@ -31,8 +32,10 @@ struct LocateSparse {
     Ticks *ticks; // per particle
 
     NBOR_INLINE void operator()(int64_t i) const {
-        if (!*binning.gate)
+        if (!*binning.gate) {
+            sort.set_key(static_cast<int32_t>(i), 0);
             return;
+        }
         const Grid &grid = *binning.grid;
         const Location location = grid.locate_near(binning.positions[i]);
         const Vec3 point = location.point;

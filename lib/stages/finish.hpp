@@ -12,12 +12,18 @@ NBOR_INLINE void store_geometry(const ListView &list, int64_t slot, Vec3 d) {
         list.distances.set(slot, length(d));
 }
 
+// A fault, or a search that stops at its limit, leaves rows without a count. They get one here,
+// since a scan that is already queued will read it.
 struct AddUpRows {
+    const State *state;
     const int32_t *gate;
-    const int32_t *total_counts;
+    int32_t *total_counts;
+    int64_t entry_limit = INT64_MAX;
 
     NBOR_INLINE void operator()(int64_t row, Totals &totals) const {
-        if (*gate)
+        if (state->fault || state->counters.entries > entry_limit)
+            total_counts[row] = 0;
+        else if (*gate)
             totals.merge({total_counts[row], total_counts[row]});
     }
 };
@@ -30,13 +36,13 @@ struct CheckRoom {
     int64_t entry_limit;
 
     NBOR_HD void operator()(const Totals &totals) const {
+        list.total_counts[list.rows] = 0;
         if (!state->gates.building)
             return;
         const SearchCounters counters = state->counters;
         state->counters = {};
         state->candidates = counters.candidates;
         state->outer.totals = totals;
-        list.total_counts[list.rows] = 0;
         // The search may have stopped early, so the totals mean nothing.
         if (counters.entries > entry_limit) {
             state->passes({FaultKind::too_many_entries, 0, static_cast<double>(counters.entries)});

@@ -62,7 +62,8 @@ struct KeySort {
         wide.high[i] = static_cast<uint64_t>(key >> 64);
     }
 
-    // The sorts run even while the gate is closed, which is why they write only to these arrays.
+    // The sorts run even while the gate is closed. So every key must be set even then, and they
+    // write only to these arrays.
     template <class Executor>
     Sorted queue(Executor &executor, const int32_t *gate) const {
         if (bits == 0)

@@ -122,10 +122,9 @@ struct EndTrim {
     ListView inner;
 
     NBOR_HD void operator()(const Totals &totals) const {
-        if (!state->gates.trimming)
-            return;
-        state->inner.totals = totals;
         inner.total_counts[inner.rows] = 0;
+        if (state->gates.trimming)
+            state->inner.totals = totals;
     }
 };
 
@@ -134,9 +133,9 @@ void queue_trim(Executor &executor, const Scene &scene, const ListView &outer,
                 const ListView &inner, bool compact, char *scan_scratch) {
     executor.each(larger(scene.input.total, scene.input.frame_count()), TakeSnapshot{scene});
     executor.each_row(inner.rows, TrimRow{scene, outer, inner, compact, !compact});
-    executor.template reduce<Totals>(inner.rows,
-                                     AddUpRows{&scene.state->gates.trimming, inner.total_counts},
-                                     EndTrim{scene.state, inner});
+    executor.template reduce<Totals>(
+        inner.rows, AddUpRows{scene.state, &scene.state->gates.trimming, inner.total_counts},
+        EndTrim{scene.state, inner});
     if (!compact)
         return;
     executor.scan(inner.total_counts, inner.offsets, inner.rows + 1, scan_scratch);

@@ -44,9 +44,11 @@ struct PlaceParticle : Placing {
     static constexpr int weight = 4;
 
     NBOR_INLINE void operator()(int64_t item) const {
-        if (!*storing)
-            return;
         const auto i = static_cast<int32_t>(item);
+        if (!*storing) {
+            sort.set_key(i, 0);
+            return;
+        }
         const Grid &grid = frame_of(i).grid;
         Location location = grid.locate(particles.positions[i]);
         if (!*sorting)

@@ -24,9 +24,11 @@ struct DenseBinning {
     }
 };
 
+// The scan runs even while the gate is closed, and after a fault the counts may never have been
+// set.
 struct ClearCounts : DenseBinning {
     NBOR_INLINE void operator()(int64_t cell) const {
-        if (*binning.gate)
+        if (*binning.gate || *binning.fault)
             counts[cell] = 0;
     }
 };

@@ -238,6 +238,28 @@ TEST(ON_ALL, bad_values_name_their_particle) {
     WITH_FIELD(radii = NULL, "radii", "");
 }
 
+/* A GPU has queued the whole build by then, and its scans and sorts run on new storage. */
+TEST(ON_FAST, a_bad_value_among_more_particles_than_before) {
+    const Scene few = gas_scene(random, 60, 4);
+    const Scene more = gas_scene(random, 100, 4);
+    Scene bad = scene_clone(&more);
+    bad.x[57][1] = NAN;
+    const nbor_options choices[] = {{.method = NBOR_CELLS},
+                                    {.skin = 0.2, .trim = 1},
+                                    {.method = NBOR_CELLS, .sparse_cells = 1},
+                                    {.method = NBOR_TREE}};
+    for (int k = 0; k < LENGTH(choices); k++) {
+        note("choice %d", k);
+        nbor_options options = choices[k];
+        options.cutoff = 1;
+        /* A matrix that lacks rows is sized anew, with the host watching each stage. */
+        options.layout = NBOR_CSR;
+        Run *run = built_run(options, &few);
+        INVALID(try_build(run, &bad), "57", "nan");
+        build_exact(run, &more);
+    }
+}
+
 TEST(ON_ALL, bad_cells) {
     Sound sound = sound_setup(random, true);
     WITH_DATA(cell[2][0] = NAN, "cell", "");
