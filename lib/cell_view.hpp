@@ -111,13 +111,13 @@ class CellView {
 
         index_.reserve(executor, shape.total, out.grid.key_bits(), true);
         CellViewArrays *stored = nullptr;
-        char *scratch = nullptr;
+        ScratchSpan scratch;
         carve(per_particle_, [&](Carver &carver) {
             stored = carver.take<CellViewArrays>(1);
             for (int32_t **array : {&out.order, &out.places, &out.owned_order, &out.opens_cell,
                                     &out.is_owned, &out.cells_before, &out.owned_before})
                 *array = carver.take<int32_t>(n + 1);
-            scratch = carver.take<char>(executor.scan_bytes(n + 1));
+            scratch = carver.take_scratch(executor.scan_bytes(n + 1));
         });
         executor.once(StoreArrays{out, stored});
         stage.binning = {&stored->open, &stored->grid, positions, shape.owned, index_.view()};

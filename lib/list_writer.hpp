@@ -32,7 +32,7 @@ class ListWriter {
 
     // `inner` is sized like the list, or null.
     void queue(const Scene &scene, const SearchIndex &index, ListStore *inner, double headroom,
-               char *scan_scratch) {
+               ScratchSpan scan_scratch) {
         const bool watching = state_.is_watched();
         const bool sized = list_.is_sized();
         const bool counts_first = !sized || list_.placement() == Placement::at_offsets;

@@ -369,7 +369,7 @@ class Pipeline final : public Backend {
             queue_refresh(executor_, scene, outer_.list.view());
         if (trimmed_ && state_.may_run(&Gates::trimming))
             queue_trim(executor_, scene_of(input, true), outer_.list.view(), inner_.list.view(),
-                       options().layout == NBOR_CSR, scan_scratch_.data());
+                       options().layout == NBOR_CSR, {scan_scratch_.data(), scan_scratch_.bytes()});
         if (trimmed_ && !force)
             queue_refresh(executor_, scene_of(input, true), inner_.list.view());
         if ((options().outputs & NBOR_IMAGES) && state_.may_run(&Gates::tabulating))
@@ -400,7 +400,7 @@ class Pipeline final : public Backend {
         }
         executor_.begin_phase(NBOR_PHASE_SEARCH);
         writer_.queue(scene, indexer_.view(), trimmed_ ? &inner_.list : nullptr, options().headroom,
-                      scan_scratch_.data());
+                      {scan_scratch_.data(), scan_scratch_.bytes()});
         executor_.begin_phase(NBOR_PHASE_FINISH);
         const FinishRow finish{scene, outer_.list.view(), options().sorted != 0};
         if (finish.has_work() && !search_.has_finished_rows() && state_.may_run(&Gates::building))

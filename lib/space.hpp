@@ -16,7 +16,7 @@
 //   sort_pairs(keys, values, sorted_keys, sorted_values, n, bits, scratch)
 //                                        stable, uint64_t keys below 2^bits with int32_t values;
 //                                        may overwrite keys and values
-//   scan_bytes(n), sort_bytes(n)         the scratch those two need, for any count up to n
+//   scan_bytes(n), sort_bytes(n)         the ScratchSpan those two need, for any count up to n
 //   begin_phase(phase), end_phases()     label and time what is queued from here on; phases may
 //                                        repeat and add up, until reset_phases(time_on_gpu)
 //   phase_seconds(phase)                 after wait()
@@ -41,6 +41,11 @@ namespace nbor {
 
 inline constexpr int max_reduced_bytes = 128;
 inline constexpr int phase_count = NBOR_PHASE_FINISH + 1;
+
+struct ScratchSpan {
+    char *data = nullptr;
+    int64_t bytes = 0; // as allocated
+};
 
 class Space {
   public:

@@ -102,6 +102,8 @@ class Carver {
         return base_ ? reinterpret_cast<T *>(base_ + start) : nullptr;
     }
 
+    ScratchSpan take_scratch(int64_t bytes) { return {take<char>(bytes), bytes}; }
+
     int64_t used() const { return used_; }
 
   private:

@@ -65,7 +65,7 @@ class GravityTree {
             cuts_.seams.heights = carver.take<uint8_t>(n + 1);
             cuts_.counts = carver.take<int32_t>(cuts_.items());
             cuts_.sums = cut_sums_ = carver.take<int32_t>(cuts_.items());
-            scan_scratch_ = carver.take<char>(executor.scan_bytes(n + 1));
+            scan_scratch_ = carver.take_scratch(executor.scan_bytes(n + 1));
         });
     }
 
@@ -191,7 +191,7 @@ class GravityTree {
     PointMass *particles_ = nullptr;
     Box *group_boxes_ = nullptr;
     int32_t *cut_sums_ = nullptr;
-    char *scan_scratch_ = nullptr;
+    ScratchSpan scan_scratch_;
     TreeGrower grower_;
     CutGroups cuts_{};
     WalkGroup walk_{};

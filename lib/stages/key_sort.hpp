@@ -33,7 +33,7 @@ struct KeySort {
     uint64_t *words, *sorted_words;
     int32_t *particles, *order;
     Keys wide; // by particle, if there are over 64 bits
-    char *scratch;
+    ScratchSpan scratch;
 
     template <class Executor>
     static KeySort in(Buffer<char> &storage, const Executor &executor, int32_t count,
@@ -48,7 +48,7 @@ struct KeySort {
             sort.order = carver.take<int32_t>(count);
             if (bits > 64)
                 sort.wide = {carver.take<uint64_t>(count), carver.take<uint64_t>(count)};
-            sort.scratch = carver.take<char>(executor.sort_bytes(count));
+            sort.scratch = carver.take_scratch(executor.sort_bytes(count));
         });
         return sort;
     }

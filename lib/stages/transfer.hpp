@@ -137,10 +137,10 @@ void queue_export(Executor &executor, Buffer<char> &storage, const nbor_list &li
                   const nbor_export_target &target, int32_t index_base) {
     int64_t *sums = nullptr;
     if (target.layout == NBOR_CSR) {
-        char *scratch = nullptr;
+        ScratchSpan scratch;
         carve(storage, [&](Carver &carver) {
             sums = carver.take<int64_t>(list.rows + 1);
-            scratch = carver.take<char>(executor.scan_bytes(list.rows + 1));
+            scratch = carver.take_scratch(executor.scan_bytes(list.rows + 1));
         });
         sums = target.offsets ? target.offsets : sums;
         executor.scan(list.total_counts, sums, list.rows + 1, scratch);

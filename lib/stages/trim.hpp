@@ -130,7 +130,7 @@ struct EndTrim {
 
 template <class Executor>
 void queue_trim(Executor &executor, const Scene &scene, const ListView &outer,
-                const ListView &inner, bool compact, char *scan_scratch) {
+                const ListView &inner, bool compact, ScratchSpan scan_scratch) {
     executor.each(larger(scene.input.total, scene.input.frame_count()), TakeSnapshot{scene});
     executor.each_row(inner.rows, TrimRow{scene, outer, inner, compact, !compact});
     executor.template reduce<Totals>(

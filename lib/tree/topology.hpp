@@ -145,7 +145,7 @@ class TreeGrower {
         for (int32_t **array : {&nodes.begins, &nodes.ends, &nodes.first_children,
                                 &nodes.child_counts, &splitting_.counts, &splitting_.sums})
             *array = carver.take<int32_t>(capacity + 8);
-        scan_scratch_ = carver.take<char>(executor.scan_bytes(capacity + 1));
+        scan_scratch_ = carver.take_scratch(executor.scan_bytes(capacity + 1));
     }
 
     void set_limits(Generations *generations, int32_t roots, int32_t digits, bool looks) {
@@ -198,7 +198,7 @@ class TreeGrower {
     }
 
     Splitting splitting_{};
-    char *scan_scratch_ = nullptr;
+    ScratchSpan scan_scratch_;
     int32_t roots_ = 0;
     int32_t digits_ = 0;
     bool looks_ = false;

@@ -79,7 +79,7 @@ void Executor::counts_to_cursors(int32_t *cursors, int parts, int64_t buckets,
 }
 
 void Executor::sort_pairs(uint64_t *keys, int32_t *values, uint64_t *sorted_keys,
-                          int32_t *sorted_values, int64_t count, int bits, void *scratch) {
+                          int32_t *sorted_values, int64_t count, int bits, ScratchSpan scratch) {
     int32_t *const result = sorted_values;
     const int widest = count < 512 ? 6 : count < 8192 ? 10 : max_digit_bits;
     const auto passes = static_cast<int>(divide_up(bits, widest));
@@ -87,8 +87,9 @@ void Executor::sort_pairs(uint64_t *keys, int32_t *values, uint64_t *sorted_keys
     const uint64_t mask = (uint64_t{1} << digit_bits) - 1;
     for (int shift = 0; shift < bits; shift += digit_bits) {
         distribute(
-            count, parts_for(count), int64_t{1} << digit_bits, static_cast<int32_t *>(scratch),
-            nullptr, [=](int64_t k) { return keys[k] >> shift & mask; },
+            count, parts_for(count), int64_t{1} << digit_bits,
+            reinterpret_cast<int32_t *>(scratch.data), nullptr,
+            [=](int64_t k) { return keys[k] >> shift & mask; },
             [=](int64_t k, int32_t place) {
                 sorted_keys[place] = keys[k];
                 sorted_values[place] = values[k];

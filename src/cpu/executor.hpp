@@ -109,7 +109,7 @@ class Executor : public HostSpace {
     }
 
     template <class Sum>
-    void scan(const int32_t *counts, Sum *sums, int64_t count, void *) {
+    void scan(const int32_t *counts, Sum *sums, int64_t count, ScratchSpan) {
         const int parts = parts_for(count / 16);
         std::array<Sum, max_parts> totals; // of each part but the last
         in_intervals(count, parts, [&](Interval interval, int part) {
@@ -128,7 +128,7 @@ class Executor : public HostSpace {
     }
 
     void sort_pairs(uint64_t *keys, int32_t *values, uint64_t *sorted_keys, int32_t *sorted_values,
-                    int64_t count, int bits, void *scratch);
+                    int64_t count, int bits, ScratchSpan scratch);
     int64_t sort_bytes(int64_t count) const;
 
     // A stable counting sort: calls move(item, place) for each item. `cursors` has room for

@@ -12,7 +12,7 @@ struct DenseBinning {
     int32_t *cells;    // per particle
     int32_t *arrivals; // per particle: its place in its cell, in whatever order threads ran
     int32_t *unordered;
-    char *scan_scratch;
+    ScratchSpan scan_scratch;
 
     template <class Executor>
     void lay_out(Carver &carver, const Executor &executor, int64_t particles) {
@@ -20,7 +20,7 @@ struct DenseBinning {
         counts = carver.take<int32_t>(table);
         for (int32_t **array : {&cells, &arrivals, &unordered})
             *array = carver.take<int32_t>(particles);
-        scan_scratch = carver.take<char>(executor.scan_bytes(table));
+        scan_scratch = carver.take_scratch(executor.scan_bytes(table));
     }
 };
 

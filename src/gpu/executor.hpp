@@ -55,11 +55,12 @@ class Executor : public DeviceSpace<Runtime> {
     }
 
     template <class Sum>
-    void scan(const int32_t *counts, Sum *sums, int64_t count, void *scratch) {
+    void scan(const int32_t *counts, Sum *sums, int64_t count, ScratchSpan scratch) {
         if (count == 0)
             return;
-        size_t bytes = scan_bytes_for<Sum>(count);
-        check<Runtime>(Runtime::scan(this->stream(), scratch, bytes, counts, sums, count), "scan");
+        auto bytes = static_cast<size_t>(scratch.bytes);
+        check<Runtime>(Runtime::scan(this->stream(), scratch.data, bytes, counts, sums, count),
+                       "scan");
     }
 
     int64_t scan_bytes(int64_t count) const {
@@ -68,18 +69,22 @@ class Executor : public DeviceSpace<Runtime> {
     }
 
     void sort_pairs(uint64_t *keys, int32_t *values, uint64_t *sorted_keys, int32_t *sorted_values,
-                    int64_t count, int bits, void *scratch) {
+                    int64_t count, int bits, ScratchSpan scratch) {
         if (count == 0)
             return;
         bits = larger(bits, 1);
-        size_t bytes = sort_bytes_for(count, bits);
-        check<Runtime>(Runtime::sort_pairs(this->stream(), scratch, bytes, keys, values,
+        auto bytes = static_cast<size_t>(scratch.bytes);
+        check<Runtime>(Runtime::sort_pairs(this->stream(), scratch.data, bytes, keys, values,
                                            sorted_keys, sorted_values, count, bits),
                        "sort");
     }
 
     int64_t sort_bytes(int64_t count) const {
-        return static_cast<int64_t>(sort_bytes_for(count, 64));
+        size_t bytes = 0;
+        check<Runtime>(Runtime::sort_pairs(this->stream(), nullptr, bytes, nullptr, nullptr,
+                                           nullptr, nullptr, larger<int64_t>(count, 1), 64),
+                       "size a sort");
+        return static_cast<int64_t>(bytes);
     }
 
   private:
@@ -131,14 +136,6 @@ class Executor : public DeviceSpace<Runtime> {
         check<Runtime>(Runtime::scan(this->stream(), nullptr, bytes, nullptr,
                                      static_cast<Sum *>(nullptr), larger<int64_t>(count, 1)),
                        "size a scan");
-        return bytes;
-    }
-
-    size_t sort_bytes_for(int64_t count, int bits) const {
-        size_t bytes = 0;
-        check<Runtime>(Runtime::sort_pairs(this->stream(), nullptr, bytes, nullptr, nullptr,
-                                           nullptr, nullptr, larger<int64_t>(count, 1), bits),
-                       "size a sort");
         return bytes;
     }
 };

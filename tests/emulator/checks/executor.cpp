@@ -111,7 +111,8 @@ TYPED_TEST(Executor, ReduceTakesOneLaunchOrTwo) {
 
 TYPED_TEST(Executor, ScansPast32BitsAndSortsStably) {
     auto &device = this->device;
-    char *scratch = device.template array<char>(larger(device.scan_bytes(4), device.sort_bytes(4)));
+    const int64_t bytes = larger(device.scan_bytes(4), device.sort_bytes(4));
+    const ScratchSpan scratch{device.template array<char>(bytes), bytes};
     int64_t *sums = device.template array<int64_t>(4);
     device.scan(device.upload(std::vector<int32_t>{INT32_MAX, 2, 3, 4}), sums, 4, scratch);
     EXPECT_EQ(device.download(sums, 4),

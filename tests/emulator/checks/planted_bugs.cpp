@@ -166,7 +166,8 @@ TEST_F(PlantedBug, SortWithTooFewBitsOrTooLittleScratch) {
     const auto sort = [&](int bits, int64_t scratch_bytes) {
         device.sort_pairs(device.upload(std::vector<uint64_t>{4, 3}),
                           device.upload(std::vector<int32_t>{4, 3}), device.array<uint64_t>(2),
-                          words, 2, bits, device.array<char>(scratch_bytes));
+                          words, 2, bits,
+                          {device.array<char>(device.sort_bytes(2)), scratch_bytes});
         return device.download(words, 1)[0];
     };
     EXPECT_EQ(sort(3, device.sort_bytes(2)), 3);
