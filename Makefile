@@ -9,7 +9,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # Tests and benchmarks need more packages than the library does. They are configured when a target
 # first needs them, and stay so.
 DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
-test test-large abi bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
+test test-ptx test-large abi bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
@@ -17,7 +17,7 @@ CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NO
     $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo test test-large test-arm fuzz abi bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
+.PHONY: all setup demo test test-ptx test-large test-arm fuzz abi bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -34,6 +34,10 @@ demo: ## run a Lennard-Jones melt of 32,000 atoms
 test: ## build and run the tests, and list those that were skipped
 	@$(COMPILE) all
 	@scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_ARGS)
+
+test-ptx: ## run nvcc's code for the CUDA backend on a simulator; test includes this
+	@$(COMPILE) nbor_ptx_tests
+	@scripts/test.sh $(BUILD) --parallel $(JOBS) -R '^ptx[.]' $(CTEST_ARGS)
 
 test-large: ## time refusals and scaling, and check lists that need 12 GB
 	@$(COMPILE) nbor_fault_tests nbor_large_tests
