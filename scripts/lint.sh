@@ -28,6 +28,9 @@ files=$(grep -v '^tests/' <<<"$files") check '\.py$' -n1000 mypy
 mkdir -p "$build/lint"
 jq 'map(select(.file | test("[.](c|cpp)$"))) | unique_by(.file)' "$build/compile_commands.json" \
     >"$build/lint/compile_commands.json" || exit
+# Most of ptxsim is compiled as one source.
+files=$(sed -E 's#^(tests/ptxsim/src)/(api|load|profile|run)/.*[.]cpp$#\1/together.cpp#' <<<"$files" |
+    awk '!seen[$0]++')
 check '\.(c|cpp)$' -n1 clang-tidy -p "$build/lint" --quiet
 
 if ((${#failed[@]})); then

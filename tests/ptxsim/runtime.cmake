@@ -1,14 +1,13 @@
 # The target ptxsim, which takes the place of libcudart.
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/ops/*.cpp)
 add_library(ptxsim SHARED ${sources})
 target_include_directories(ptxsim PUBLIC include PRIVATE src)
 target_include_directories(ptxsim SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(ptxsim PRIVATE nbor_warnings nbor_exact_math)
 
-# Registers are read as any type, and their integers wrap. The loops over lanes must be vectorized.
-target_compile_options(ptxsim PRIVATE -O2 -fno-strict-aliasing -fwrapv
-  "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
+# The loops over lanes must be vectorized. Registers are read as any type, and their integers wrap.
+target_compile_options(ptxsim PRIVATE -O3 -fno-strict-aliasing -fwrapv)
 
 # Without these, each fused multiply-add of each lane is a call.
 include(CheckCXXSourceRuns)
@@ -19,17 +18,9 @@ if(NBOR_PTXSIM_AVX2)
   target_compile_options(ptxsim PRIVATE -mavx2 -mfma)
 endif()
 
-# Parsing the standard headers is most of the time of the compiler and of clang-tidy. The families
-# of instructions stay apart, since they use the same names.
-list(FILTER sources INCLUDE REGEX "/src/ops/[a-z]+\\.cpp$")
-list(FILTER sources EXCLUDE REGEX "/decoder\\.cpp$")
-set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
 target_link_options(ptxsim PRIVATE LINKER:-z,defs,-z,nodelete,--version-script=${exports})
 set_target_properties(ptxsim PROPERTIES
-  UNITY_BUILD ON
-  UNITY_BUILD_BATCH_SIZE 0
   CXX_VISIBILITY_PRESET hidden
   LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${nbor_BINARY_DIR}/ptx)

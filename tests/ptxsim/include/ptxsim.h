@@ -16,7 +16,7 @@ typedef struct ptxsim_totals {
     int launches, synchronizations, allocations, copies, fills;
     int busiest_registers; /* of the kernel with the most instructions */
     double busiest_occupancy;
-    double busiest_local_requests; /* its loads and stores of the stack, spills included: estimated */
+    double busiest_local_requests; /* on the stack, spills included: estimated */
     int busiest_stack_bytes;       /* for each thread; 0 proves that nothing spills */
 } ptxsim_totals;
 

@@ -41,7 +41,8 @@ model::Time time_of(const LaunchRecord &launch, double scale) {
 double occupancy_of(const LaunchRecord &launch) {
     const int blocks = h100::resident_blocks(
         launch.threads, launch.kernel->machine_code().registers, launch.shared_bytes);
-    return double(blocks * ((launch.threads + 31) / 32)) / h100::warps_per_multiprocessor;
+    const int warps = (launch.threads + warp_size - 1) / warp_size;
+    return double(blocks * warps) / h100::warps_per_multiprocessor;
 }
 
 // Launches of one kernel, added up. The shape and the bound are those of the busiest.

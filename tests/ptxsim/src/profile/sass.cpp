@@ -88,8 +88,8 @@ SassEstimator::SassEstimator(const MachineCode &code,
         if (starts[pc] && !blocks_.back().empty())
             blocks_.emplace_back();
         if (reached[pc])
-            blocks_.back().push_back(
-                {code.ptx_lines[pc], copies[code.ptx_lines[pc]], at(pc).is_fp64(), at(pc).is_local()});
+            blocks_.back().push_back({code.ptx_lines[pc], copies[code.ptx_lines[pc]],
+                                      at(pc).is_fp64(), at(pc).is_local()});
         // A block that only calls a slow path is part of it.
         if (reached[pc] && calls_slow_path(pc) && !at(pc).is_conditional() &&
             std::all_of(blocks_.back().begin(), blocks_.back().end(),
