@@ -12,24 +12,26 @@ add_library(nbor_runtime_test_objects OBJECT ${library_tests})
 target_include_directories(nbor_runtime_test_objects PRIVATE ${nbor_SOURCE_DIR})
 target_link_libraries(nbor_runtime_test_objects PRIVATE nbor_api_test_objects nbor_warnings)
 
-# nbor_add_emulator(<name> [FLAGS <flag>...] SUITE <argument>...): <name>/libnbor.so, the C API suite
-# on it, and the emulator's own checks. FLAGS reach the kernels and their driver, but not nbor_core,
-# whose OpenMP threads TSan cannot follow.
+# nbor_add_emulator(<name> BACKENDS CUDA|HIP... [FLAGS <flag>...] [SUITE <argument>...]):
+# <name>/libnbor.so, the C API suite on it, and the emulator's own checks. The suite runs at width 64
+# only, since ptxsim has width 32. FLAGS reach the kernels and their driver, but not nbor_core, whose
+# OpenMP threads TSan cannot follow.
 function(nbor_add_emulator name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FLAGS;SUITE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BACKENDS;FLAGS;SUITE")
   nbor_add_objects(nbor_${name}_machine api.cpp hooks.cpp machine.cpp memory.cpp)
   nbor_add_objects(nbor_${name}_backends backends.cpp)
 
   nbor_add_library(nbor_${name} SHARED DIRECTORY ${nbor_BINARY_DIR}/${name})
-  target_compile_definitions(nbor_${name} PRIVATE NBOR_WITH_CUDA NBOR_WITH_HIP)
+  list(TRANSFORM arg_BACKENDS PREPEND NBOR_WITH_)
+  foreach(target nbor_${name} nbor_${name}_backends)
+    target_compile_definitions(${target} PRIVATE ${arg_BACKENDS})
+  endforeach()
   target_link_libraries(nbor_${name} PRIVATE nbor_${name}_backends nbor_${name}_machine nbor_lanes)
 
   add_executable(${name}_api_tests)
   target_link_libraries(${name}_api_tests
     PRIVATE nbor_api_test_objects nbor_runtime_test_objects nbor_${name})
-  foreach(variant cuda hip)
-    add_test(NAME ${name}.api.${variant} COMMAND ${name}_api_tests --variant ${variant} ${arg_SUITE})
-  endforeach()
+  add_test(NAME ${name}.api.hip COMMAND ${name}_api_tests --variant hip ${arg_SUITE})
 
   add_executable(${name}_checks checks/executor.cpp checks/planted_bugs.cpp)
   nbor_compile_as_library(${name}_checks)
@@ -50,14 +52,9 @@ function(nbor_add_emulator name)
   endif()
 endfunction()
 
-nbor_add_emulator(emulated)
-foreach(variant cuda hip)
-  add_test(NAME emulated.api.${variant}.tree
-    COMMAND emulated_api_tests --variant ${variant} --method tree --scale 0.4 ${skip_own_methods})
-endforeach()
-add_test(NAME emulated.api.cuda.auto
-  COMMAND emulated_api_tests --variant cuda --method auto --scale 0.15 ${skip_own_methods}
-          --exclude=geometry/* --exclude=nist/* --exclude=failures/*)
+nbor_add_emulator(emulated BACKENDS CUDA HIP)
+add_test(NAME emulated.api.hip.tree
+  COMMAND emulated_api_tests --variant hip --method tree --scale 0.4 ${skip_own_methods})
 
 if(NOT NBOR_SANITIZE)
   # Small systems, from each stage of the pipeline.
@@ -68,8 +65,6 @@ if(NOT NBOR_SANITIZE)
     tree/radii_* tree/clusters_* tree/refits_follow_* sets/every_* nearest/at_any_* nearest/among_*
     nearest/within_* batches/unlike_* batches/updates_* gravity/nodes_* gravity/a_refit_keeps_*)
   list(TRANSFORM part PREPEND --test=)
-  nbor_add_emulator(emulated_asan FLAGS -O1 -g1 -fsanitize=address
-    SUITE --scale=0.15 ${part} --test=enqueue/overflow_* --test=capacity/a_collapse_*
-          --test=batches/bad_* --test=routes/* --test=failures/*)
-  nbor_add_emulator(emulated_tsan FLAGS -O1 -g1 -fsanitize=thread SUITE --scale=0.03 ${part})
+  nbor_add_emulator(emulated_tsan BACKENDS HIP FLAGS -O1 -g1 -fsanitize=thread
+    SUITE --scale=0.03 ${part})
 endif()

@@ -5,16 +5,18 @@
 
 namespace nbor {
 
+#ifdef NBOR_WITH_CUDA
 int cuda::device_count() {
     return gpu::count_devices<emulator::Api>();
 }
 
-int hip::device_count() {
-    return cuda::device_count();
-}
-
 std::unique_ptr<Backend> cuda::make_backend(const nbor_options &options) {
     return gpu::make_backend<emulator::Runtime<32>>(options);
+}
+#endif
+
+int hip::device_count() {
+    return gpu::count_devices<emulator::Api>();
 }
 
 std::unique_ptr<Backend> hip::make_backend(const nbor_options &options) {

@@ -38,7 +38,7 @@ endfunction()
 
 add_lammps_tests(lammps nbor reference cpu cuda hip)
 if(NBOR_EMULATED)
-  add_lammps_tests(emulated.lammps nbor_emulated cuda hip)
+  add_lammps_tests(emulated.lammps nbor_emulated hip)
 endif()
 
 if(TARGET nbor_ptx)

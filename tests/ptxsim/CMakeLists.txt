@@ -57,6 +57,8 @@ target_link_libraries(ptx_api_tests PRIVATE nbor_api_test_objects nbor_ptx)
 nbor_add_ptx_test(api ptx_api_tests --variant cuda --scale 0.3)
 nbor_add_ptx_test(api.tree ptx_api_tests --variant cuda --method tree --scale 0.1
                   ${skip_own_methods})
+nbor_add_ptx_test(api.auto ptx_api_tests --variant cuda --method auto --scale 0.05
+                  ${skip_own_methods} --exclude=geometry/* --exclude=nist/*)
 
 if(NBOR_EXAMPLES)
   add_executable(ptx_melt ${nbor_SOURCE_DIR}/examples/cuda/melt.cu)
