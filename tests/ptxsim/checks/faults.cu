@@ -84,6 +84,18 @@ __global__ void race(int *data, int fault) {
     data[threadIdx.x] = values[threadIdx.x ^ (within_warp ? 1 : 32)];
 }
 
+// Threads may write the bytes of one word together, but only once its last writer is done.
+__global__ void race_in_word(int *data, int fault) {
+    __shared__ int words[64];
+    words[threadIdx.x] = fault;
+    if (!fault)
+        __syncthreads();
+    if (threadIdx.x % 4 != 0)
+        reinterpret_cast<char *>(words)[threadIdx.x] = 1;
+    __syncthreads();
+    data[threadIdx.x] = words[63 - threadIdx.x];
+}
+
 __global__ void zero_divisor(int *data, int fault) {
     data[threadIdx.x] = int(threadIdx.x) / (1 - fault);
 }
@@ -115,6 +127,7 @@ int main(int argc, char **argv) {
         {"endless_wait", endless_wait},
         {"race_in_warp", race<true>},
         {"race_in_block", race<false>},
+        {"race_in_word", race_in_word},
         {"zero_divisor", zero_divisor},
         {"unknown_instruction", fault ? unknown_instruction : overrun},
         {"unknown_modifier", fault ? unknown_modifier : overrun}};
