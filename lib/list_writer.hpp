@@ -32,7 +32,7 @@ class ListWriter {
 
     // `inner` is sized like the list, or null.
     void queue(const Scene &scene, const SearchIndex &index, ListStore *inner, double headroom,
-               char *scan_scratch) {
+               ScratchSpan scan_scratch) {
         const bool watching = state_.is_watched();
         const bool sized = list_.is_sized();
         const bool counts_first = !sized || list_.placement() == Placement::at_offsets;
@@ -97,7 +97,8 @@ class ListWriter {
     void queue_totals(const Scene &scene, Placement placement) {
         const ListView &list = list_.view();
         executor_.template reduce<Totals>(
-            list.rows, AddUpRows{&scene.state->gates.building, list.total_counts},
+            list.rows,
+            AddUpRows{scene.state, &scene.state->gates.building, list.total_counts, entry_limit_},
             CheckRoom{scene.state, list, placement, entry_limit_});
     }
 
