@@ -6,11 +6,28 @@
 
 namespace nbor {
 
+// The low words of a point's ticks.
+struct Ticks {
+    uint32_t x, y, z;
+
+    NBOR_INLINE static Ticks of(Vec3 point) {
+        return {low_word(point.x), low_word(point.y), low_word(point.z)};
+    }
+};
+
+// What a GPU's search loads of a slot, in one instruction.
+struct alignas(16) CellRecord {
+    Ticks ticks;
+    int32_t particle;
+};
+
 // Within a cell, particles keep the caller's order.
 struct CellIndex : Slots {
-    uint32_t *x = nullptr; // low words of the ticks, per slot
+    // The slots' ticks: an array for each axis on the host, and records on a GPU.
+    uint32_t *x = nullptr;
     uint32_t *y = nullptr;
     uint32_t *z = nullptr;
+    CellRecord *records = nullptr;
     int32_t *starts = nullptr; // dense: each cell's first slot, and the end
     Keys keys;                 // sparse: each slot's cell
 
@@ -35,14 +52,15 @@ struct CellIndex : Slots {
         return starts ? starts[grid.dense_key(set, cell)] : find(grid.sparse_key(set, cell), hint);
     }
 
-    NBOR_INLINE void store(int64_t slot, int32_t particle, const Grid &grid,
-                           const Location &location) const {
+    NBOR_INLINE void store(int64_t slot, int32_t particle, Ticks ticks) const {
         order[slot] = particle;
-        x[slot] = low_word(location.point.x);
-        y[slot] = low_word(location.point.y);
-        z[slot] = low_word(location.point.z);
-        if (wraps)
-            wraps[particle] = grid.shift_of(location.wraps);
+        if (records) {
+            records[slot] = {ticks, particle};
+            return;
+        }
+        x[slot] = ticks.x;
+        y[slot] = ticks.y;
+        z[slot] = ticks.z;
     }
 };
 

@@ -20,10 +20,6 @@ struct Binning {
     NBOR_INLINE Location locate(int64_t i) const { return grid->locate(positions[i]); }
 };
 
-struct Ticks {
-    uint32_t x, y, z;
-};
-
 struct LocateSparse {
     static constexpr int weight = 4;
 
@@ -38,8 +34,7 @@ struct LocateSparse {
         }
         const Grid &grid = *binning.grid;
         const Location location = grid.locate_near(binning.positions[i]);
-        const Vec3 point = location.point;
-        ticks[i] = {low_word(point.x), low_word(point.y), low_word(point.z)};
+        ticks[i] = Ticks::of(location.point);
         if (binning.index.wraps)
             binning.index.wraps[i] = grid.shift_of(location.wraps);
         sort.set_key(static_cast<int32_t>(i), grid.sparse_key(binning.set_of(i), location.cell));
@@ -56,10 +51,7 @@ struct StoreSparse {
         if (!*gate)
             return;
         const int32_t i = sorted.order[slot];
-        index.order[slot] = i;
-        index.x[slot] = ticks[i].x;
-        index.y[slot] = ticks[i].y;
-        index.z[slot] = ticks[i].z;
+        index.store(slot, i, ticks[i]);
         index.keys.low[slot] = sorted.keys.low[slot];
         if (index.keys.high)
             index.keys.high[slot] = sorted.keys.high[slot];
@@ -79,10 +71,14 @@ class IndexStore {
         key_bits_ = key_bits;
         view_ = {};
         view_.count = particles;
-        view_.order = slots_.reserve(4 * n);
-        view_.x = reinterpret_cast<uint32_t *>(view_.order + n);
-        view_.y = view_.x + n;
-        view_.z = view_.y + n;
+        carve(slots_, [&](Carver &carver) {
+            view_.order = carver.take<int32_t>(n);
+            if (Executor::queues)
+                view_.records = carver.take<CellRecord>(n);
+            else
+                for (uint32_t **axis : {&view_.x, &view_.y, &view_.z})
+                    *axis = carver.take<uint32_t>(n);
+        });
         if (with_wraps)
             view_.wraps = wraps_.reserve(particles);
         if (key_bits == 0) {
@@ -109,7 +105,7 @@ class IndexStore {
     }
 
   private:
-    Buffer<int32_t> slots_;
+    Buffer<char> slots_;
     Buffer<Shift> wraps_;
     Buffer<int32_t> starts_;
     Buffer<uint64_t> keys_;

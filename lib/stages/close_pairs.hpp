@@ -62,6 +62,8 @@ struct ClearCubes : CubeTables {
 
 // The totals do not depend on the order of insertion.
 struct CountClosePairs : CubeTables {
+    static constexpr int weight = 2;
+
     Rule rule;
     Sources sources;
     const Frame *frames;

@@ -63,6 +63,8 @@ struct InsertTags : TagTable {
 };
 
 struct FindOneSided : TagTable {
+    static constexpr int weight = 2;
+
     NBOR_HD void operator()(int64_t i, Fault &fault) const {
         if (!scene.state->gates.building)
             return;

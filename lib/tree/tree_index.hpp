@@ -47,17 +47,35 @@ struct Exact {
     int32_t particle;
 };
 
+// What a GPU's search loads of a slot, in two instructions.
+struct alignas(32) CurveRecord {
+    SplitPoint point;
+    float extent;
+    int32_t particle;
+};
+
 struct CurveSlots : Slots {
+    // The slots' points: an array for each part on the host, and records on a GPU.
     PerAxis<float *> high{}, low{};
+    CurveRecord *records = nullptr;
     float *extents = nullptr; // as Rule::extent, and not negative; null under a uniform cutoff
     Exact *exact = nullptr;   // only for nearest neighbors
     Seams seams{};
 
     NBOR_INLINE SplitPoint point(int64_t slot) const {
+        if (records)
+            return records[slot].point;
         return {{high.x[slot], high.y[slot], high.z[slot]},
                 {low.x[slot], low.y[slot], low.z[slot]}};
     }
-    NBOR_INLINE void set_point(int64_t slot, const SplitPoint &point) const {
+    NBOR_INLINE void store(int64_t slot, const CurveRecord &record) const {
+        if (extents)
+            extents[slot] = record.extent;
+        if (records) {
+            records[slot] = record;
+            return;
+        }
+        const SplitPoint &point = record.point;
         high.x[slot] = point.high.x;
         high.y[slot] = point.high.y;
         high.z[slot] = point.high.z;

@@ -104,9 +104,7 @@ struct StoreSlot : Placing {
             return;
         const int32_t i = *sorting ? sorted.order[slot] : slots.order[slot];
         const Placed own = placed[i];
-        slots.set_point(slot, own.point);
-        if (slots.extents)
-            slots.extents[slot] = own.extent;
+        slots.store(slot, {own.point, own.extent, i});
         if (slots.exact)
             slots.exact[slot] = {particles.positions[i], slots.wraps[i], i};
         if (!*sorting)
@@ -205,7 +203,8 @@ class SlotStore {
             // The extra line keeps arrays of a round length out of each other's cache sets.
             for (float **array : {&view_.high.x, &view_.high.y, &view_.high.z, &view_.low.x,
                                   &view_.low.y, &view_.low.z})
-                *array = carver.take<float>(n + 16);
+                *array = Executor::queues ? nullptr : carver.take<float>(n + 16);
+            view_.records = Executor::queues ? carver.take<CurveRecord>(n) : nullptr;
             view_.extents = with_extents ? carver.take<float>(n) : nullptr;
             view_.exact = with_exact ? carver.take<Exact>(count) : nullptr;
             view_.seams.heights = carver.take<uint8_t>(n);

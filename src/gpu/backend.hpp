@@ -28,7 +28,7 @@ class WarpSearch {
 
     // In instructions per warp, counted from the source and not yet fitted on a GPU.
     static SearchCosts costs() {
-        return {Runtime::width, 800, 8, 55, 7, 150, 64, 256, 32, 512, Runtime::width};
+        return {Runtime::width, 800, 8, 55, 7, 150, 128, 256, 32, 512, Runtime::width};
     }
 
     void reserve(IndexStore &store, int32_t particles) {
@@ -85,7 +85,7 @@ class WarpSearch {
 
     template <class Gather, bool general>
     void launch(const SearchJob &job, const typename Gather::Index &index, int64_t warps) {
-        constexpr int bytes = sink_scratch_bytes<Runtime, Gather>;
+        constexpr int bytes = sink_scratch_bytes<Runtime, Gather, general>;
         State &state = *job.scene.state;
         const SearchView view = SearchView::of(job.scene, job.list.rows);
         const SearchReport report(job.scene);

@@ -7,9 +7,14 @@
 namespace nbor::gpu {
 
 struct DenseBinning {
+    struct alignas(16) Located {
+        Ticks ticks;
+        int32_t cell;
+    };
+
     Binning binning;
     int32_t *counts;   // per cell
-    int32_t *cells;    // per particle
+    Located *located;  // per particle
     int32_t *arrivals; // per particle: its place in its cell, in whatever order threads ran
     int32_t *unordered;
     ScratchSpan scan_scratch;
@@ -18,7 +23,8 @@ struct DenseBinning {
     void lay_out(Carver &carver, const Executor &executor, int64_t particles) {
         const int64_t table = dense_cell_limit(particles) + 1;
         counts = carver.take<int32_t>(table);
-        for (int32_t **array : {&cells, &arrivals, &unordered})
+        located = carver.take<Located>(particles);
+        for (int32_t **array : {&arrivals, &unordered})
             *array = carver.take<int32_t>(particles);
         scan_scratch = carver.take_scratch(executor.scan_bytes(table));
     }
@@ -37,8 +43,11 @@ struct CountCells : DenseBinning {
     NBOR_INLINE void operator()(int64_t i) const {
         if (!*binning.gate)
             return;
-        const int32_t cell = binning.grid->dense_key(binning.set_of(i), binning.locate(i).cell);
-        cells[i] = cell;
+        const Location location = binning.locate(i);
+        const int32_t cell = binning.grid->dense_key(binning.set_of(i), location.cell);
+        located[i] = {Ticks::of(location.point), cell};
+        if (binning.index.wraps)
+            binning.index.wraps[i] = binning.grid->shift_of(to_shift(location.wraps));
         arrivals[i] = atomic_add(&counts[cell], 1);
     }
 };
@@ -46,7 +55,7 @@ struct CountCells : DenseBinning {
 struct ScatterIntoCells : DenseBinning {
     NBOR_INLINE void operator()(int64_t i) const {
         if (*binning.gate)
-            unordered[binning.index.starts[cells[i]] + arrivals[i]] = static_cast<int32_t>(i);
+            unordered[binning.index.starts[located[i].cell] + arrivals[i]] = static_cast<int32_t>(i);
     }
 };
 
@@ -56,11 +65,12 @@ struct OrderInCells : DenseBinning {
         if (!*binning.gate)
             return;
         const int32_t i = unordered[place];
-        const int32_t *bounds = binning.index.starts + cells[i];
+        const Located own = located[i];
+        const int32_t *bounds = binning.index.starts + own.cell;
         int32_t slot = bounds[0];
         for (int32_t other = slot, end = bounds[1]; other < end; other++)
             slot += unordered[other] < i ? 1 : 0;
-        binning.index.store(slot, i, *binning.grid, binning.locate(i));
+        binning.index.store(slot, i, own.ticks);
     }
 };
 

@@ -48,8 +48,8 @@ class Executor : public DeviceSpace<Runtime> {
             return;
         }
         auto *partials = static_cast<T *>(this->workspace());
-        const auto blocks =
-            static_cast<int>(smaller<int64_t>(divide_up(count, max_block_size), max_partials));
+        const auto blocks = static_cast<int>(
+            smaller<int64_t>(divide_up(count, items_per_block<Map>), max_partials));
         reduce_blocks<T>(blocks, count, map, StorePartial<T>{partials});
         reduce_blocks<T>(1, blocks, MergePartial<T>{partials}, deliver);
     }
@@ -92,6 +92,10 @@ class Executor : public DeviceSpace<Runtime> {
     static constexpr int max_partials = 1024;
     // Up to here, a few more loads in a row should cost less than a second launch.
     static constexpr int max_items_for_one_block = 4 * max_block_size;
+
+    // Merging a warp's totals costs more than a few light items do.
+    template <class Map>
+    static constexpr int items_per_block = (requires { Map::weight; } ? 1 : 4) * max_block_size;
 
     // Splitting on the host spares the kernels a loop and its registers.
     template <class Launch>

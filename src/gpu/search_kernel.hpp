@@ -13,10 +13,10 @@
 namespace nbor::gpu {
 
 // What a warp's sink may have of shared memory, in a block of the largest size.
-template <class Runtime, class Gather>
+template <class Runtime, class Gather, bool general>
 inline constexpr int sink_scratch_bytes = max_shared_bytes / (max_block_size / Runtime::width) -
                                           sizeof(typename Gather::Scratch) -
-                                          sizeof(SweepScratch<Runtime::width>);
+                                          sizeof(SweepScratch<Runtime::width, general>);
 
 template <class Runtime, class Gather, bool general, HitSink<typename Runtime::Mask> Sink>
 struct SearchKernel {
@@ -25,7 +25,7 @@ struct SearchKernel {
 
     struct Scratch {
         typename Gather::Scratch gather;
-        SweepScratch<Runtime::width> sweep;
+        SweepScratch<Runtime::width, general> sweep;
         typename Sink::Scratch sink;
     };
 
@@ -59,7 +59,7 @@ struct SearchKernel {
         GroupSweep<Runtime, Gather, general, Sink> sweep(view, report, index, group,
                                                          scratch.gather.table, scratch.sweep, warp);
         sink.open_group(warp.lane < group.members ? group.own.index : no_row);
-        gather.each_table([&]() NBOR_INLINE_LAMBDA { sweep.read_table(gather, sink); });
+        gather.each_table([&](int ranges) NBOR_INLINE_LAMBDA { sweep.read_table(ranges, gather, sink); });
         sink.close_group();
         if (warp.lane == 0)
             report.add_distance_tests(sweep.candidates() * group.members);

@@ -13,8 +13,9 @@ class CellGather {
     static constexpr int width = Runtime::width;
     static constexpr bool has_extents = false;
 
-    using Centre = LowTicks;
-    using Table = RangeTable<Centre, width>;
+    using Centre = Ticks;
+    // Nine pencils in two images each. A larger table would leave the sink too little for a liquid.
+    using Table = RangeTable<Centre, 18 * width / 32>;
 
     struct Index {
         CellIndex rows, sources;
@@ -42,11 +43,12 @@ class CellGather {
         const CellIndex &rows = index_.rows;
         const int32_t first = slots.begin;
         const int32_t set = view_.has_two_sets() ? Group::apart : first < view_.input.owned ? 0 : 1;
-        Group group = Group::starting_at(first, slots.end, set, view_.positions[rows.order[first]],
+        const CellRecord head = rows.records[first];
+        Group group = Group::starting_at(first, slots.end, set, view_.positions[head.particle],
                                          *view_.plan, grid, rows);
         const int32_t members = group.end - first;
-        const int32_t slot = warp_.lane < members ? first + warp_.lane : first;
-        const Shift own = ticks_to({rows.x[first], rows.y[first], rows.z[first]}, rows, slot);
+        const CellRecord member = rows.records[warp_.lane < members ? first + warp_.lane : first];
+        const Shift own = ticks_to(head.ticks, member.ticks);
         const Shift low{warp_.smallest(own.a), warp_.smallest(own.b), warp_.smallest(own.c)};
         const Shift high{warp_.largest(own.a), warp_.largest(own.b), warp_.largest(own.c)};
         const Shift middle{(low.a + high.a) >> 1, (low.b + high.b) >> 1, (low.c + high.c) >> 1};
@@ -60,35 +62,36 @@ class CellGather {
         const auto slack = static_cast<float>(grid.slack);
         const Reach reach{static_cast<float>(grid.radius), 0, 0,
                           2 * slack + 0x1p-20F * (half.x + half.y + half.z)};
-        return {members, 0, {to_offset(own - middle), 0, rows.order[slot]}, {half, reach, slack}};
+        return {members, 0, {to_offset(own - middle), 0, member.particle}, {half, reach, slack}};
     }
 
-    // Fills the table with the last group's ranges and calls read(), once or more.
+    // Fills the table with the last group's ranges and calls read(their number), once or more.
     template <class Read>
     NBOR_KERNEL_CODE void each_table(const Read &read) {
         const Grid &grid = view_.frames->grid;
         const StencilOrigin &group = scratch_.origin;
         const bool half = view_.rule.pairs == NBOR_HALF;
         int32_t set = Group::first_candidate_set(group.set, view_.rule.pairs);
-        for (int64_t item = 0; set < grid.sets; read()) {
+        for (int64_t item = 0; set < grid.sets;) {
             const CellStencil stencil(grid, group, set, half);
             auto [range, is_home] = stencil.at(item + warp_.lane, index_.sources);
             range.begin = half && is_home ? group.begin : range.begin;
-            scratch_.table.fill(range, is_home, {group.begin, group.end}, warp_);
-            item = item + width < stencil.size() ? item + width : 0;
+            const auto filled = scratch_.table.fill(range, is_home, {group.begin, group.end}, warp_);
+            item = item + filled.lanes < stencil.size() ? item + filled.lanes : 0;
             set += item == 0 ? 1 : 0;
+            read(filled.ranges);
         }
     }
 
     NBOR_KERNEL_CODE Particle candidate(const Centre &centre, int32_t slot) const {
-        return {to_offset(ticks_to(centre, index_.sources, slot)), 0, index_.sources.order[slot]};
+        const CellRecord record = index_.sources.records[slot];
+        return {to_offset(ticks_to(centre, record.ticks)), 0, record.particle};
     }
 
   private:
-    NBOR_KERNEL_CODE static Shift ticks_to(const LowTicks &from, const CellIndex &cells,
-                                           int32_t slot) {
-        return {ticks_between(from.x, cells.x[slot]), ticks_between(from.y, cells.y[slot]),
-                ticks_between(from.z, cells.z[slot])};
+    NBOR_KERNEL_CODE static Shift ticks_to(Ticks from, Ticks to) {
+        return {ticks_between(from.x, to.x), ticks_between(from.y, to.y),
+                ticks_between(from.z, to.z)};
     }
 
     NBOR_KERNEL_CODE static Offset to_offset(Shift ticks) {

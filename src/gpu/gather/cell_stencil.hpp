@@ -9,9 +9,6 @@
 
 namespace nbor::gpu {
 
-// The low words of a point's ticks.
-using LowTicks = PerAxis<uint32_t>;
-
 // What the stencil needs of a Group.
 struct StencilOrigin {
     Vec3 centre;
@@ -24,7 +21,7 @@ struct StencilOrigin {
 class CellStencil {
   public:
     struct Found {
-        SlotRange<LowTicks> range;
+        SlotRange<Ticks> range;
         bool is_home; // it is the group's own pencil and image
     };
 
@@ -154,7 +151,7 @@ class CellStencil {
         };
         const int32_t begin = slot_at(centre - whole, 0, group_.begin);
         const int32_t end = slot_at(centre + whole, 1, begin);
-        return {{{low_word(centre), low_word(row.centre.y), low_word(row.centre.z)},
+        return {{Ticks::of({centre, row.centre.y, row.centre.z}),
                  to_shift({image, row.image.y, row.image.z}),
                  static_cast<uint32_t>(begin),
                  static_cast<uint32_t>(end)},

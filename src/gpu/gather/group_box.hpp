@@ -18,11 +18,11 @@ struct GroupBox {
     Reach reach;
     float slack; // the grid's
 
-    NBOR_KERNEL_CODE bool reaches(const Particle &candidate, float distance) const {
+    NBOR_KERNEL_CODE float gap_squared(const Particle &candidate) const {
         const float x = fmaxf(fabsf(candidate.at.x) - half.x, 0);
         const float y = fmaxf(fabsf(candidate.at.y) - half.y, 0);
         const float z = fmaxf(fabsf(candidate.at.z) - half.z, 0);
-        return fmaf(x, x, fmaf(y, y, z * z)) < squared(distance);
+        return fmaf(x, x, fmaf(y, y, z * z));
     }
 
     // Bounds the error of the sweep's d2 - r2, for candidates within `distance` of the box.

@@ -15,65 +15,69 @@ struct alignas(16) SlotRange {
     uint32_t begin, end;
 };
 
-template <class Centre, int width>
+// Stands for the range of a member that is its own group's candidate.
+inline constexpr int range_of_members = 255;
+
+template <class Centre, int capacity>
 struct RangeTable {
-    // One for each lane, and one more because the group cuts its own range in two.
-    static constexpr int capacity = width + 1;
-    // Stands for the range of a member that is its own group's candidate.
-    static constexpr int members = 255;
-    static constexpr uint32_t past_all_slots = 1U << 31;
+    // The group may cut one range in two, and an endless one follows the last.
+    SlotRange<Centre> ranges[capacity + 2];
 
-    SlotRange<Centre> ranges[capacity + 1];
+    struct Filled {
+        int ranges;
+        int lanes; // whose ranges were taken, from the first lane on
+    };
 
-    // Takes a range from each lane. Those that are `home` lie in the group's own image and lose its
-    // slots, since the members are staged before any range is read.
+    // Takes the lanes' ranges while there is room. Those that are `home` lie in the group's own image
+    // and lose its slots, since the members are staged before any range is read.
     template <class Runtime>
-    NBOR_KERNEL_CODE void fill(SlotRange<Centre> range, bool home, ParticleRange group,
-                               const Warp<Runtime> &warp) {
+    NBOR_KERNEL_CODE Filled fill(SlotRange<Centre> range, bool home, ParticleRange group,
+                                 const Warp<Runtime> &warp) {
         SlotRange<Centre> before = range;
         before.end = home ? smaller<uint32_t>(range.end, group.begin) : 0;
         range.begin = home ? larger<uint32_t>(range.begin, group.end) : range.begin;
-        const bool is_cut = before.begin < before.end && range.begin < range.end;
+        const bool has_two_parts = before.begin < before.end && range.begin < range.end;
         if (range.begin >= range.end)
             range = before;
-        const auto filled = warp.ballot(range.begin < range.end);
-        const int count = warp.popcount(filled);
-        const int cuts = warp.any(is_cut) ? 1 : 0;
+        const auto wanted = warp.ballot(range.begin < range.end);
+        const int place = warp.rank_among(wanted);
+        const bool fits = place < capacity;
+        const int whole = smaller(warp.popcount(wanted), capacity);
+        const int count = whole + (warp.any(fits && has_two_parts) ? 1 : 0);
 
         warp.sync();
-        if (range.begin < range.end)
-            ranges[warp.rank_among(filled)] = range;
-        if (is_cut)
-            ranges[count] = before;
+        if (fits && range.begin < range.end)
+            ranges[place] = range;
+        if (fits && has_two_parts)
+            ranges[whole] = before;
         if (warp.lane == 0)
-            ranges[count + cuts] = {{}, {}, past_all_slots, UINT32_MAX};
+            ranges[count] = {{}, {}, 0, UINT32_MAX};
         warp.sync();
+        const auto left_out = warp.ballot(!fits && range.begin < range.end);
+        return {count, left_out != 0 ? lowest_bit(left_out) : warp.size};
     }
 
     NBOR_KERNEL_CODE Shift image_of(int range) const {
-        return range == members ? Shift{} : ranges[range].image;
+        return range == range_of_members ? Shift{} : ranges[range].image;
     }
 };
 
 // One lane's place in a table. It visits every width-th slot, starting at its own number.
-template <class Centre, int width>
+template <int width>
 struct RangeCursor {
-    using Table = RangeTable<Centre, width>;
-
     uint32_t slot;
     uint32_t end = 0;
     int range = -1;
 
     NBOR_KERNEL_CODE explicit RangeCursor(int lane) : slot(lane - width) {}
 
-    // Returns false past the last range.
-    NBOR_KERNEL_CODE bool advance(const Table &table) {
+    template <class Table>
+    NBOR_KERNEL_CODE void advance(const Table &table) {
         for (slot += width; slot >= end;) {
-            const SlotRange<Centre> &next = table.ranges[++range];
-            slot += next.begin - end;
+            const auto &next = table.ranges[++range];
+            slot = slot - end + next.begin;
             end = next.end;
         }
-        return slot < Table::past_all_slots;
     }
 };
 

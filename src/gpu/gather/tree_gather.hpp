@@ -27,7 +27,8 @@ class TreeGather {
     static constexpr bool has_extents = true;
 
     using Centre = SplitPoint;
-    using Table = RangeTable<Centre, width>;
+    static constexpr int table_capacity = 18 * width / 32;
+    using Table = RangeTable<Centre, table_capacity>;
     using Index = TreeIndex;
 
     struct Scratch {
@@ -57,15 +58,17 @@ class TreeGather {
         const int32_t end = highest_seam(view_, tree_, first + 1, view_.plan->group_size,
                                          rows.seams.heights[first], team_);
         int32_t slot = team_.lane < end - first ? first + team_.lane : first;
-        const Offset offset = rows.point(slot).from(rows.point(first));
+        const CurveRecord head = rows.records[first];
+        const Particle member = particle_at(rows, head.point, slot);
+        const Offset offset = member.at;
         const MemberBounds bounds = team_.merged(MemberBounds{offset, offset});
         TreeGroup group{first, end, {}, {}, {}};
-        group.set_box(rows.point(first).whole(), bounds.low, bounds.high,
-                      team_.largest(rows.extent(slot)), view_.rule, grid);
+        group.set_box(head.point.whole(), bounds.low, bounds.high,
+                      team_.largest(member.extent), view_.rule, grid);
         if (group.is_blurred(grid)) {
             slot = first;
             group.end = first + 1;
-            group.set_box(rows.point(first).whole(), {}, {}, rows.extent(first), view_.rule, grid);
+            group.set_box(head.point.whole(), {}, {}, head.extent, view_.rule, grid);
         }
 
         team_.sync();
@@ -73,12 +76,12 @@ class TreeGather {
             scratch_.group = group;
         team_.sync();
         return {group.end - first,
-                view_.system_of(rows.order[first]),
+                view_.system_of(head.particle),
                 particle_at(rows, SplitPoint::of(group.centre), slot),
                 {SplitPoint::narrowed(group.half), group.reach, static_cast<float>(grid.slack)}};
     }
 
-    // Fills the table with the last group's ranges and calls read(), once or more.
+    // Fills the table with the last group's ranges and calls read(their number), once or more.
     template <class Read>
     NBOR_KERNEL_CODE void each_table(const Read &read) {
         const TreeGroup &group = scratch_.group;
@@ -88,8 +91,8 @@ class TreeGather {
             Roots::of(tree_.rows.order[group.begin], view_.systems, view_.input, pairs, grid);
         for (int32_t root = roots.first; root < roots.end; root++) {
             Walk walk(tree_.nodes, root, grid, group, pairs == NBOR_HALF, scratch_.stack, team_);
-            for (bool more = true; more; read())
-                more = fill_table(walk);
+            for (bool more = true; more;)
+                read(fill_table(walk, more));
         }
     }
 
@@ -113,36 +116,36 @@ class TreeGather {
 
     NBOR_KERNEL_CODE static Particle particle_at(const CurveSlots &slots, const Centre &centre,
                                                  int32_t slot) {
-        return {slots.point(slot).from(centre), slots.extent(slot), slots.order[slot]};
+        const CurveRecord record = slots.records[slot];
+        return {record.point.from(centre), record.extent, record.particle};
     }
 
     NBOR_KERNEL_CODE const Grid &grid_at(int32_t slot) const {
         return view_.frames[view_.system_of(tree_.rows.order[slot])].grid;
     }
 
-    // Each lane keeps one of the walk's next ranges. Returns whether there may be more.
-    NBOR_KERNEL_CODE bool fill_table(Walk &walk) {
+    // Each lane keeps one of the walk's next ranges. Clears `more` at the walk's end.
+    NBOR_KERNEL_CODE int fill_table(Walk &walk, bool &more) {
         Vec3 centre{};
         Vec3 image{};
         int32_t own_begin = 0;
         int32_t own_end = 0;
-        bool more = true;
-        for (int count = 0; more && count < width; more = count == width || walk.next_image()) {
+        for (int count = 0; more && count < table_capacity;) {
             if (team_.lane >= count) {
                 centre = walk.centre();
                 image = walk.image();
             }
-            for (int32_t begin, end; count < width && walk.next_range(begin, end); count++) {
+            for (int32_t begin, end; count < table_capacity && walk.next_range(begin, end); count++) {
                 own_begin = team_.lane == count ? begin : own_begin;
                 own_end = team_.lane == count ? end : own_end;
             }
+            more = count == table_capacity || walk.next_image();
         }
         const Shift periods = to_shift(image);
-        scratch_.table.fill({SplitPoint::of(centre), periods, static_cast<uint32_t>(own_begin),
+        return scratch_.table.fill({SplitPoint::of(centre), periods, static_cast<uint32_t>(own_begin),
                              static_cast<uint32_t>(own_end)},
                             is_zero(periods) && !view_.has_two_sets(),
-                            {scratch_.group.begin, scratch_.group.end}, team_);
-        return more;
+                            {scratch_.group.begin, scratch_.group.end}, team_).ranges;
     }
 
     const SearchView &view_;

@@ -41,20 +41,20 @@ class HitBuffer {
             : words_(buffer.words_), lane_(buffer.lane_), unread_(buffer.with_hits_) {}
 
         NBOR_KERNEL_CODE Entry<with_shifts> next() {
-            if (mask_ == 0) {
-                const int word = highest_bit32(unread_);
-                unread_ ^= 1U << word;
-                entries_ = words_[word].entries;
-                mask_ = words_[word].masks[lane_];
-            }
-            return entries_[Warp<Runtime>::take_highest(mask_)];
+            // In nearly every step some lane needs a new word, so a branch would only add to it.
+            const bool is_spent = mask_ == 0;
+            word_ = is_spent ? highest_bit32(unread_) : word_;
+            unread_ &= ~(1U << word_);
+            if (is_spent)
+                mask_ = words_[word_].masks[lane_];
+            return words_[word_].entries[Warp<Runtime>::take_highest(mask_)];
         }
 
       private:
         const Word *words_;
         int lane_;
         uint32_t unread_;
-        const Entry<with_shifts> *entries_ = words_->entries;
+        int word_ = 0;
         Mask mask_ = 0;
     };
 

@@ -17,15 +17,17 @@ struct RowWriter {
     // transposed, so each store fills as much of a sector as it can: four entries.
     template <class Reader>
     NBOR_KERNEL_CODE void write(int64_t slot, uint32_t count, Reader reader) const {
-        const bool by_fours = list.stride == 1 && !(with_shifts && list.images);
-        const uint32_t unaligned = static_cast<uint32_t>(-slot) & 3;
-        uint32_t singles = by_fours ? smaller(unaligned, count) : count;
-        count -= singles;
+        const bool by_fours = !(with_shifts && (list.images || list.stride != 1));
+        const uint32_t unaligned = list.stride == 1 ? static_cast<uint32_t>(-slot) & 3 : 0;
+        const uint32_t singles = by_fours ? smaller(unaligned, count) : count;
         write_singles(slot, singles, reader);
-        NBOR_ROLLED
-        for (; count >= 4; count -= 4, slot += 4)
-            write_four(slot, reader);
-        write_singles(slot, count, reader);
+        const int32_t fours = static_cast<int32_t>((count - singles) / 4);
+        if (with_shifts || list.stride == 1)
+            write_adjacent(slot, fours, reader);
+        else
+            write_strided(slot, fours, reader);
+        slot += 4 * fours * list.stride;
+        write_singles(slot, (count - singles) % 4, reader);
     }
 
   private:
@@ -45,20 +47,35 @@ struct RowWriter {
     }
 
     template <class Reader>
-    NBOR_KERNEL_CODE void write_four(int64_t slot, Reader &reader) const {
-        const Entry<with_shifts> entries[] = {reader.next(), reader.next(), reader.next(),
-                                              reader.next()};
-        *reinterpret_cast<Four *>(list.neighbors + slot) = {
-            entries[0].neighbor, entries[1].neighbor, entries[2].neighbor, entries[3].neighbor};
-        if constexpr (with_shifts) {
-            const Shift p = entries[0].shift + wraps;
-            const Shift q = entries[1].shift + wraps;
-            const Shift r = entries[2].shift + wraps;
-            const Shift s = entries[3].shift + wraps;
-            auto *out = reinterpret_cast<Four *>(list.shifts + slot);
-            out[0] = {p.a, p.b, p.c, q.a};
-            out[1] = {q.b, q.c, r.a, r.b};
-            out[2] = {r.c, s.a, s.b, s.c};
+    NBOR_KERNEL_CODE void write_strided(int64_t slot, int32_t fours, Reader &reader) const {
+        int32_t *out = list.neighbors + slot;
+        NBOR_ROLLED
+        for (; fours > 0; fours--) {
+            NBOR_UNROLLED
+            for (int k = 0; k < 4; k++, out += list.stride)
+                *out = reader.next().neighbor;
+        }
+    }
+
+    template <class Reader>
+    NBOR_KERNEL_CODE void write_adjacent(int64_t slot, int32_t fours, Reader &reader) const {
+        auto *neighbors = reinterpret_cast<Four *>(list.neighbors + slot);
+        NBOR_ROLLED
+        for (int32_t k = 0; k < fours; k++) {
+            const Entry<with_shifts> entries[] = {reader.next(), reader.next(), reader.next(),
+                                                  reader.next()};
+            neighbors[k] = {entries[0].neighbor, entries[1].neighbor, entries[2].neighbor,
+                            entries[3].neighbor};
+            if constexpr (with_shifts) {
+                const Shift p = entries[0].shift + wraps;
+                const Shift q = entries[1].shift + wraps;
+                const Shift r = entries[2].shift + wraps;
+                const Shift s = entries[3].shift + wraps;
+                Four *shifts = reinterpret_cast<Four *>(list.shifts + slot) + 3 * k;
+                shifts[0] = {p.a, p.b, p.c, q.a};
+                shifts[1] = {q.b, q.c, r.a, r.b};
+                shifts[2] = {r.c, s.a, s.b, s.c};
+            }
         }
     }
 };

@@ -37,7 +37,8 @@ class DistanceScreen {
     static constexpr int width = Runtime::width;
     using Mask = typename Runtime::Mask;
 
-    NBOR_KERNEL_CODE DistanceScreen(const SearchView &view, const Grid &grid, const Particle &own)
+    // For a lane without a member, every candidate is infinitely far away.
+    NBOR_KERNEL_CODE DistanceScreen(const SearchView &view, const Grid &grid, const Particle &own, bool is_member)
         : view_(view), grid_(grid), pull_{-2 * own.at.x, -2 * own.at.y, -2 * own.at.z} {
         const CutoffKind kind = general ? view.rule.kind : CutoffKind::uniform;
         if (kind != CutoffKind::uniform)
@@ -46,16 +47,23 @@ class DistanceScreen {
                          : kind == CutoffKind::own   ? squared(bits_as<float>(own_trait_))
                                                      : 0;
         const Offset at = own.at;
-        constant_ = fmaf(at.x, at.x, fmaf(at.y, at.y, fmaf(at.z, at.z, -r2)));
+        constant_ = is_member ? fmaf(at.x, at.x, fmaf(at.y, at.y, fmaf(at.z, at.z, -r2))) : INFINITY;
     }
 
+    template <class Scratch>
     NBOR_KERNEL_CODE Screened<Mask> operator()(const CandidateWord &word, float band,
-                                               WordValues<width> &traits,
-                                               const Warp<Runtime> &warp) const {
-        const CutoffKind kind = general ? view_.rule.kind : CutoffKind::uniform;
-        if (kind == CutoffKind::uniform || kind == CutoffKind::own)
-            return sweep(word, band, [](float sum, int) NBOR_INLINE_LAMBDA { return sum; });
+                                               Scratch &scratch, const Warp<Runtime> &warp) const {
+        if constexpr (general)
+            if (view_.rule.kind != CutoffKind::uniform && view_.rule.kind != CutoffKind::own)
+                return sweep_by_traits(word, band, scratch.values, warp);
+        return sweep(word, band, [](float sum, int) NBOR_INLINE_LAMBDA { return sum; });
+    }
 
+  private:
+    NBOR_KERNEL_CODE Screened<Mask> sweep_by_traits(const CandidateWord &word, float band,
+                                                    WordValues<width> &traits,
+                                                    const Warp<Runtime> &warp) const {
+        const CutoffKind kind = view_.rule.kind;
         traits.share(trait_of(view_.sources, word.particles[warp.lane]), warp);
         const auto own = bits_as<float>(own_trait_);
         if (kind == CutoffKind::max)
@@ -75,7 +83,6 @@ class DistanceScreen {
         });
     }
 
-  private:
     NBOR_KERNEL_CODE float largest_r2() const { return squared(static_cast<float>(grid_.radius)); }
 
     // The particle's type, or the bits of its size.

@@ -6,8 +6,13 @@
 
 namespace nbor::gpu {
 
-template <int width>
+template <int width, bool general>
 struct SweepScratch {
+    StagingRing<width> ring;
+};
+
+template <int width>
+struct SweepScratch<width, true> {
     StagingRing<width> ring;
     WordValues<width> values;
 };
@@ -22,33 +27,33 @@ class GroupSweep {
 
     NBOR_KERNEL_CODE GroupSweep(const SearchView &view, const SearchReport &report,
                                 const typename Gather::Index &index, const WarpGroup &group,
-                                const Table &table, SweepScratch<width> &scratch,
+                                const Table &table, SweepScratch<width, general> &scratch,
                                 const Warp<Runtime> &warp)
         : view_(view), report_(report), index_(index), group_(group),
-          frame_(view.frames[group.system]), table_(table), values_(scratch.values), warp_(warp),
-          staging_(scratch.ring, warp), distances_(view, frame_.grid, group.own),
-          filters_(view, frame_.grid, group.own.index), is_member_(warp.lane < group.members),
-          allowed_(is_member_ ? ~Mask{0} : 0), reach_(group.box.reach.to(0.0F)) {
+          frame_(view.frames[group.system]), table_(table), scratch_(scratch), warp_(warp),
+          staging_(scratch.ring, warp), distances_(view, frame_.grid, group.own, warp.lane < group.members),
+          filters_(view, frame_.grid, group.own.index), reach_(group.box.reach.to(0.0F)) {
         if (!view.has_two_sets())
             stage_members();
     }
 
     // Sweeps all of the table, since the staged candidates name their ranges in it.
-    NBOR_KERNEL_CODE void read_table(const Gather &gather, Sink &sink) {
-        RangeCursor<typename Gather::Centre, width> cursor(warp_.lane);
-        for (bool more = true; more || staging_.count() > 0;) {
-            while (more && staging_.count() < width) {
-                const bool is_real = cursor.advance(table_);
-                Particle candidate{};
-                if (is_real)
-                    candidate = gather.candidate(table_.ranges[cursor.range].centre,
-                                                 static_cast<int32_t>(cursor.slot));
-                stage(is_real, candidate, cursor.range);
-                more = !warp_.any(!is_real);
+    NBOR_KERNEL_CODE void read_table(int ranges, const Gather &gather, Sink &sink) {
+        RangeCursor<width> cursor(warp_.lane);
+        // Past the last range, no count is too low.
+        for (int wanted = ranges > 0 ? width : 0;;) {
+            while (staging_.count() < wanted) {
+                cursor.advance(table_);
+                const bool is_real = cursor.range < ranges;
+                stage(is_real,
+                      gather.candidate(table_.ranges[cursor.range].centre, is_real ? cursor.slot : 0),
+                      cursor.range);
+                wanted = warp_.any(!is_real) ? 0 : width;
             }
-            if (staging_.count() > 0)
-                staging_.take_word(Table::members, [&](const CandidateWord &word)
-                                                       NBOR_INLINE_LAMBDA { sweep(word, sink); });
+            if (staging_.count() == 0)
+                return;
+            candidates_ += static_cast<uint32_t>(smaller(staging_.count(), width));
+            staging_.take_word([&](const CandidateWord &word) NBOR_INLINE_LAMBDA { sweep(word, sink); });
         }
     }
 
@@ -62,7 +67,7 @@ class GroupSweep {
 
     // They come first, so that one mask states the rules for half lists and self pairs.
     NBOR_KERNEL_CODE void stage_members() {
-        staging_.add(is_member_, group_.own, Table::members);
+        staging_.add(warp_.lane < group_.members, group_.own, range_of_members);
         if constexpr (Gather::has_extents)
             reach_ = group_.box.reach.to(group_.own.extent);
         if (view_.rule.pairs == NBOR_HALF)
@@ -73,7 +78,7 @@ class GroupSweep {
 
     NBOR_KERNEL_CODE void stage(bool is_real, const Particle &candidate, int range) {
         const float reach = Gather::has_extents ? group_.box.reach.to(candidate.extent) : reach_;
-        const bool is_near = is_real & group_.box.reaches(candidate, reach);
+        const bool is_near = group_.box.gap_squared(candidate) < (is_real ? squared(reach) : 0);
         if constexpr (Gather::has_extents)
             reach_ = is_near ? fmaxf(reach_, reach) : reach_;
         staging_.add(is_near, candidate, range);
@@ -82,15 +87,14 @@ class GroupSweep {
     NBOR_KERNEL_CODE void sweep(const CandidateWord &word, Sink &sink) {
         const float band =
             group_.box.rounding_band(Gather::has_extents ? warp_.largest(reach_) : reach_);
-        Screened<Mask> found = distances_(word, band, values_, warp_);
-        const Mask allowed = allowed_ & (~Mask{0} >> (width - word.count));
-        allowed_ = is_member_ ? ~Mask{0} : 0;
-        candidates_ += word.count;
-        found = {found.inside & allowed, found.doubtful & allowed};
-        if (!warp_.any((found.inside | found.doubtful) != 0))
-            return;
-        if constexpr (general)
-            filters_.apply(word, found, values_, warp_);
+        Screened<Mask> found = distances_(word, band, scratch_, warp_);
+        found = {found.inside & allowed_, found.doubtful & allowed_};
+        allowed_ = ~Mask{0};
+        if constexpr (general) {
+            if (!warp_.any((found.inside | found.doubtful) != 0))
+                return;
+            filters_.apply(word, found, scratch_.values, warp_);
+        }
 
         Mask listed = found.inside & ~found.doubtful;
         Levels levels;
@@ -156,13 +160,12 @@ class GroupSweep {
     const WarpGroup &group_;
     const Frame &frame_;
     const Table &table_;
-    WordValues<width> &values_;
+    SweepScratch<width, general> &scratch_;
     const Warp<Runtime> &warp_;
     Staging<Runtime> staging_;
     DistanceScreen<Runtime, general> distances_;
     FilterScreen<Runtime> filters_;
-    bool is_member_;
-    Mask allowed_; // of the next word's candidates
+    Mask allowed_ = ~Mask{0}; // of the next word's candidates
     float reach_;  // the longest to any candidate that this lane has staged
     int64_t candidates_ = 0;
 };

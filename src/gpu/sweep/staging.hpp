@@ -3,7 +3,7 @@
 #pragma once
 
 #include "src/gpu/gather/group_box.hpp"
-#include "src/gpu/warp.hpp"
+#include "src/gpu/gather/ranges.hpp"
 
 namespace nbor::gpu {
 
@@ -24,7 +24,6 @@ struct CandidateWord {
     const Point *points;
     const int32_t *particles;
     const uint8_t *ranges;
-    int count; // the rest is padding
 };
 
 template <class Runtime>
@@ -41,25 +40,26 @@ class Staging {
     NBOR_KERNEL_CODE void add(bool wanted, const Particle &candidate, int range) {
         const auto lanes = warp_.ballot(wanted);
         const Offset at = candidate.at;
+        const Point point{at.x, at.y, at.z, fmaf(at.x, at.x, fmaf(at.y, at.y, at.z * at.z))};
+        const int place = (first_ + count_ + warp_.rank_among(lanes)) & (2 * width - 1);
         if (wanted)
-            put((first_ + count_ + warp_.rank_among(lanes)) & (2 * width - 1),
-                {at.x, at.y, at.z, fmaf(at.x, at.x, fmaf(at.y, at.y, at.z * at.z))},
-                candidate.index, range);
+            put(place, point, candidate.index, range);
         count_ += warp_.popcount(lanes);
     }
 
-    // Calls use(word) on the oldest candidates, of which there is at least one, and drops them.
+    // Calls use(word) on the oldest candidates, and drops them. Padding is infinitely far away.
     template <class Use>
-    NBOR_KERNEL_CODE void take_word(int padding_range, const Use &use) {
-        if (warp_.lane >= count_)
-            put(first_ + warp_.lane, {}, 0, padding_range);
+    NBOR_KERNEL_CODE void take_word(const Use &use) {
+        if (count_ < width) {
+            if (warp_.lane >= count_)
+                put(first_ + warp_.lane, {0, 0, 0, INFINITY}, 0, range_of_members);
+            count_ = width;
+        }
         warp_.sync();
-        const int taken = smaller(count_, width);
-        use(CandidateWord{ring_.points + first_, ring_.particles + first_, ring_.ranges + first_,
-                          taken});
+        use(CandidateWord{ring_.points + first_, ring_.particles + first_, ring_.ranges + first_});
         warp_.sync();
         first_ ^= width;
-        count_ -= taken;
+        count_ -= width;
     }
 
   private:
