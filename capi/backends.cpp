@@ -9,17 +9,18 @@ namespace {
 
 struct Vendor {
     int (*device_count)();
+    std::string (*describe_gpu)(int32_t);
     std::unique_ptr<Backend> (*make_backend)(const nbor_options &);
 };
 
 Vendor vendor_of(int32_t backend) {
 #ifdef NBOR_WITH_CUDA
     if (backend == NBOR_CUDA)
-        return {cuda::device_count, cuda::make_backend};
+        return {cuda::device_count, cuda::describe_gpu, cuda::make_backend};
 #endif
 #ifdef NBOR_WITH_HIP
     if (backend == NBOR_HIP)
-        return {hip::device_count, hip::make_backend};
+        return {hip::device_count, hip::describe_gpu, hip::make_backend};
 #endif
     fail(NBOR_NO_DEVICE, "this libnbor was built without ",
          backend == NBOR_CUDA ? "CUDA; build it with nvcc on the PATH"
@@ -30,6 +31,12 @@ Vendor vendor_of(int32_t backend) {
 
 int count_devices(int32_t backend) {
     return backend == NBOR_CUDA || backend == NBOR_HIP ? vendor_of(backend).device_count() : 0;
+}
+
+std::string describe_gpu(int32_t backend, int32_t gpu) {
+    require(backend == NBOR_CUDA || backend == NBOR_HIP, "backend is ", backend,
+            "; it must be NBOR_CUDA or NBOR_HIP");
+    return vendor_of(backend).describe_gpu(gpu);
 }
 
 int32_t first_gpu_backend() {

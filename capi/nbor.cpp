@@ -264,6 +264,16 @@ nbor_status nbor_query_backend(int32_t backend, int32_t *devices) {
     return status;
 }
 
+nbor_status nbor_describe_gpu(int32_t backend, int32_t gpu, const char **description) {
+    thread_local char text[512];
+    return guarded([&] {
+        require(description != nullptr, "description is NULL");
+        *description = "";
+        std::snprintf(text, sizeof text, "%s", describe_gpu(backend, gpu).c_str());
+        *description = text;
+    });
+}
+
 nbor_status nbor_query_instruction_set(int32_t instruction_set) {
     return guarded([&] {
         require(instruction_set >= 0 && instruction_set <= NBOR_NEON, "instruction_set is ",

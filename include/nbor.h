@@ -570,6 +570,11 @@ NBOR_API const char *nbor_version(void);
 NBOR_API nbor_status nbor_query_backend(int32_t backend, int32_t *devices);
 NBOR_API nbor_status nbor_query_instruction_set(int32_t instruction_set);
 
+/* A line for people: the GPU's name, architecture and memory. backend is NBOR_CUDA or NBOR_HIP, and
+ * gpu is as in nbor_options. The text is valid until this thread's next such call; on failure it
+ * is empty. */
+NBOR_API nbor_status nbor_describe_gpu(int32_t backend, int32_t gpu, const char **description);
+
 /* Such as "cuda" and "avx2"; "unknown" for other values. */
 NBOR_API const char *nbor_backend_name(int32_t backend);
 NBOR_API const char *nbor_instruction_set_name(int32_t instruction_set);

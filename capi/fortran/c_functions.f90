@@ -218,6 +218,14 @@ module nbor_c
       integer(c_int32_t) :: status
     end function
 
+    function nbor_c_describe_gpu(backend, gpu, description) &
+        bind(c, name='nbor_describe_gpu') result(status)
+      import
+      integer(c_int32_t), value :: backend, gpu
+      type(c_ptr), intent(out) :: description
+      integer(c_int32_t) :: status
+    end function
+
     function nbor_c_backend_name(backend) bind(c, name='nbor_backend_name') result(text)
       import
       integer(c_int32_t), value :: backend

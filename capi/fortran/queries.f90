@@ -1,12 +1,12 @@
 ! What the loaded library is, and what it can run on.
 module nbor_queries
-  use, intrinsic :: iso_c_binding, only: c_int32_t
+  use, intrinsic :: iso_c_binding, only: c_int32_t, c_ptr
   use nbor_c
   use nbor_errors
   implicit none
   private
   public :: nbor_version, nbor_backend_name, nbor_instruction_set_name
-  public :: nbor_query_backend, nbor_query_instruction_set
+  public :: nbor_query_backend, nbor_query_instruction_set, nbor_describe_gpu
 
 contains
 
@@ -40,5 +40,16 @@ contains
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_query_instruction_set(instruction_set), stat, errmsg)
+  end subroutine
+
+  subroutine nbor_describe_gpu(backend, gpu, description, stat, errmsg)
+    integer(c_int32_t), intent(in) :: backend, gpu
+    character(len=:), allocatable, intent(out) :: description
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    type(c_ptr) :: text
+
+    call report(nbor_c_describe_gpu(backend, gpu, text), stat, errmsg)
+    call from_c_string(text, description)
   end subroutine
 end module

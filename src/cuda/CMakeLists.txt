@@ -3,7 +3,7 @@ find_package(CUDAToolkit 12 REQUIRED GLOBAL)
 
 function(nbor_add_cuda_objects target)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  nbor_add_objects(${target} ${folder}/backend.cu ${folder}/primitives.cu)
+  nbor_add_objects(${target} ${folder}/backend.cu ${folder}/device.cu ${folder}/primitives.cu)
   target_compile_options(${target} PRIVATE --expt-relaxed-constexpr)
 endfunction()
 

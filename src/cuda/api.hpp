@@ -21,9 +21,10 @@ struct Api {
                status == cudaErrorInvalidDeviceFunction;
     }
 
+    static const char *describe_driver_mismatch();
     static const char *describe(Status status) {
-        if (status == cudaErrorInsufficientDriver)
-            return "the NVIDIA driver is missing, or older than this library's CUDA runtime";
+        if (status == cudaErrorInsufficientDriver || status == cudaErrorUnsupportedPtxVersion)
+            return describe_driver_mismatch();
         if (lacks_code(status))
             return "the library holds no code for this GPU; add it to CMAKE_CUDA_ARCHITECTURES";
         return cudaGetErrorString(status);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "nbor.h"
 
@@ -13,11 +14,13 @@ class Backend;
 
 namespace cuda {
 int device_count();
+std::string describe_gpu(int32_t gpu);
 std::unique_ptr<Backend> make_backend(const nbor_options &options);
 } // namespace cuda
 
 namespace hip {
 int device_count();
+std::string describe_gpu(int32_t gpu);
 std::unique_ptr<Backend> make_backend(const nbor_options &options);
 } // namespace hip
 

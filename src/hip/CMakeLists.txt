@@ -10,7 +10,7 @@ if(NBOR_WERROR)
 endif()
 list(TRANSFORM NBOR_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE targets)
 
-foreach(name backend primitives)
+foreach(name backend device primitives)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.hip)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(OUTPUT ${object}

@@ -14,7 +14,10 @@ struct Api {
     static constexpr const char *name = "HIP";
     static constexpr Status success = hipSuccess;
 
+    static const char *describe_absence(Status status);
     static const char *describe(Status status) {
+        if (status == hipErrorNoDevice || status == hipErrorInvalidDevice)
+            return describe_absence(status);
         if (status == hipErrorNoBinaryForGpu)
             return "the library holds no code for this GPU; add it to NBOR_HIP_ARCHITECTURES";
         return hipGetErrorString(status);

@@ -154,6 +154,20 @@ TEST(ON_ALL, version_and_names) {
     OK(nbor_query_instruction_set(NBOR_PORTABLE));
 }
 
+TEST(ON_ALL, only_gpus_that_exist_are_described) {
+    int32_t devices = 0;
+    const char *text = NULL;
+    OK(nbor_query_backend(variant.backend, &devices));
+    for (int32_t gpu = 0; variant.kind == ON_GPU && gpu <= devices; gpu++) {
+        OK(nbor_describe_gpu(variant.backend, gpu, &text));
+        EXPECT(text[0] != 0);
+    }
+    EXPECT_EQUAL(nbor_describe_gpu(variant.backend, NBOR_GPU(devices), &text),
+                 variant.kind == ON_GPU ? NBOR_NO_DEVICE : NBOR_INVALID_ARGUMENT);
+    assert_string_equal(text, "");
+    EXPECT_EQUAL(nbor_describe_gpu(variant.backend, 0, NULL), NBOR_INVALID_ARGUMENT);
+}
+
 /* Every array points into one array of structs, as in a code that keeps its particles so. */
 TEST(ON_ALL, arrays_of_structs_are_read_in_place) {
     typedef struct Particle {

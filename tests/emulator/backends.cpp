@@ -10,6 +10,10 @@ int cuda::device_count() {
     return gpu::count_devices<emulator::Api>();
 }
 
+std::string cuda::describe_gpu(int32_t gpu) {
+    return "emulated device " + std::to_string(gpu::choose_device<emulator::Api>(gpu));
+}
+
 std::unique_ptr<Backend> cuda::make_backend(const nbor_options &options) {
     return gpu::make_backend<emulator::Runtime<32>>(options);
 }
@@ -17,6 +21,10 @@ std::unique_ptr<Backend> cuda::make_backend(const nbor_options &options) {
 
 int hip::device_count() {
     return gpu::count_devices<emulator::Api>();
+}
+
+std::string hip::describe_gpu(int32_t gpu) {
+    return "emulated device " + std::to_string(gpu::choose_device<emulator::Api>(gpu));
 }
 
 std::unique_ptr<Backend> hip::make_backend(const nbor_options &options) {

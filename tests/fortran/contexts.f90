@@ -177,6 +177,7 @@ contains
 
   subroutine queries()
     character(len=20) :: version
+    character(len=:), allocatable :: description
     integer :: devices
 
     write (version, '(i0, ".", i0, ".", i0)') NBOR_VERSION_MAJOR, NBOR_VERSION_MINOR, &
@@ -189,6 +190,9 @@ contains
     call expect(devices == 0, 'the CPU has no devices')
     call nbor_query_backend(99, stat=stat, errmsg=errmsg)
     call expect_error(NBOR_INVALID_ARGUMENT, '99')
+    call nbor_describe_gpu(NBOR_CPU, 0, description, stat, errmsg)
+    call expect_error(NBOR_INVALID_ARGUMENT, 'NBOR_CUDA')
+    call expect(len(description) == 0, 'a refused description is empty')
     call nbor_query_instruction_set(NBOR_PORTABLE)
     call nbor_query_instruction_set(99, stat, errmsg)
     call expect_error(NBOR_INVALID_ARGUMENT, '99')
