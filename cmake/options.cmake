@@ -51,6 +51,7 @@ nbor_option_if_found(NBOR_FORTRAN "Build the Fortran module" CMAKE_Fortran_COMPI
 nbor_option_if_found(NBOR_MPI "Build libnbor_mpi" MPI_FOUND)
 nbor_option_if_found(NBOR_PYTHON "Build the Python package" nbor_python_found)
 option(NBOR_HIP "Build the HIP backend" OFF)
+option(NBOR_CHECK "Build and install nbor-check" ${PROJECT_IS_TOP_LEVEL})
 option(NBOR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(NBOR_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(NBOR_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
