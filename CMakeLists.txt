@@ -7,14 +7,18 @@ project(nbor VERSION ${version} DESCRIPTION "Exact neighbor lists for particle c
         LANGUAGES C CXX)
 
 include(cmake/options.cmake)
+include(cmake/architectures.cmake)
 
 # Before the language standards are set, which its trial compilation would inherit.
-if(NBOR_CUDA)
-  if(NOT DEFINED ENV{CUDAARCHS} AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    # Machine code from Turing to Hopper, and PTX that the driver compiles for newer GPUs.
-    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "The NVIDIA GPUs to compile for")
-  endif()
+if(NBOR_CUDA AND (DEFINED ENV{CUDAARCHS} OR DEFINED CMAKE_CUDA_ARCHITECTURES))
   enable_language(CUDA)
+elseif(NBOR_CUDA)
+  # The compiler can be asked only once it is found. This keeps CMake from caching its own default.
+  set(CMAKE_CUDA_ARCHITECTURES 75)
+  enable_language(CUDA)
+  unset(CMAKE_CUDA_ARCHITECTURES)
+  nbor_default_cuda_architectures(architectures ${CMAKE_CUDA_COMPILER})
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The NVIDIA GPUs to compile for")
 endif()
 
 include(cmake/flags.cmake)

@@ -1,7 +1,10 @@
 # hipcc is driven directly, because CMake's HIP language does not find Debian's layout.
-set(NBOR_HIP_ARCHITECTURES "gfx90a;gfx1030" CACHE STRING "The AMD GPUs to compile for")
 find_program(NBOR_HIPCC hipcc PATHS /opt/rocm/bin REQUIRED)
 find_library(NBOR_HIP_RUNTIME amdhip64 PATHS /opt/rocm/lib REQUIRED)
+if(NOT DEFINED NBOR_HIP_ARCHITECTURES)
+  nbor_default_hip_architectures(NBOR_HIP_ARCHITECTURES ${NBOR_HIPCC})
+endif()
+set(NBOR_HIP_ARCHITECTURES ${NBOR_HIP_ARCHITECTURES} CACHE STRING "The AMD GPUs to compile for")
 
 set(compile ${NBOR_HIPCC} -x hip -std=c++20 -O3 -fPIC -fvisibility=hidden
   -fno-fast-math -ffp-contract=off -Wall -Wextra -I${nbor_SOURCE_DIR} -I${nbor_SOURCE_DIR}/include)

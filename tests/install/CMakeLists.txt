@@ -4,6 +4,10 @@ add_test(NAME install.exports
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:nbor>
           ${nbor_SOURCE_DIR}/include/nbor.h libnbor.so.${nbor_VERSION_MAJOR})
 
+add_test(NAME install.architectures
+  COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER} -DHIPCC=${NBOR_HIPCC}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures.cmake)
+
 # A sanitized library links only into sanitized programs.
 if(NBOR_SANITIZE)
   return()
