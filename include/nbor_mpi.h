@@ -159,7 +159,7 @@ typedef struct nbor_mpi_statistics {
 NBOR_API nbor_status nbor_mpi_share_node(MPI_Comm comm, nbor_options *options,
                                          nbor_mpi_share *share);
 
-/* Works on a duplicate of comm. options may be NULL. On failure *mpi is NULL. */
+/* Works on its own copy of comm. options may be NULL. On failure *mpi is NULL. */
 NBOR_API nbor_status nbor_mpi_init(MPI_Comm comm, const nbor_mpi_options *options,
                                    nbor_mpi_context **mpi);
 

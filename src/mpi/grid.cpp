@@ -52,21 +52,18 @@ Shape choose_shape(int ranks, const Shape &fixed, int dimensions, Vector lengths
 }
 
 Grid::Grid(Team &team, const Shape &shape) : team_(team), shape_(shape) {
-    const Shape rings{1, 1, 1};
     team.agree();
-    // Without reordering, so that ranks mean the same to the caller and in messages.
-    check_mpi(MPI_Cart_create(team.comm(), 3, shape.data(), rings.data(), 0, all_->result()));
-    check_mpi(MPI_Cart_coords(all_->get(), team.rank(), 3, coordinates_.data()));
-    check_mpi(MPI_Cart_sub(all_->get(), Shape{0, 1, 1}.data(), slab_->result()));
+    const Shape strides{shape[1] * shape[2], shape[2], 1};
     for (int axis = 0; axis < 3; ++axis) {
-        Shape kept{};
-        kept[axis] = 1;
-        check_mpi(MPI_Cart_sub(all_->get(), kept.data(), lines_[axis]->result()));
+        coordinates_[axis] = team.rank() / strides[axis] % shape[axis];
+        const int first_in_line = team.rank() - coordinates_[axis] * strides[axis];
+        check_mpi(MPI_Comm_split(team.comm(), first_in_line, 0, lines_[axis]->result()));
     }
+    check_mpi(MPI_Comm_split(team.comm(), coordinates_[0], 0, slab_->result()));
 }
 
 MPI_Comm Grid::sharing_cuts(int axis) const {
-    return std::array{all_->get(), slab_->get(), lines_[2]->get()}[axis];
+    return std::array{team_.comm(), slab_->get(), lines_[2]->get()}[axis];
 }
 
 std::shared_ptr<Neighborhood> Grid::line_within(int axis, int distance) {

@@ -1,5 +1,5 @@
-// The ranks as a Cartesian topology. Whatever must find its owner travels along axis 0, then 1,
-// then 2, so that a rank needs to know only the three lines of ranks through itself.
+// The ranks as a grid in row-major order. Whatever must find its owner travels along axis 0, then
+// 1, then 2, so that a rank needs to know only the three lines of ranks through itself.
 #pragma once
 
 #include <map>
@@ -47,7 +47,6 @@ class Grid {
     Team &team_;
     Shape shape_;
     Shape coordinates_{};
-    std::shared_ptr<Communicator> all_ = team_.new_communicator();
     std::shared_ptr<Communicator> slab_ = team_.new_communicator();
     std::array<std::shared_ptr<Communicator>, 3> lines_{
         team_.new_communicator(), team_.new_communicator(), team_.new_communicator()};

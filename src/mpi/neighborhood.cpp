@@ -5,6 +5,8 @@
 
 namespace nbor::mpi {
 
+// The group must have no topology: Open MPI 5.0.11 treats a graph that was made from a Cartesian
+// communicator as Cartesian, and fails in its collectives.
 Neighborhood::Neighborhood(Team &team, MPI_Comm group, std::vector<int> ranks)
     : team_(team), ranks_(std::move(ranks)),
       numbers_(ranks_.size()), outgoing_{std::vector<int>(ranks_.size()),

@@ -44,7 +44,8 @@ Team::Team(MPI_Comm comm) {
     int joins_two_groups = 0;
     check_mpi(MPI_Comm_test_inter(comm, &joins_two_groups));
     expect(joins_two_groups == 0, "comm is an intercommunicator; pass an intracommunicator");
-    check_mpi(MPI_Comm_dup(comm, comm_.result()));
+    // Unlike a duplicate, this drops the caller's topology, which Neighborhood cannot have.
+    check_mpi(MPI_Comm_split(comm, 0, 0, comm_.result()));
     // Communicators made from this one inherit the handler.
     check_mpi(MPI_Comm_set_errhandler(comm_.get(), MPI_ERRORS_RETURN));
     rank_ = comm_.rank();

@@ -73,6 +73,10 @@ int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int so
                                    const int sourceweights[], int outdegree,
                                    const int destinations[], const int destweights[], MPI_Info info,
                                    int reorder, MPI_Comm *comm_dist_graph) {
+    // Open MPI 5 would confuse the old topology with the new one.
+    int topology = MPI_UNDEFINED;
+    MPI_Topo_test(comm_old, &topology);
+    CHECK(topology == MPI_UNDEFINED);
     ++spy.graphs_made;
     return PMPI_Dist_graph_create_adjacent(comm_old, indegree, sources, sourceweights, outdegree,
                                            destinations, destweights, info, reorder,

@@ -35,6 +35,9 @@ void pass_around(MPI_Comm group) {
     SUCCEEDS(nbor_mpi_plan_migration(mpi, &system, NBOR_MPI_BY_LENGTH, &system.count));
     SUCCEEDS(nbor_mpi_migrate(mpi, &array, 1));
     CHECK(system.count == 1 && x == place + 0.5);
+    int64_t ghosts = 0;
+    SUCCEEDS(nbor_mpi_plan_ghosts(mpi, &system, 0.75, &ghosts));
+    CHECK(ghosts == 2);
     nbor_mpi_free(mpi);
     MPI_Send(&size, 1, MPI_INT, place, 0, group);
     MPI_Wait(&waiting, MPI_STATUS_IGNORE);
