@@ -58,7 +58,7 @@ enum {
 
 /* How device arrays reach MPI. To get them directly, it needs their GPU to be the current one. */
 enum {
-    NBOR_MPI_ASK = 0, /* directly if Open MPI 5 or later says that it supports CUDA, else staged */
+    NBOR_MPI_ASK = 0,    /* directly if Open MPI 5 or later supports the backend, else staged */
     NBOR_MPI_STAGED = 1, /* through host buffers */
     NBOR_MPI_DIRECT = 2  /* as device pointers: the MPI is GPU-aware */
 };

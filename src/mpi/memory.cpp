@@ -10,13 +10,23 @@ namespace nbor::mpi {
 namespace {
 
 // Before version 5, Open MPI may answer for how it was built, although its support is switched off.
-bool mpi_reads_gpu_memory([[maybe_unused]] int32_t backend) {
+bool mpi_supports([[maybe_unused]] int32_t backend) {
 #if OMPI_HAVE_MPI_EXT_CUDA && OMPI_MAJOR_VERSION >= 5
-    int32_t devices = 0;
-    return MPIX_Query_cuda_support() != 0 && usable_gpu_backend(backend, devices) == NBOR_CUDA;
-#else
-    return false;
+    if (backend == NBOR_CUDA)
+        return MPIX_Query_cuda_support() != 0;
 #endif
+#if OMPI_HAVE_MPI_EXT_ROCM && OMPI_MAJOR_VERSION >= 5
+    if (backend == NBOR_HIP)
+        return MPIX_Query_rocm_support() != 0;
+#endif
+    return false;
+}
+
+// Looking for a GPU starts its runtime, so that waits until MPI has claimed some support.
+bool mpi_reads_gpu_memory(int32_t backend) {
+    int32_t devices = 0;
+    return (mpi_supports(NBOR_CUDA) || mpi_supports(NBOR_HIP)) &&
+           mpi_supports(usable_gpu_backend(backend, devices));
 }
 
 } // namespace

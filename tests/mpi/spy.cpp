@@ -50,6 +50,14 @@ int64_t extent(size_t degree, const int *counts, const MPI_Aint *starts) {
 
 } // namespace
 
+extern "C" int MPIX_Query_cuda_support() {
+    return claimed_backend == NBOR_CUDA ? 1 : 0;
+}
+
+extern "C" int MPIX_Query_rocm_support() {
+    return claimed_backend == NBOR_HIP ? 1 : 0;
+}
+
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm) {
     if (comm != MPI_COMM_WORLD)

@@ -28,6 +28,9 @@ struct Spy {
 
 inline Spy spy;
 
+// The backend whose memory Open MPI's queries claim to support; 0: none.
+inline int32_t claimed_backend = 0;
+
 // What `work` did.
 inline Spy watch(const std::function<void()> &work) {
     spy = {};

@@ -48,12 +48,12 @@ void test_staged(Scene scene, int32_t backend, int32_t space = NBOR_DEVICE) {
 }
 
 // The host cannot read emulated device memory, and the spy's copies would refuse host memory.
-void test_gpu_aware() {
+void test_gpu_aware(int32_t backend, int32_t transport) {
     Scene scene = triclinic();
     void *stream = nbor_emulator_create_stream();
-    scene.options.backend = NBOR_CUDA;
+    scene.options.backend = backend;
     scene.options.stream = stream;
-    scene.options.gpu_transport = NBOR_MPI_DIRECT;
+    scene.options.gpu_transport = transport;
     {
         Part part(scene, NBOR_DEVICE);
         int exchanges = 0;
@@ -77,6 +77,22 @@ void test_gpu_aware() {
         CHECK(exchanges >= 3);
     }
     nbor_emulator_destroy_stream(stream);
+}
+
+// A claim counts only for its own backend, and only from Open MPI 5 on. The real MPI would crash
+// on emulated device memory, so test_staged shows that it got none.
+void test_asking(int32_t claimed, int32_t other) {
+    claimed_backend = claimed;
+    test_staged(triclinic(), other);
+#if OMPI_MAJOR_VERSION >= 5
+    test_gpu_aware(claimed, NBOR_MPI_ASK);
+    Scene scene = triclinic();
+    scene.options.gpu_transport = NBOR_MPI_STAGED;
+    test_staged(scene, claimed);
+#else
+    test_staged(triclinic(), claimed);
+#endif
+    claimed_backend = 0;
 }
 
 } // namespace
@@ -116,7 +132,9 @@ void test_emulated_gpu() {
     test_staged(triclinic(), NBOR_CUDA, rank == 0 ? NBOR_HOST : NBOR_DEVICE);
     for (uint32_t seed = 0; seed < 8; ++seed)
         test_staged(random_scene(seed), NBOR_CUDA);
-    test_gpu_aware();
+    test_gpu_aware(NBOR_CUDA, NBOR_MPI_DIRECT);
+    test_asking(NBOR_CUDA, NBOR_HIP);
+    test_asking(NBOR_HIP, NBOR_CUDA);
 
     Scene scene = triclinic();
     scene.options.backend = NBOR_CUDA;
