@@ -23,7 +23,7 @@ def require_modules(framework: str) -> None:
     package = importlib.util.find_spec("nbor")
     folders = package and package.submodule_search_locations
     if not (folders and importlib.machinery.PathFinder.find_spec("_core", folders)):
-        skip(f"the kit has no package for {python}")
+        skip(f"the kit has no package for {python}; name one in NBOR_KIT_PYTHON when packing")
 
 
 def main() -> None:

@@ -43,11 +43,15 @@ revision=$(git -C "$source_folder" describe --always --dirty 2>/dev/null || echo
 newest() {
     objdump -p "$kit"/bin/* "$kit"/lib/* | grep -o "$1_[0-9][0-9.]*" | sort -V | tail -n 1
 }
-echo "revision $revision, needs $(uname -m), $(newest GLIBC), $(newest GLIBCXX)" >"$kit/VERSION"
+pythons=$(find "$kit/python" -name '_core*.so' -printf '%f\n' | sort |
+    sed -E 's/.*cpython-3([0-9]+).*/3.\1/; s/.*abi3.*/3.12+/' | paste -sd /)
+echo "revision $revision, needs $(uname -m), $(newest GLIBC), $(newest GLIBCXX);" \
+    "package for Python: ${pythons:-none}" >"$kit/VERSION"
 
 bytes=$(du -sb "$kit" | cut -f 1)
 echo "$kit: $((bytes / 1000000)) MB, $(<"$kit/VERSION")"
 if ((bytes >= most_bytes)); then
-    echo "The kit must stay under $((most_bytes / 1000000)) MB. Set fewer GPUs in CUDAARCHS." >&2
+    echo "The kit must stay under $((most_bytes / 1000000)) MB. Name fewer GPUs, as with" \
+        "CMAKE_ARGS=-DCMAKE_CUDA_ARCHITECTURES=90." >&2
     exit 1
 fi

@@ -6,9 +6,10 @@ set -u
 
 # With the grace below, the limits (in seconds) add up to less than 8 minutes. A step may also use
 # the time that earlier ones left.
-readonly all_steps=(card hardware example benchmarks suite torch cupy memcheck racecheck sweep)
-declare -rA limits=([card]=15 [hardware]=25 [example]=15 [benchmarks]=90 [suite]=110
-    [torch]=25 [cupy]=20 [memcheck]=50 [racecheck]=50 [sweep]=55)
+readonly all_steps=(card verify hardware example benchmarks suite torch cupy memcheck racecheck
+    sweep)
+declare -rA limits=([card]=15 [verify]=10 [hardware]=25 [example]=15 [benchmarks]=90 [suite]=105
+    [torch]=25 [cupy]=20 [memcheck]=50 [racecheck]=50 [sweep]=50)
 readonly grace=2
 readonly time_percent=${NBOR_KIT_TIME_PERCENT:-100}
 readonly most_jobs=${NBOR_KIT_JOBS:-4}
@@ -42,6 +43,7 @@ sanitizer_commands() {
 commands_of() {
     case $1 in
     card) echo nbor_bench_gpu card ;;
+    verify) echo nbor-check cpu cuda:0 ;;
     hardware) printf '%s\n' test_{streams,graphs,devices} ;;
     example) echo melt_cuda ;;
     benchmarks) echo nbor_bench_gpu compare ;;
@@ -128,7 +130,7 @@ count_tests() {
 }
 
 first_errors() {
-    grep -m 3 -E 'ERROR|FAILED|^=========.*(Error|Invalid|Race)' "$1" || tail -n 3 "$1"
+    grep -m 3 -E 'ERROR|FAILED|WRONG|cannot be used|^=========.*(Error|Invalid|Race)' "$1" || tail -n 3 "$1"
 }
 
 run_step() {

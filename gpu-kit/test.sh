@@ -39,8 +39,9 @@ foreign=$(LD_LIBRARY_PATH=$kit/lib ldd "$kit"/bin/* | grep ' => ' | grep -Fv "=>
 
 CUDA_VISIBLE_DEVICES='' expect_run 77
 expect '^The GPU steps did not run'
-[[ $(grep -Ec '^\| [a-z]+ +\| NOT RUN ' "$report") == 10 ]] || fail "10 steps that did not run"
+[[ $(grep -Ec '^\| [a-z]+ +\| NOT RUN ' "$report") == 11 ]] || fail "11 steps that did not run"
 grep -Eq 'PASSED( +\||$)' "$report" && fail "nothing to pass"
+expect '^cuda: not available: CUDA finds no usable GPU'
 
 stand_in nbor_bench_gpu 'echo "Card: none"; printf "### Summary\n| a figure |\n"'
 stand_in test_streams 'echo "[ RUN      ] a"; echo "[       OK ] a"'

@@ -3,11 +3,13 @@
 
 find_package(Python 3.10 REQUIRED
   COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir COMMAND_ERROR_IS_FATAL ANY
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT nanobind_ROOT)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir COMMAND_ERROR_IS_FATAL ANY
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
 find_package(nanobind CONFIG REQUIRED)
 
-# Built with Python 3.12 or later, it loads in all later versions too.
+# Built with Python 3.12 and CMake 3.26 or later, it loads in all later versions too.
 nanobind_add_module(nbor_python STABLE_ABI NOMINSIZE NB_DOMAIN nbor NB_SUPPRESS_WARNINGS
   src/module.cpp)
 target_include_directories(nbor_python PRIVATE ${nbor_SOURCE_DIR})
