@@ -58,7 +58,7 @@ enum {
 
 /* How device arrays reach MPI. To get them directly, it needs their GPU to be the current one. */
 enum {
-    NBOR_MPI_ASK = 0, /* directly if Open MPI 5 or later says that it supports CUDA, else staged */
+    NBOR_MPI_ASK = 0,    /* directly if Open MPI 5 or later supports the backend, else staged */
     NBOR_MPI_STAGED = 1, /* through host buffers */
     NBOR_MPI_DIRECT = 2  /* as device pointers: the MPI is GPU-aware */
 };
@@ -159,7 +159,7 @@ typedef struct nbor_mpi_statistics {
 NBOR_API nbor_status nbor_mpi_share_node(MPI_Comm comm, nbor_options *options,
                                          nbor_mpi_share *share);
 
-/* Works on a duplicate of comm. options may be NULL. On failure *mpi is NULL. */
+/* Works on its own copy of comm. options may be NULL. On failure *mpi is NULL. */
 NBOR_API nbor_status nbor_mpi_init(MPI_Comm comm, const nbor_mpi_options *options,
                                    nbor_mpi_context **mpi);
 

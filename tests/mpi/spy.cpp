@@ -50,6 +50,14 @@ int64_t extent(size_t degree, const int *counts, const MPI_Aint *starts) {
 
 } // namespace
 
+extern "C" int MPIX_Query_cuda_support() {
+    return claimed_backend == NBOR_CUDA ? 1 : 0;
+}
+
+extern "C" int MPIX_Query_rocm_support() {
+    return claimed_backend == NBOR_HIP ? 1 : 0;
+}
+
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm) {
     if (comm != MPI_COMM_WORLD)
@@ -73,6 +81,10 @@ int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int so
                                    const int sourceweights[], int outdegree,
                                    const int destinations[], const int destweights[], MPI_Info info,
                                    int reorder, MPI_Comm *comm_dist_graph) {
+    // Open MPI 5 would confuse the old topology with the new one.
+    int topology = MPI_UNDEFINED;
+    MPI_Topo_test(comm_old, &topology);
+    CHECK(topology == MPI_UNDEFINED);
     ++spy.graphs_made;
     return PMPI_Dist_graph_create_adjacent(comm_old, indegree, sources, sourceweights, outdegree,
                                            destinations, destweights, info, reorder,
