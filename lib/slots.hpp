@@ -8,7 +8,8 @@ namespace nbor {
 struct Slots {
     int32_t count = 0;
     int32_t *order = nullptr; // slot -> particle
-    Shift *wraps = nullptr;   // per particle, in the caller's rows; cells keep them only for shifts
+    // Per particle, in the caller's rows. Cells on the host keep them only for shifts.
+    Shift *wraps = nullptr;
 
     NBOR_INLINE Shift wraps_of(int32_t particle, const Grid &grid, const Vec3 *positions) const {
         return wraps ? wraps[particle] : grid.shift_of(grid.locate(positions[particle]).wraps);

@@ -79,7 +79,8 @@ class IndexStore {
                 for (uint32_t **axis : {&view_.x, &view_.y, &view_.z})
                     *axis = carver.take<uint32_t>(n);
         });
-        if (with_wraps)
+        // Locating a particle again would cost a GPU's search its registers.
+        if (with_wraps || Executor::queues)
             view_.wraps = wraps_.reserve(particles);
         if (key_bits == 0) {
             view_.starts = starts_.reserve(dense_cell_limit(particles) + 1);

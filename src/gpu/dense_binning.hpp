@@ -22,7 +22,7 @@ struct DenseBinning {
     template <class Executor>
     void lay_out(Carver &carver, const Executor &executor, int64_t particles) {
         const int64_t table = dense_cell_limit(particles) + 1;
-        counts = carver.take<int32_t>(table);
+        counts = carver.take<int32_t>(round_up(table, 4));
         located = carver.take<Located>(particles);
         for (int32_t **array : {&arrivals, &unordered})
             *array = carver.take<int32_t>(particles);
@@ -33,9 +33,13 @@ struct DenseBinning {
 // The scan runs even while the gate is closed, and after a fault the counts may never have been
 // set.
 struct ClearCounts : DenseBinning {
-    NBOR_INLINE void operator()(int64_t cell) const {
+    struct alignas(16) Four {
+        int32_t counts[4];
+    };
+
+    NBOR_INLINE void operator()(int64_t k) const {
         if (*binning.gate || *binning.fault)
-            counts[cell] = 0;
+            reinterpret_cast<Four *>(counts)[k] = {};
     }
 };
 
@@ -46,8 +50,7 @@ struct CountCells : DenseBinning {
         const Location location = binning.locate(i);
         const int32_t cell = binning.grid->dense_key(binning.set_of(i), location.cell);
         located[i] = {Ticks::of(location.point), cell};
-        if (binning.index.wraps)
-            binning.index.wraps[i] = binning.grid->shift_of(to_shift(location.wraps));
+        binning.index.wraps[i] = binning.grid->shift_of(to_shift(location.wraps));
         arrivals[i] = atomic_add(&counts[cell], 1);
     }
 };
@@ -78,7 +81,7 @@ template <class Executor>
 void bin_densely(Executor &executor, const DenseBinning &job) {
     const CellIndex &index = job.binning.index;
     const int64_t table = dense_cell_limit(index.count) + 1;
-    executor.each(table, ClearCounts{job});
+    executor.each(divide_up(table, 4), ClearCounts{job});
     executor.each(index.count, CountCells{job});
     executor.scan(job.counts, index.starts, table, job.scan_scratch);
     executor.each(index.count, ScatterIntoCells{job});

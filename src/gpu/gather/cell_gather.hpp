@@ -74,8 +74,7 @@ class CellGather {
         int32_t set = Group::first_candidate_set(group.set, view_.rule.pairs);
         for (int64_t item = 0; set < grid.sets;) {
             const CellStencil stencil(grid, group, set, half);
-            auto [range, is_home] = stencil.at(item + warp_.lane, index_.sources);
-            range.begin = half && is_home ? group.begin : range.begin;
+            const auto [range, is_home] = stencil.at(item + warp_.lane, index_.sources);
             const auto filled = scratch_.table.fill(range, is_home, {group.begin, group.end}, warp_);
             item = item + filled.lanes < stencil.size() ? item + filled.lanes : 0;
             set += item == 0 ? 1 : 0;

@@ -149,13 +149,12 @@ class CellStencil {
             const auto within = static_cast<double>(clamped<int64_t>(x, 0, cells));
             return index.first_slot(grid_, set_, {within, row.cell.y, row.cell.z}, hint);
         };
-        const int32_t begin = slot_at(centre - whole, 0, group_.begin);
+        const bool is_home = row.is_home && image == 0;
+        const int32_t begin = half_ && is_home ? group_.begin : slot_at(centre - whole, 0, group_.begin);
         const int32_t end = slot_at(centre + whole, 1, begin);
         return {{Ticks::of({centre, row.centre.y, row.centre.z}),
-                 to_shift({image, row.image.y, row.image.z}),
-                 static_cast<uint32_t>(begin),
-                 static_cast<uint32_t>(end)},
-                row.is_home && image == 0};
+                 end, end - begin, to_shift({image, row.image.y, row.image.z})},
+                is_home};
     }
 
     const Grid &grid_;

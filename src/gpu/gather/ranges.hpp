@@ -11,8 +11,8 @@ namespace nbor::gpu {
 template <class Centre>
 struct alignas(16) SlotRange {
     Centre centre;
+    int32_t end, length;
     Shift image; // in the grid's periods
-    uint32_t begin, end;
 };
 
 // Stands for the range of a member that is its own group's candidate.
@@ -33,27 +33,29 @@ struct RangeTable {
     template <class Runtime>
     NBOR_KERNEL_CODE Filled fill(SlotRange<Centre> range, bool home, ParticleRange group,
                                  const Warp<Runtime> &warp) {
+        const int32_t begin = range.end - range.length;
         SlotRange<Centre> before = range;
-        before.end = home ? smaller<uint32_t>(range.end, group.begin) : 0;
-        range.begin = home ? larger<uint32_t>(range.begin, group.end) : range.begin;
-        const bool has_two_parts = before.begin < before.end && range.begin < range.end;
-        if (range.begin >= range.end)
+        before.end = smaller(range.end, group.begin);
+        before.length = home ? before.end - begin : 0;
+        range.length = home ? range.end - larger(begin, group.end) : range.length;
+        const bool has_two_parts = before.length > 0 && range.length > 0;
+        if (range.length <= 0)
             range = before;
-        const auto wanted = warp.ballot(range.begin < range.end);
+        const auto wanted = warp.ballot(range.length > 0);
         const int place = warp.rank_among(wanted);
         const bool fits = place < capacity;
         const int whole = smaller(warp.popcount(wanted), capacity);
         const int count = whole + (warp.any(fits && has_two_parts) ? 1 : 0);
 
         warp.sync();
-        if (fits && range.begin < range.end)
+        if (fits && range.length > 0)
             ranges[place] = range;
         if (fits && has_two_parts)
             ranges[whole] = before;
         if (warp.lane == 0)
-            ranges[count] = {{}, {}, 0, UINT32_MAX};
+            ranges[count] = {{}, 0, INT32_MAX, {}};
         warp.sync();
-        const auto left_out = warp.ballot(!fits && range.begin < range.end);
+        const auto left_out = warp.ballot(!fits && range.length > 0);
         return {count, left_out != 0 ? lowest_bit(left_out) : warp.size};
     }
 
@@ -65,19 +67,15 @@ struct RangeTable {
 // One lane's place in a table. It visits every width-th slot, starting at its own number.
 template <int width>
 struct RangeCursor {
-    uint32_t slot;
-    uint32_t end = 0;
+    int32_t past_end; // of its range; negative while it is inside
     int range = -1;
 
-    NBOR_KERNEL_CODE explicit RangeCursor(int lane) : slot(lane - width) {}
+    NBOR_KERNEL_CODE explicit RangeCursor(int lane) : past_end(lane - width) {}
 
     template <class Table>
     NBOR_KERNEL_CODE void advance(const Table &table) {
-        for (slot += width; slot >= end;) {
-            const auto &next = table.ranges[++range];
-            slot = slot - end + next.begin;
-            end = next.end;
-        }
+        for (past_end += width; past_end >= 0;)
+            past_end -= table.ranges[++range].length;
     }
 };
 

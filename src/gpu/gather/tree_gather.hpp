@@ -142,8 +142,7 @@ class TreeGather {
             more = count == table_capacity || walk.next_image();
         }
         const Shift periods = to_shift(image);
-        return scratch_.table.fill({SplitPoint::of(centre), periods, static_cast<uint32_t>(own_begin),
-                             static_cast<uint32_t>(own_end)},
+        return scratch_.table.fill({SplitPoint::of(centre), own_end, own_end - own_begin, periods},
                             is_zero(periods) && !view_.has_two_sets(),
                             {scratch_.group.begin, scratch_.group.end}, team_).ranges;
     }

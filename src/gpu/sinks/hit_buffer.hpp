@@ -42,19 +42,19 @@ class HitBuffer {
 
         NBOR_KERNEL_CODE Entry<with_shifts> next() {
             // In nearly every step some lane needs a new word, so a branch would only add to it.
-            const bool is_spent = mask_ == 0;
-            word_ = is_spent ? highest_bit32(unread_) : word_;
-            unread_ &= ~(1U << word_);
-            if (is_spent)
-                mask_ = words_[word_].masks[lane_];
-            return words_[word_].entries[Warp<Runtime>::take_highest(mask_)];
+            const int number = highest_bit32(unread_);
+            const Word &word = words_[number];
+            const Mask whole = word.masks[lane_];
+            mask_ = mask_ != 0 ? mask_ : whole;
+            const int candidate = Warp<Runtime>::take_highest(mask_);
+            unread_ = mask_ != 0 ? unread_ : unread_ ^ 1U << number;
+            return word.entries[candidate];
         }
 
       private:
         const Word *words_;
         int lane_;
         uint32_t unread_;
-        int word_ = 0;
         Mask mask_ = 0;
     };
 

@@ -40,21 +40,27 @@ class GroupSweep {
     // Sweeps all of the table, since the staged candidates name their ranges in it.
     NBOR_KERNEL_CODE void read_table(int ranges, const Gather &gather, Sink &sink) {
         RangeCursor<width> cursor(warp_.lane);
-        // Past the last range, no count is too low.
+        const uint32_t taken_before = staging_.taken();
         for (int wanted = ranges > 0 ? width : 0;;) {
             while (staging_.count() < wanted) {
                 cursor.advance(table_);
                 const bool is_real = cursor.range < ranges;
-                stage(is_real,
-                      gather.candidate(table_.ranges[cursor.range].centre, is_real ? cursor.slot : 0),
-                      cursor.range);
-                wanted = warp_.any(!is_real) ? 0 : width;
+                const auto &range = table_.ranges[cursor.range];
+                const int32_t slot = larger(range.end + cursor.past_end, 0);
+                stage(is_real, gather.candidate(range.centre, slot), cursor.range);
+                if (warp_.any(!is_real)) {
+                    wanted = 0;
+                    break;
+                }
             }
-            if (staging_.count() == 0)
-                return;
-            candidates_ += static_cast<uint32_t>(smaller(staging_.count(), width));
+            if (!staging_.has_word()) {
+                if (staging_.count() == 0)
+                    break;
+                candidates_ -= staging_.pad();
+            }
             staging_.take_word([&](const CandidateWord &word) NBOR_INLINE_LAMBDA { sweep(word, sink); });
         }
+        candidates_ += staging_.taken() - taken_before;
     }
 
     NBOR_KERNEL_CODE int64_t candidates() const { return candidates_; }
@@ -112,14 +118,7 @@ class GroupSweep {
                                  Levels &levels) const {
         const int32_t i = group_.own.index;
         const int32_t j = word.particles[k];
-        Shift shift = image_of(word, k);
-        // One particle after the other takes half the registers.
-        NBOR_ROLLED
-        for (int sign = 1; sign >= -1; sign -= 2) {
-            const Slots &slots = sign > 0 ? index_.rows : index_.sources;
-            shift = shift + sign * slots.wraps_of(sign > 0 ? i : j, frame_.grid,
-                                                  sign > 0 ? view_.positions : view_.sources.positions);
-        }
+        const Shift shift = image_of(word, k) + index_.rows.wraps[i] - index_.sources.wraps[j];
         const Judge judge{view_.rule,  view_.input,    view_.positions,      view_.sources,
                           frame_.cell, frame_.repeats, frame_.domain.radius,
                           report_.tightest_exclusion(group_.system)};

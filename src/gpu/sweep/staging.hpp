@@ -34,36 +34,44 @@ class Staging {
     NBOR_KERNEL_CODE Staging(StagingRing<width> &ring, const Warp<Runtime> &warp)
         : ring_(ring), warp_(warp) {}
 
-    NBOR_KERNEL_CODE int count() const { return count_; }
+    NBOR_KERNEL_CODE int count() const { return static_cast<int>(added_ - taken_); }
+    NBOR_KERNEL_CODE bool has_word() const { return count() >= width; }
 
     // Adds the candidates of the lanes that want it, while there is less than a word.
     NBOR_KERNEL_CODE void add(bool wanted, const Particle &candidate, int range) {
         const auto lanes = warp_.ballot(wanted);
         const Offset at = candidate.at;
-        const Point point{at.x, at.y, at.z, fmaf(at.x, at.x, fmaf(at.y, at.y, at.z * at.z))};
-        const int place = (first_ + count_ + warp_.rank_among(lanes)) & (2 * width - 1);
         if (wanted)
-            put(place, point, candidate.index, range);
-        count_ += warp_.popcount(lanes);
+            put((added_ + warp_.rank_among(lanes)) % (2 * width),
+                {at.x, at.y, at.z, fmaf(at.x, at.x, fmaf(at.y, at.y, at.z * at.z))},
+                candidate.index, range);
+        added_ += warp_.popcount(lanes);
     }
 
-    // Calls use(word) on the oldest candidates, and drops them. Padding is infinitely far away.
+    // Completes the last word with candidates that are infinitely far away. Returns how many.
+    NBOR_KERNEL_CODE int pad() {
+        const int missing = width - count();
+        if (warp_.lane < missing)
+            put(added_ % (2 * width) + warp_.lane, {0, 0, 0, INFINITY}, 0, range_of_members);
+        added_ += missing;
+        return missing;
+    }
+
+    // Calls use(word) on the oldest candidates, and drops them.
     template <class Use>
     NBOR_KERNEL_CODE void take_word(const Use &use) {
-        if (count_ < width) {
-            if (warp_.lane >= count_)
-                put(first_ + warp_.lane, {0, 0, 0, INFINITY}, 0, range_of_members);
-            count_ = width;
-        }
+        const uint32_t first = taken_ % (2 * width);
         warp_.sync();
-        use(CandidateWord{ring_.points + first_, ring_.particles + first_, ring_.ranges + first_});
+        use(CandidateWord{ring_.points + first, ring_.particles + first, ring_.ranges + first});
         warp_.sync();
-        first_ ^= width;
-        count_ -= width;
+        taken_ += width;
     }
 
+    // Modulo 2^32, with the padding.
+    NBOR_KERNEL_CODE uint32_t taken() const { return taken_; }
+
   private:
-    NBOR_KERNEL_CODE void put(int place, Point point, int32_t particle, int range) {
+    NBOR_KERNEL_CODE void put(uint32_t place, Point point, int32_t particle, int range) {
         ring_.points[place] = point;
         ring_.particles[place] = particle;
         ring_.ranges[place] = static_cast<uint8_t>(range);
@@ -71,8 +79,8 @@ class Staging {
 
     StagingRing<width> &ring_;
     const Warp<Runtime> &warp_;
-    int first_ = 0;
-    int count_ = 0;
+    uint32_t added_ = 0;
+    uint32_t taken_ = 0;
 };
 
 } // namespace nbor::gpu
