@@ -11,7 +11,9 @@ foreach(topic devices graphs streams)
   target_link_libraries(nbor_test_${topic} PUBLIC nbor_test_rig)
 
   add_executable(test_${topic})
-  target_link_libraries(test_${topic} PRIVATE nbor_test_${topic} nbor::nbor CUDA::cudart_static)
+  # The rig is named so that it comes before the static runtime that it calls.
+  target_link_libraries(test_${topic}
+    PRIVATE nbor_test_${topic} nbor_test_rig nbor::nbor CUDA::cudart_static)
   add_test(NAME hardware.${topic} COMMAND test_${topic})
   set_tests_properties(hardware.${topic} PROPERTIES SKIP_RETURN_CODE 77)
 
