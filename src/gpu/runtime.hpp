@@ -61,6 +61,26 @@
 
 namespace nbor::gpu {
 
+// Hides how a value was made, where nvcc would rearrange that into more instructions.
+NBOR_KERNEL_CODE uint32_t opaque(uint32_t value) {
+#if defined(__CUDA_ARCH__)
+    asm("" : "+r"(value));
+#endif
+    return value;
+}
+
+// One instruction, where nvcc would make a branch or two of it.
+NBOR_KERNEL_CODE uint32_t toggled_if(bool condition, uint32_t value, uint32_t bits) {
+#if defined(__CUDA_ARCH__)
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p xor.b32 %0, %0, %2; }"
+        : "+r"(value)
+        : "r"(uint32_t{condition}), "r"(bits));
+    return value;
+#else
+    return condition ? value ^ bits : value;
+#endif
+}
+
 inline constexpr int max_block_size = 256;
 
 // What every supported GPU gives a launch without being asked for more.

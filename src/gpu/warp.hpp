@@ -70,6 +70,12 @@ struct Warp {
         return value;
     }
 
+    NBOR_KERNEL_CODE int64_t sum(int64_t value, Site site = {}) const {
+        for (int bit = 1; bit < size; bit *= 2)
+            value += shuffle_xor(value, bit, site);
+        return value;
+    }
+
     NBOR_KERNEL_CODE int32_t smallest(int32_t value, Site site = {}) const {
         return ~largest(~value, site);
     }

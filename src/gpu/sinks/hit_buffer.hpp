@@ -26,7 +26,7 @@ struct HitWord {
 };
 
 // Words fill it from the last to the first, because a mask's highest bit is the cheapest to find.
-// So a row has its entries in the order of their words, wherever the buffer was emptied.
+// So a row gets its entries in the order of their words, wherever the buffer was emptied.
 template <class Runtime, bool with_shifts, int capacity>
 class HitBuffer {
   public:
@@ -38,16 +38,16 @@ class HitBuffer {
     class Reader {
       public:
         NBOR_KERNEL_CODE explicit Reader(const HitBuffer &buffer)
-            : words_(buffer.words_), lane_(buffer.lane_), unread_(buffer.with_hits_) {}
+            : words_(buffer.words_), lane_(buffer.lane_), unread_(buffer.with_hits_ << buffer.free_) {}
 
         NBOR_KERNEL_CODE Entry<with_shifts> next() {
             // In nearly every step some lane needs a new word, so a branch would only add to it.
-            const int number = highest_bit32(unread_);
-            const Word &word = words_[number];
+            const int place = highest_bit32(unread_);
+            const Word &word = words_[place];
             const Mask whole = word.masks[lane_];
             mask_ = mask_ != 0 ? mask_ : whole;
             const int candidate = Warp<Runtime>::take_highest(mask_);
-            unread_ = mask_ != 0 ? unread_ : unread_ ^ 1U << number;
+            unread_ = toggled_if(mask_ == 0, unread_, 1U << place);
             return word.entries[candidate];
         }
 
@@ -64,7 +64,7 @@ class HitBuffer {
         Word &word = words_[--free_];
         word.entries[lane_] = entry;
         word.masks[lane_] = mask;
-        with_hits_ |= mask != 0 ? 1U << free_ : 0;
+        with_hits_ = 2 * with_hits_ + static_cast<uint32_t>(smaller<Mask>(mask, 1));
         hits_ += Warp<Runtime>::popcount(mask);
     }
 
@@ -85,7 +85,8 @@ class HitBuffer {
     Word *words_;
     int lane_;
     int free_ = capacity;
-    uint32_t with_hits_ = 0; // a bit for each word in which this lane's mask is not empty
+    // A bit for each word in which this lane's mask is not empty. The oldest word has the highest.
+    uint32_t with_hits_ = 0;
     uint32_t hits_ = 0;
 };
 

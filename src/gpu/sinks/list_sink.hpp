@@ -130,9 +130,7 @@ class ListSink {
             if (count_ == too_long)
                 target_.faults->report({FaultKind::row_too_long, row_, 0x1p31});
         }
-        int64_t entries = count_;
-        for (int bit = 1; bit < Runtime::width; bit *= 2)
-            entries += warp_.shuffle_xor(entries, bit);
+        const int64_t entries = warp_.sum(count_);
         if (warp_.lane == 0)
             atomic_add(target_.entries, entries);
     }

@@ -100,12 +100,16 @@ class DistanceScreen {
 #endif
     }
 
+    // The even bits of one word and the odd bits of another.
+    NBOR_KERNEL_CODE static uint32_t interleaved(uint32_t even, uint32_t odd) {
+        return odd ^ (opaque(even ^ odd) & 0x55555555);
+    }
+
     // less_r2(sum, k) takes off whatever of r2 depends on candidate k.
     template <class LessR2>
     NBOR_KERNEL_CODE Screened<Mask> sweep(const CandidateWord &word, float band,
                                           const LessR2 &less_r2) const {
         constexpr uint32_t exponent = 0x7F800000;
-        constexpr uint32_t even = 0x55555555;
         // The largest power of two that is below 2 / band.
         const auto gain = bits_as<float>((254U << 23) - (bits_as<uint32_t>(band) & exponent));
         const float constant = gain * constant_;
@@ -119,8 +123,8 @@ class DistanceScreen {
                 const float sum = fmaf(pull_.x, c.x, fmaf(pull_.y, c.y, fmaf(pull_.z, c.z, c.length2)));
                 bits[k & 1] = with_top_bits(bits[k & 1], fmaf(less_r2(sum, k), gain, constant));
             }
-            found.inside |= Mask{(bits[1] & ~even) | (bits[0] >> 1 & even)} << first;
-            found.doubtful |= Mask{~((bits[1] << 1 & ~even) | (bits[0] & even))} << first;
+            found.inside |= Mask{interleaved(bits[0] >> 1, bits[1])} << first;
+            found.doubtful |= Mask{~interleaved(bits[0], bits[1] << 1)} << first;
         }
         return found;
     }

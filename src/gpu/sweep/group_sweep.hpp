@@ -41,22 +41,20 @@ class GroupSweep {
     NBOR_KERNEL_CODE void read_table(int ranges, const Gather &gather, Sink &sink) {
         RangeCursor<width> cursor(warp_.lane);
         const uint32_t taken_before = staging_.taken();
-        for (int wanted = ranges > 0 ? width : 0;;) {
-            while (staging_.count() < wanted) {
+        // Each turn loads a slot in each lane, or pads what is left. Neither makes a second word.
+        for (int reached = 0;;) {
+            if (reached < ranges) {
                 cursor.advance(table_);
-                const bool is_real = cursor.range < ranges;
                 const auto &range = table_.ranges[cursor.range];
                 const int32_t slot = larger(range.end + cursor.past_end, 0);
-                stage(is_real, gather.candidate(range.centre, slot), cursor.range);
-                if (warp_.any(!is_real)) {
-                    wanted = 0;
-                    break;
-                }
-            }
-            if (!staging_.has_word()) {
-                if (staging_.count() == 0)
-                    break;
+                stage(cursor.range < ranges, gather.candidate(range.centre, slot), cursor.range);
+                reached = warp_.shuffle(cursor.range, width - 1);
+                if (!staging_.has_word())
+                    continue;
+            } else if (staging_.count() > 0) {
                 candidates_ -= staging_.pad();
+            } else {
+                break;
             }
             staging_.take_word([&](const CandidateWord &word) NBOR_INLINE_LAMBDA { sweep(word, sink); });
         }

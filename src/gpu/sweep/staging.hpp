@@ -42,7 +42,7 @@ class Staging {
         const auto lanes = warp_.ballot(wanted);
         const Offset at = candidate.at;
         if (wanted)
-            put((added_ + warp_.rank_among(lanes)) % (2 * width),
+            put(opaque((added_ + warp_.rank_among(lanes)) % (2 * width)),
                 {at.x, at.y, at.z, fmaf(at.x, at.x, fmaf(at.y, at.y, at.z * at.z))},
                 candidate.index, range);
         added_ += warp_.popcount(lanes);
@@ -60,7 +60,7 @@ class Staging {
     // Calls use(word) on the oldest candidates, and drops them.
     template <class Use>
     NBOR_KERNEL_CODE void take_word(const Use &use) {
-        const uint32_t first = taken_ % (2 * width);
+        const uint32_t first = opaque(taken_ & width);
         warp_.sync();
         use(CandidateWord{ring_.points + first, ring_.particles + first, ring_.ranges + first});
         warp_.sync();
