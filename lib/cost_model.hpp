@@ -26,6 +26,7 @@ struct SearchCosts {
     int32_t fewest_groups = 1; // that keep the hardware busy
     // On a GPU, the lanes that hold a group's members. A sweep costs the same however few are used.
     int32_t member_lanes = 0;
+    float entry = 0; // expanding one entry in each of those lanes
 
     // The largest group_size stands for a whole warp, which may be wider.
     NBOR_HD int32_t members_of(int32_t group_size) const {
@@ -67,8 +68,14 @@ NBOR_HD inline double coarsened(double value) {
 NBOR_HD inline double search_cost(const Workload &work, Tuning &tuning) {
     constexpr double pi = 3.141592653589793;
     const Vec3 thickness = work.thickness;
-    Vec3 box{0, smaller(tuning.pencil_width, thickness.y),
-             smaller(tuning.pencil_width, thickness.z)};
+    const SearchCosts &costs = work.costs;
+    // Pencils are widened to divide the system, by half a pencil in all on average. The CPU's costs
+    // were fitted without that.
+    const auto side = [&](double whole) {
+        const double wish = tuning.pencil_width;
+        return smaller(costs.member_lanes > 0 ? wish * (1 + 0.5 * wish / whole) : wish, whole);
+    };
+    Vec3 box{0, side(thickness.y), side(thickness.z)};
     const double per_length = work.density * box.y * box.z;
     box.x = smaller(tuning.group_size / per_length, thickness.x);
     const double members = larger(per_length * box.x, 1.0);
@@ -89,12 +96,16 @@ NBOR_HD inline double search_cost(const Workload &work, Tuning &tuning) {
                           pi * (tight.x + tight.y + tight.z) + 4 * pi / 3;
     tuning.candidates = work.density * volume * inside + members / 2;
 
-    const SearchCosts &costs = work.costs;
     const double per_range = per_length * (tight.x + 1.6) + 2;
     const double gathering =
         costs.group + pencils * (costs.range + costs.gather * per_range / costs.lanes);
-    const double idle = larger(costs.member_lanes / members, 1.0);
-    return gathering / members + idle * costs.sweep * (tuning.candidates / costs.lanes + 0.5);
+    const double sweeping = costs.sweep * (tuning.candidates / costs.lanes + 0.5);
+    if (costs.member_lanes == 0)
+        return gathering / members + sweeping;
+    const double expanding = costs.entry * work.density * inside * 4 * pi / 3;
+    // The last group of a pencil is half empty.
+    const double groups = 1 / members + 0.5 / larger(per_length * thickness.x, members);
+    return groups * (gathering + costs.member_lanes * sweeping + expanding);
 }
 
 NBOR_HD inline Tuning choose_tuning(const Workload &work) {

@@ -19,11 +19,11 @@ struct Location {
 };
 
 struct Grid {
-    Vec3 origin;       // in the caller's coordinates
-    Mat3 to_ticks;     // the frame's axes times ticks_per_length
-    Vec3 corner;       // of the brick, from the origin
-    Mat3 periods;      // lower triangular; a zero row where no pair needs an image
-    Mat3 in_cell_rows; // each period as a count of the caller's rows
+    Vec3 origin;            // in the caller's coordinates
+    Mat3 to_ticks;          // the frame's axes times ticks_per_length
+    Vec3 corner;            // of the brick, from the origin
+    Mat3 periods;           // lower triangular; a zero row where no pair needs an image
+    Mat3 in_cell_rows;      // each period as a count of the caller's rows
     Shift period_shifts[3]; // the same, modulo 2^32
     Vec3 inverse_period;
     Vec3 cells;

@@ -63,7 +63,7 @@ class ListWriter {
     }
 
   private:
-    static constexpr bool keeps_hits = requires(Search &search) { search.kept_hits(); };
+    static constexpr bool keeps_hits = requires(Search & search) { search.kept_hits(); };
 
     void guess_kept_hits(const Rule &rule) {
         if constexpr (keeps_hits)
@@ -76,7 +76,8 @@ class ListWriter {
     void size_by_count(const Rule &rule, double headroom) {
         const State &state = state_.seen();
         if constexpr (keeps_hits) {
-            const double roomy = 2 * (1 + headroom) * static_cast<double>(state.outer.totals.entries);
+            const double roomy =
+                2 * (1 + headroom) * static_cast<double>(state.outer.totals.entries);
             if (list_.format().is_matrix() ||
                 roomy > static_cast<double>(list_.affordable_slots(roomy)))
                 search_.kept_hits().release();

@@ -67,6 +67,8 @@ struct Plan {
     int32_t method;
     int32_t group_size;
     double group_cells; // a group spans at most this many cells along x
+    // Of the grid, up to 2^31 - 1: the pencils that hold rows, and the cells in one.
+    int32_t row_pencils, pencil_cells;
     KeyFormat key_format;
     double crowding;   // the density where the particles are, over the mean
     double candidates; // expected, per group
@@ -130,7 +132,12 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     const double border = request.apart ? 6 * cells_growth : 2;
     const double span =
         2 * (plan.group_cells + 1) * width.x + 2 * larger(width.y, width.z) + border;
-    return make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
+    const Grid grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
+    const double row_sets = request.rows == request.particles ? request.sets : 1;
+    plan.row_pencils =
+        static_cast<int32_t>(smaller<double>(row_sets * grid.cells.y * grid.cells.z, INT32_MAX));
+    plan.pencil_cells = static_cast<int32_t>(smaller<double>(grid.cells.x, INT32_MAX));
+    return grid;
 }
 
 // `finest`: the least length that matters, in units of r. `spread`: whether sizes differ widely.

@@ -17,10 +17,14 @@ struct SearchView {
     int32_t rows;
 
     static SearchView of(const Scene &scene, int64_t rows) {
-        return {scene.rule,         scene.input,
-                scene.snapshot.positions, scene.sources,
-                scene.frames,       scene.systems,
-                &scene.state->plan, &scene.state->gates.building,
+        return {scene.rule,
+                scene.input,
+                scene.snapshot.positions,
+                scene.sources,
+                scene.frames,
+                scene.systems,
+                &scene.state->plan,
+                &scene.state->gates.building,
                 static_cast<int32_t>(rows)};
     }
 

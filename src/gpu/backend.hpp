@@ -26,9 +26,20 @@ class WarpSearch {
 
     void configure(const nbor_options &options) { wished_block_size_ = options.block_size; }
 
-    // In instructions per warp, counted from the source and not yet fitted on a GPU.
+    // In instructions per warp, from ptxsim's counts of nvcc's code. None was measured on a GPU.
     static SearchCosts costs() {
-        return {Runtime::width, 800, 8, 55, 7, 150, 128, 256, 32, 512, Runtime::width};
+        return {.lanes = Runtime::width,
+                .group = 750,
+                .range = 50,
+                .gather = 60,
+                .sweep = 232.0F / 32,
+                .tree = 150,
+                .leaf_size = 128,
+                .most_unsorted = 256,
+                .unsorted_group = 32,
+                .fewest_groups = warps_to_fill_a_gpu / 4,
+                .member_lanes = Runtime::width,
+                .entry = 18};
     }
 
     void reserve(IndexStore &store, int32_t particles) {
@@ -49,8 +60,8 @@ class WarpSearch {
     // `plan` is the last that the host has seen. It only sizes the launch.
     int search(const SearchJob &job, const SearchIndex &index, const Plan &plan) {
         const int32_t k = job.scene.rule.nearest;
-        const int64_t warps = k > 0 ? nearest_warps(k, job.list.rows)
-                                    : divide_up(job.list.rows, larger(plan.group_size, 1));
+        const int64_t warps =
+            k > 0 ? nearest_warps(k, job.list.rows) : PencilBatches::expected(plan, job.list.rows);
         // Warps share nothing, so small blocks cost little and spread a small search further.
         block_size_ = wished_block_size_            ? wished_block_size_
                       : warps < warps_to_fill_a_gpu ? 64
@@ -89,8 +100,12 @@ class WarpSearch {
         State &state = *job.scene.state;
         const SearchView view = SearchView::of(job.scene, job.list.rows);
         const SearchReport report(job.scene);
-        const ListTarget target{job.list,        job.placement,           index.rows.wraps,
-                                kept_hits_.for_pass(job), &state.counters.entries, job.entry_limit,
+        const ListTarget target{job.list,
+                                job.placement,
+                                index.rows.wraps,
+                                kept_hits_.for_pass(job),
+                                &state.counters.entries,
+                                job.entry_limit,
                                 &state.reported};
         if (job.with_shifts)
             executor_.launch_warps(

@@ -58,7 +58,8 @@ struct CountCells : DenseBinning {
 struct ScatterIntoCells : DenseBinning {
     NBOR_INLINE void operator()(int64_t i) const {
         if (*binning.gate)
-            unordered[binning.index.starts[located[i].cell] + arrivals[i]] = static_cast<int32_t>(i);
+            unordered[binning.index.starts[located[i].cell] + arrivals[i]] =
+                static_cast<int32_t>(i);
     }
 };
 

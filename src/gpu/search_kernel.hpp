@@ -2,7 +2,8 @@
 // lane:
 //
 //   1. A gather finds the ranges of the index that lie around the group.
-//   2. The lanes load those slots, prune them against the group's box, and pack the rest into shared
+//   2. The lanes load those slots, prune them against the group's box, and pack the rest into
+//   shared
 //      memory.
 //   3. Every lane tests its member against each packed candidate, and keeps one bit of the result.
 //   4. The exact rule settles the few pairs in doubt, and the masks go to a sink.
@@ -21,7 +22,9 @@ inline constexpr int sink_scratch_bytes = max_shared_bytes / (max_block_size / R
 template <class Runtime, class Gather, bool general, HitSink<typename Runtime::Mask> Sink>
 struct SearchKernel {
     // Three blocks leave 80 registers a thread. A walk's state does not fit the 128 of two.
-    static constexpr int resident_blocks = Gather::has_extents ? 1 : general || Sink::wants_shifts ? 2 : 3;
+    static constexpr int resident_blocks = Gather::has_extents             ? 1
+                                           : general || Sink::wants_shifts ? 2
+                                                                           : 3;
 
     struct Scratch {
         typename Gather::Scratch gather;
@@ -39,13 +42,15 @@ struct SearchKernel {
                                      Scratch &scratch) const {
         if (!*view.gate)
             return;
-        const int32_t size = view.plan->group_size;
-        for (int64_t first = number * size; first < view.rows; first += warps * size) {
-            const auto batch = static_cast<int32_t>(first);
+        for (;; number += warps) {
+            const typename Gather::Batches batches(view, index.rows);
+            if (!batches.has(number))
+                return;
+            ParticleRange slots = batches.at(number, warp);
             Sink sink(target, scratch.sink, warp);
-            if (!sink.open_batch(batch))
+            if (slots.count() <= 0 || !sink.open_batch(slots.begin))
                 continue;
-            for (auto slots = Gather::batch(view, index, batch, size, warp); slots.count() > 0;)
+            while (slots.count() > 0)
                 slots.begin += search_group(slots, sink, warp, scratch);
             sink.close_batch();
         }
@@ -59,7 +64,8 @@ struct SearchKernel {
         GroupSweep<Runtime, Gather, general, Sink> sweep(view, report, index, group,
                                                          scratch.gather.table, scratch.sweep, warp);
         sink.open_group(warp.lane < group.members ? group.own.index : no_row);
-        gather.each_table([&](int ranges) NBOR_INLINE_LAMBDA { sweep.read_table(ranges, gather, sink); });
+        gather.each_table([&](int ranges)
+                              NBOR_INLINE_LAMBDA { sweep.read_table(ranges, gather, sink); });
         sink.close_group();
         if (warp.lane == 0)
             report.add_distance_tests(sweep.candidates() * group.members);

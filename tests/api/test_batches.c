@@ -66,6 +66,22 @@ TEST(ON_ALL, empty_and_one_atom_systems) {
     }
 }
 
+/* Teams share the bounds of a large system, in runs of 512 particles. Only one particle of each
+ * system makes its box long enough to need images, so no run may be missed. */
+PROPERTY(ON_FAST, 6, bounds_of_systems_that_span_several_runs) {
+    static const int32_t counts[] = {0, 1, 511, 512, 513, 1024, 1100};
+    Scene members[4];
+    for (int32_t s = 0; s < LENGTH(members); s++) {
+        const int32_t count = s == 2 ? 1100 : counts[random_integer(random, 0, LENGTH(counts) - 1)];
+        members[s] = gas_scene(random, count, 8);
+        members[s].cell[0][0] = 30;
+        if (count > 0)
+            members[s].x[count - 1 - random_integer(random, 0, (count - 1) / 2)][0] += 30;
+    }
+    const Scene batch = scene_batch(members, LENGTH(members));
+    check_scene((nbor_options){.cutoff = 1, .outputs = NBOR_SHIFTS}, &batch);
+}
+
 PROPERTY(ON_ALL, 3, large_systems_among_hundreds_of_tiny_ones) {
     enum { SYSTEMS = 300 };
     Scene *members = SCRATCH(Scene, SYSTEMS);

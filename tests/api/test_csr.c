@@ -1,5 +1,6 @@
-/* On the CPU, CSR lists are written from a draft: in blocks, by threads, and past the cache once
- * they are large. They must hold the entries of NBOR_ROWS, in the same order. */
+/* CSR lists are written from what the count has kept. On the CPU that is a draft, written out in
+ * blocks, by threads, and past the cache once it is large. On a GPU it is masks of hits. The lists
+ * must hold the entries of NBOR_ROWS, in the same order. */
 #include "verify.h"
 
 /* A first build may outgrow its draft, and then searches again. */
@@ -46,4 +47,36 @@ PROPERTY(ON_CPU, 8, shifts_on_both_sides_of_what_a_draft_holds) {
                                   .index_base = random_integer(random, 0, 1),
                                   .outputs = NBOR_SHIFTS | NBOR_VECTORS},
                    &scene);
+}
+
+PROPERTY(ON_GPU, 10, kept_hits_give_the_order_of_rows) {
+    nbor_options options = random_options(random, 1);
+    random_tuning(random, &options, 1);
+    options.sorted = 0;
+    Scene scene = gas_scene(random, 150, random_uniform(random, 1, 4));
+    add_any_filters(random, &scene, &options);
+    expect_as_rows(options, &scene);
+}
+
+/* With each limit, another part of the hits is kept, and the rest are searched for again. */
+TEST(ON_GPU, hits_that_do_not_fit_are_found_again) {
+    const Scene scene = gas_scene(random, 200, 2.2);
+    nbor_options options = {.cutoff = 1, .layout = NBOR_CSR, .group_size = 2};
+    Run *roomy = open_plain_run(options);
+    OK(try_build(roomy, &scene));
+    const Entries expected = in_list_order(roomy);
+    const int64_t plenty = statistics_of(roomy).device_bytes;
+    int32_t smaller_stores = 0;
+    for (int eighths = 5; eighths <= 24; eighths += 3) {
+        options.max_bytes = plenty * eighths / 8;
+        note("max_bytes %ld", (long)options.max_bytes);
+        Run *run = open_plain_run(options);
+        run->list_memory = NBOR_DEVICE;
+        for (int build = 0; build < 2; build++) {
+            OK(try_build(run, &scene));
+            expect_same_order(in_list_order(run), expected);
+        }
+        smaller_stores += statistics_of(run).device_bytes < plenty;
+    }
+    EXPECT(smaller_stores >= 3);
 }

@@ -4,6 +4,7 @@
 #include "lib/search/view.hpp"
 #include "src/gpu/gather/cell_stencil.hpp"
 #include "src/gpu/gather/group_box.hpp"
+#include "src/gpu/gather/pencil_batches.hpp"
 
 namespace nbor::gpu {
 
@@ -26,12 +27,7 @@ class CellGather {
         StencilOrigin origin;
     };
 
-    // The slots of the groups that the batch at `first` stands for.
-    NBOR_KERNEL_CODE static ParticleRange batch(const SearchView &view, const Index &,
-                                                int32_t first, int32_t size,
-                                                const Warp<Runtime> &) {
-        return {first, first + smaller(size, view.rows - first)};
-    }
+    using Batches = PencilBatches;
 
     NBOR_KERNEL_CODE CellGather(const SearchView &view, const Index &index, Scratch &scratch,
                                 const Warp<Runtime> &warp)
@@ -56,8 +52,13 @@ class CellGather {
 
         warp_.sync();
         if (warp_.lane == 0)
-            scratch_.origin = {group.centre + to_vector(middle), group.cell.y, group.cell.z, half,
-                               first, group.end, set};
+            scratch_.origin = {group.centre + to_vector(middle),
+                               group.cell.y,
+                               group.cell.z,
+                               half,
+                               first,
+                               group.end,
+                               set};
         warp_.sync();
         const auto slack = static_cast<float>(grid.slack);
         const Reach reach{static_cast<float>(grid.radius), 0, 0,
@@ -75,7 +76,8 @@ class CellGather {
         for (int64_t item = 0; set < grid.sets;) {
             const CellStencil stencil(grid, group, set, half);
             const auto [range, is_home] = stencil.at(item + warp_.lane, index_.sources);
-            const auto filled = scratch_.table.fill(range, is_home, {group.begin, group.end}, warp_);
+            const auto filled =
+                scratch_.table.fill(range, is_home, {group.begin, group.end}, warp_);
             item = item + filled.lanes < stencil.size() ? item + filled.lanes : 0;
             set += item == 0 ? 1 : 0;
             read(filled.ranges);

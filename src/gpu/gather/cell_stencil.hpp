@@ -1,6 +1,6 @@
 // The Stencil of lib/cell_index.hpp as a numbered list, of which each lane works out one range. It
-// has the same half. Only places in the whole grid are doubles. Distances from the group are floats,
-// rounded so that no range is too short.
+// has the same half. Only places in the whole grid are doubles. Distances from the group are
+// floats, rounded so that no range is too short.
 #pragma once
 
 #include "lib/cell_index.hpp"
@@ -150,10 +150,11 @@ class CellStencil {
             return index.first_slot(grid_, set_, {within, row.cell.y, row.cell.z}, hint);
         };
         const bool is_home = row.is_home && image == 0;
-        const int32_t begin = half_ && is_home ? group_.begin : slot_at(centre - whole, 0, group_.begin);
+        const int32_t begin =
+            half_ && is_home ? group_.begin : slot_at(centre - whole, 0, group_.begin);
         const int32_t end = slot_at(centre + whole, 1, begin);
-        return {{Ticks::of({centre, row.centre.y, row.centre.z}),
-                 end, end - begin, to_shift({image, row.image.y, row.image.z})},
+        return {{Ticks::of({centre, row.centre.y, row.centre.z}), end, end - begin,
+                 to_shift({image, row.image.y, row.image.z})},
                 is_home};
     }
 

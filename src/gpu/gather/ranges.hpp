@@ -28,8 +28,8 @@ struct RangeTable {
         int lanes; // whose ranges were taken, from the first lane on
     };
 
-    // Takes the lanes' ranges while there is room. Those that are `home` lie in the group's own image
-    // and lose its slots, since the members are staged before any range is read.
+    // Takes the lanes' ranges while there is room. Those that are `home` lie in the group's own
+    // image and lose its slots, since the members are staged before any range is read.
     template <class Runtime>
     NBOR_KERNEL_CODE Filled fill(SlotRange<Centre> range, bool home, ParticleRange group,
                                  const Warp<Runtime> &warp) {

@@ -4,6 +4,7 @@
 
 #include "lib/search/view.hpp"
 #include "lib/tree/walk.hpp"
+#include "src/gpu/gather/curve_batches.hpp"
 #include "src/gpu/gather/group_box.hpp"
 #include "src/gpu/gather/ranges.hpp"
 
@@ -37,14 +38,7 @@ class TreeGather {
         WalkStack stack;
     };
 
-    // The slots of the groups that the batch at `first` stands for.
-    NBOR_KERNEL_CODE static ParticleRange batch(const SearchView &view, const Index &tree,
-                                                int32_t first, int32_t size,
-                                                const Warp<Runtime> &warp) {
-        const int32_t next = first + smaller(size, view.rows - first);
-        return {highest_seam(view, tree, first, size, Seams::barrier, warp),
-                highest_seam(view, tree, next, size, Seams::barrier, warp)};
-    }
+    using Batches = CurveBatches;
 
     NBOR_KERNEL_CODE TreeGather(const SearchView &view, const Index &tree, Scratch &scratch,
                                 const Warp<Runtime> &warp)
@@ -55,16 +49,15 @@ class TreeGather {
         const CurveSlots &rows = tree_.rows;
         const int32_t first = slots.begin;
         const Grid &grid = grid_at(first);
-        const int32_t end = highest_seam(view_, tree_, first + 1, view_.plan->group_size,
-                                         rows.seams.heights[first], team_);
+        const int32_t end = CurveBatches(view_, rows).group_end(first, team_);
         int32_t slot = team_.lane < end - first ? first + team_.lane : first;
         const CurveRecord head = rows.records[first];
         const Particle member = particle_at(rows, head.point, slot);
         const Offset offset = member.at;
         const MemberBounds bounds = team_.merged(MemberBounds{offset, offset});
         TreeGroup group{first, end, {}, {}, {}};
-        group.set_box(head.point.whole(), bounds.low, bounds.high,
-                      team_.largest(member.extent), view_.rule, grid);
+        group.set_box(head.point.whole(), bounds.low, bounds.high, team_.largest(member.extent),
+                      view_.rule, grid);
         if (group.is_blurred(grid)) {
             slot = first;
             group.end = first + 1;
@@ -103,17 +96,6 @@ class TreeGather {
   private:
     using Walk = TreeWalk<Team<Runtime>>;
 
-    // As in Seams, with a lane for each slot: the first seam that is high enough, else the highest.
-    NBOR_KERNEL_CODE static int32_t highest_seam(const SearchView &view, const Index &tree,
-                                                 int32_t first, int32_t count, int enough,
-                                                 const Warp<Runtime> &warp) {
-        const bool is_real = warp.lane < count && warp.lane <= view.rows - first;
-        const int height = is_real ? tree.rows.seams.heights[first + warp.lane] : -1;
-        const auto high = warp.ballot(height >= enough);
-        const int32_t highest = warp.largest(height * width + warp.lane);
-        return first + (high != 0 ? lowest_bit(high) : highest & (width - 1));
-    }
-
     NBOR_KERNEL_CODE static Particle particle_at(const CurveSlots &slots, const Centre &centre,
                                                  int32_t slot) {
         const CurveRecord record = slots.records[slot];
@@ -135,16 +117,19 @@ class TreeGather {
                 centre = walk.centre();
                 image = walk.image();
             }
-            for (int32_t begin, end; count < table_capacity && walk.next_range(begin, end); count++) {
+            for (int32_t begin, end; count < table_capacity && walk.next_range(begin, end);
+                 count++) {
                 own_begin = team_.lane == count ? begin : own_begin;
                 own_end = team_.lane == count ? end : own_end;
             }
             more = count == table_capacity || walk.next_image();
         }
         const Shift periods = to_shift(image);
-        return scratch_.table.fill({SplitPoint::of(centre), own_end, own_end - own_begin, periods},
-                            is_zero(periods) && !view_.has_two_sets(),
-                            {scratch_.group.begin, scratch_.group.end}, team_).ranges;
+        return scratch_.table
+            .fill({SplitPoint::of(centre), own_end, own_end - own_begin, periods},
+                  is_zero(periods) && !view_.has_two_sets(),
+                  {scratch_.group.begin, scratch_.group.end}, team_)
+            .ranges;
     }
 
     const SearchView &view_;

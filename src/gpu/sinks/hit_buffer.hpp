@@ -38,7 +38,8 @@ class HitBuffer {
     class Reader {
       public:
         NBOR_KERNEL_CODE explicit Reader(const HitBuffer &buffer)
-            : words_(buffer.words_), lane_(buffer.lane_), unread_(buffer.with_hits_ << buffer.free_) {}
+            : words_(buffer.words_), lane_(buffer.lane_),
+              unread_(buffer.with_hits_ << buffer.free_) {}
 
         NBOR_KERNEL_CODE Entry<with_shifts> next() {
             // In nearly every step some lane needs a new word, so a branch would only add to it.

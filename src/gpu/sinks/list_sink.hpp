@@ -90,7 +90,8 @@ class ListSink {
         if (buffer_.hits() > 0) {
             const bool pitched = target_.placement == Placement::pitched;
             const int64_t first = pitched ? row_ * list.row_step : list.offsets[row_];
-            // A pitched row that is too long is cut off. Its count tells the host, which builds again.
+            // A pitched row that is too long is cut off. Its count tells the host, which builds
+            // again.
             const auto room = static_cast<uint32_t>(
                 pitched ? smaller<int64_t>(list.row_width, too_long) : list.total_counts[row_]);
             const RowWriter<with_shifts> writer{list, *target_.faults, row_,

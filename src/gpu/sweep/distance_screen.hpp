@@ -1,7 +1,7 @@
 // The hot loop: one lane's row against a word of candidates, in float. With m the member and c the
 // candidate, d2 = |c|^2 - 2 m.c + |m|^2 takes three multiply-adds. A fourth adds what is constant
-// and scales d2 - r2 so that the rounding band lies inside (-2, 2). The result's first two bits then
-// say "inside" and "outside the band", and one shift keeps both.
+// and scales d2 - r2 so that the rounding band lies inside (-2, 2). The result's first two bits
+// then say "inside" and "outside the band", and one shift keeps both.
 #pragma once
 
 #include "lib/screen.hpp"
@@ -38,7 +38,8 @@ class DistanceScreen {
     using Mask = typename Runtime::Mask;
 
     // For a lane without a member, every candidate is infinitely far away.
-    NBOR_KERNEL_CODE DistanceScreen(const SearchView &view, const Grid &grid, const Particle &own, bool is_member)
+    NBOR_KERNEL_CODE DistanceScreen(const SearchView &view, const Grid &grid, const Particle &own,
+                                    bool is_member)
         : view_(view), grid_(grid), pull_{-2 * own.at.x, -2 * own.at.y, -2 * own.at.z} {
         const CutoffKind kind = general ? view.rule.kind : CutoffKind::uniform;
         if (kind != CutoffKind::uniform)
@@ -47,7 +48,8 @@ class DistanceScreen {
                          : kind == CutoffKind::own   ? squared(bits_as<float>(own_trait_))
                                                      : 0;
         const Offset at = own.at;
-        constant_ = is_member ? fmaf(at.x, at.x, fmaf(at.y, at.y, fmaf(at.z, at.z, -r2))) : INFINITY;
+        constant_ =
+            is_member ? fmaf(at.x, at.x, fmaf(at.y, at.y, fmaf(at.z, at.z, -r2))) : INFINITY;
     }
 
     template <class Scratch>
@@ -120,7 +122,8 @@ class DistanceScreen {
             NBOR_UNROLLED
             for (int k = first + 31; k >= first; k--) {
                 const Point c = word.points[k];
-                const float sum = fmaf(pull_.x, c.x, fmaf(pull_.y, c.y, fmaf(pull_.z, c.z, c.length2)));
+                const float sum =
+                    fmaf(pull_.x, c.x, fmaf(pull_.y, c.y, fmaf(pull_.z, c.z, c.length2)));
                 bits[k & 1] = with_top_bits(bits[k & 1], fmaf(less_r2(sum, k), gain, constant));
             }
             found.inside |= Mask{interleaved(bits[0] >> 1, bits[1])} << first;

@@ -31,7 +31,8 @@ class GroupSweep {
                                 const Warp<Runtime> &warp)
         : view_(view), report_(report), index_(index), group_(group),
           frame_(view.frames[group.system]), table_(table), scratch_(scratch), warp_(warp),
-          staging_(scratch.ring, warp), distances_(view, frame_.grid, group.own, warp.lane < group.members),
+          staging_(scratch.ring, warp),
+          distances_(view, frame_.grid, group.own, warp.lane < group.members),
           filters_(view, frame_.grid, group.own.index), reach_(group.box.reach.to(0.0F)) {
         if (!view.has_two_sets())
             stage_members();
@@ -56,7 +57,8 @@ class GroupSweep {
             } else {
                 break;
             }
-            staging_.take_word([&](const CandidateWord &word) NBOR_INLINE_LAMBDA { sweep(word, sink); });
+            staging_.take_word([&](const CandidateWord &word)
+                                   NBOR_INLINE_LAMBDA { sweep(word, sink); });
         }
         candidates_ += staging_.taken() - taken_before;
     }
@@ -117,9 +119,10 @@ class GroupSweep {
         const int32_t i = group_.own.index;
         const int32_t j = word.particles[k];
         const Shift shift = image_of(word, k) + index_.rows.wraps[i] - index_.sources.wraps[j];
-        const Judge judge{view_.rule,  view_.input,    view_.positions,      view_.sources,
-                          frame_.cell, frame_.repeats, frame_.domain.radius,
-                          report_.tightest_exclusion(group_.system)};
+        const Judge judge{view_.rule,           view_.input,
+                          view_.positions,      view_.sources,
+                          frame_.cell,          frame_.repeats,
+                          frame_.domain.radius, report_.tightest_exclusion(group_.system)};
         const Rule &rule = view_.rule;
         const Vec3 d = judge.vector(i, j, shift);
         const Verdict verdict = general ? judge.decide(i, j, shift, d)
@@ -163,7 +166,7 @@ class GroupSweep {
     DistanceScreen<Runtime, general> distances_;
     FilterScreen<Runtime> filters_;
     Mask allowed_ = ~Mask{0}; // of the next word's candidates
-    float reach_;  // the longest to any candidate that this lane has staged
+    float reach_;             // the longest to any candidate that this lane has staged
     int64_t candidates_ = 0;
 };
 

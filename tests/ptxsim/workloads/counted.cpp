@@ -1,0 +1,91 @@
+#include "counted.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "clouds.hpp"
+#include "liquid.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double liquid_radius = melt_cutoff + melt_skin;
+
+Problem melt_list(Particles particles, int32_t pairs = NBOR_FULL, int32_t layout = NBOR_ROWS) {
+    Problem problem = within(std::move(particles), melt_cutoff);
+    problem.rule.skin = melt_skin;
+    problem.rule.pairs = pairs;
+    problem.rule.layout = layout;
+    return problem;
+}
+
+std::function<Problem()> liquid_list(int32_t pairs, int32_t layout) {
+    return [=] { return melt_list(standard_liquid(), pairs, layout); };
+}
+
+Problem with_neighbors(Particles particles, double neighbors, double density) {
+    const double radius = std::cbrt(neighbors / density * 3 / (4 * std::numbers::pi));
+    return within(sorted_by_bin(std::move(particles), radius / 2), radius);
+}
+
+Problem padded_with_shifts(Problem problem) {
+    problem.rule.layout = NBOR_PADDED;
+    problem.rule.outputs = NBOR_SHIFTS;
+    return problem;
+}
+
+Problem in_the_tree(Problem problem) {
+    problem.rule.method = NBOR_TREE;
+    return problem;
+}
+
+Particles cloud() {
+    return in_spatial_order(clumps(65'536));
+}
+
+} // namespace
+
+const Particles &standard_liquid() {
+    static const Particles liquid =
+        sorted_by_bin(replicated(melted(simple_cubic(16)), {2, 2, 2}), liquid_radius / 2);
+    return liquid;
+}
+
+std::vector<CountedWorkload> counted_workloads() {
+    constexpr Budget full_rows{260, 8, 80};
+    // A second search would cost 200 more.
+    constexpr Budget csr{320};
+    return {
+        {"full_rows", liquid_list(NBOR_FULL, NBOR_ROWS), full_rows},
+        {"full_rows_float", liquid_list(NBOR_FULL, NBOR_ROWS), full_rows, NBOR_F32},
+        {"full_rows_shuffled", [] { return melt_list(shuffled(standard_liquid())); }, full_rows},
+        {"half_rows", liquid_list(NBOR_HALF, NBOR_ROWS), {200}},
+        {"full_transposed", liquid_list(NBOR_FULL, NBOR_TRANSPOSED), {270}},
+        {"half_transposed", liquid_list(NBOR_HALF, NBOR_TRANSPOSED), {210}},
+        {"full_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr},
+        {"first_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr, NBOR_F64, Call::first_build},
+        {"small",
+         [] { return melt_list(sorted_by_bin(melted(simple_cubic(10)), liquid_radius / 2)); }},
+        {"kept", liquid_list(NBOR_FULL, NBOR_ROWS), {}, NBOR_F64, Call::kept_update},
+        {"cscl",
+         [] { return padded_with_shifts(within(cesium_chloride(41), 6)); },
+         {265},
+         NBOR_F32},
+        {"water", [] { return bonded_water(22); }, {1553}},
+        {"sph", [] { return in_the_tree(smoothed(cloud())); }, {1736}, NBOR_F32},
+        {"cscl_batch",
+         [] { return padded_with_shifts(batch_of(std::vector(512, cesium_chloride(5)), 6)); },
+         {535},
+         NBOR_F32},
+        {"sparse_gas", [] { return with_neighbors(gas(131'072), 5, 1); }, {294}, NBOR_F32},
+        {"dense_liquid",
+         [] {
+             return with_neighbors(replicated(melted(fcc(9)), {2, 2, 2}), 2000, melt_density);
+         },
+         {6702},
+         NBOR_F32},
+        {"nearest", [] { return nearest(in_spatial_order(clumps(8192)), 32); }, {11'043}, NBOR_F32},
+    };
+}
+
+} // namespace bench

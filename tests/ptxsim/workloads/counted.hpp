@@ -1,0 +1,37 @@
+// The builds whose instructions are counted, and the most that each may cost.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "problems.hpp"
+
+namespace bench {
+
+// Warp instructions are counted for each atom, over the whole call. Zero sets no limit.
+struct Budget {
+    double instructions = 0;
+    double fp64_instructions = 0;
+    int search_registers = 0;
+};
+
+enum class Call {
+    later_build, // on storage that an earlier one has sized
+    first_build,
+    kept_update, // queued
+};
+
+struct CountedWorkload {
+    std::string name;
+    std::function<Problem()> make;
+    Budget budget{};
+    int32_t precision = NBOR_F64;
+    Call call = Call::later_build;
+};
+
+std::vector<CountedWorkload> counted_workloads();
+
+// The Lennard-Jones liquid of 32,768 atoms, in the order that an MD engine keeps.
+const Particles &standard_liquid();
+
+} // namespace bench
