@@ -46,7 +46,7 @@ class ListWriter {
             const Totals &totals = state_.seen().outer.totals;
             const bool overflowed = watching && sized && totals.entries > list_.view().capacity;
             if (!sized || overflowed)
-                size_by_count(scene.rule, headroom);
+                size_by_count(scene.rule, inner, headroom);
             regrowths_ += overflowed;
             count_first_ = false;
         }
@@ -72,8 +72,8 @@ class ListWriter {
                                                      list_.format().stores_shifts());
     }
 
-    // The list comes first: kept hits make way for it, and get a part of what it leaves.
-    void size_by_count(const Rule &rule, double headroom) {
+    // The lists come first: kept hits make way for them, and get a part of what they leave.
+    void size_by_count(const Rule &rule, ListStore *inner, double headroom) {
         const State &state = state_.seen();
         if constexpr (keeps_hits) {
             const double roomy =
@@ -83,6 +83,8 @@ class ListWriter {
                 search_.kept_hits().release();
         }
         list_.size_by_count(state.outer.totals, headroom);
+        if (inner)
+            inner->size_like(list_);
         if constexpr (keeps_hits)
             if (list_.placement() == Placement::at_offsets && rule.nearest == 0)
                 search_.kept_hits().reserve(list_.view().rows,

@@ -13,6 +13,7 @@
 //   reserve_nearest(k, rows)             its scratch for lib/tree/nearest.hpp
 //   index(store, binning)                fills a dense index
 //   search(job, index, plan)             one pass; returns how often it had to start over
+//   kept_hits()                          optional: storage for what a count finds, as in HitStore
 //   has_finished_rows()                  whether the last pass did the work of FinishRow too
 //   describe(statistics)
 #pragma once

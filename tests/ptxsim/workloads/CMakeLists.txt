@@ -16,3 +16,5 @@ set_target_properties(nbor_counts nbor_count_baselines PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${nbor_BINARY_DIR}/ptx)
 nbor_add_ptx_test(budgets nbor_counts)
 nbor_add_ptx_test(baselines nbor_count_baselines)
+# Looking for races would double the time of these large builds, and the other tests do it.
+set_tests_properties(ptx.budgets ptx.baselines PROPERTIES ENVIRONMENT PTXSIM_STRICT=1)
