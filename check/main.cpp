@@ -67,8 +67,9 @@ ExitStatus run(const Request &request) {
         if (devices.empty() && choice.required)
             missing += ' ' + name_of(choice.backend, choice.gpu);
         for (const Device device : devices) {
-            const auto gpu = device.is_gpu() ? std::optional(device.number) : std::nullopt;
-            (examiner.examine(device) ? working : faulty) += ' ' + name_of(device.backend, gpu);
+            const std::string name =
+                device.is_gpu() ? name_of(device.backend, device.number) : name_of(NBOR_CPU, {});
+            (examiner.examine(device) ? working : faulty) += ' ' + name;
         }
     }
     std::printf("\n");

@@ -28,6 +28,14 @@ class ListWriter {
         regrowths_++;
     }
 
+    // Returns whether that freed any memory.
+    bool release_kept_hits() {
+        if constexpr (keeps_hits)
+            return search_.kept_hits().release();
+        else
+            return false;
+    }
+
     int64_t regrowths() const { return regrowths_; }
 
     // `inner` is sized like the list, or null.
@@ -66,29 +74,34 @@ class ListWriter {
     static constexpr bool keeps_hits = requires(Search & search) { search.kept_hits(); };
 
     void guess_kept_hits(const Rule &rule) {
-        if constexpr (keeps_hits)
+        if constexpr (keeps_hits) {
+            const Plan &plan = state_.seen().plan;
+            const int64_t rows = list_.view().rows;
+            // With several cutoffs, the expectation is that of the largest.
+            const double entries = rule.kind == CutoffKind::uniform ? plan.expected_entries : 0;
             if (list_.format().layout == NBOR_CSR && rule.nearest == 0)
-                search_.kept_hits().reserve_by_guess(state_.seen().plan, list_.view().rows,
-                                                     list_.format().stores_shifts());
+                search_.kept_hits().reserve_by_guess(
+                    plan, {rows, entries, list_.format().stores_shifts()});
+        }
     }
 
     // The lists come first: kept hits make way for them, and get a part of what they leave.
     void size_by_count(const Rule &rule, ListStore *inner, double headroom) {
         const State &state = state_.seen();
-        if constexpr (keeps_hits) {
-            const double roomy =
-                2 * (1 + headroom) * static_cast<double>(state.outer.totals.entries);
-            if (list_.format().is_matrix() ||
-                roomy > static_cast<double>(list_.affordable_slots(roomy)))
-                search_.kept_hits().release();
-        }
+        const auto entries = static_cast<double>(state.outer.totals.entries);
+        const double roomy = 2 * (1 + headroom) * entries;
+        if (keeps_hits && (list_.format().is_matrix() ||
+                           (state.outer.totals.entries > list_.view().capacity &&
+                            roomy > static_cast<double>(list_.affordable_slots(roomy)))))
+            release_kept_hits();
         list_.size_by_count(state.outer.totals, headroom);
         if (inner)
             inner->size_like(list_);
         if constexpr (keeps_hits)
             if (list_.placement() == Placement::at_offsets && rule.nearest == 0)
-                search_.kept_hits().reserve(list_.view().rows,
-                                            static_cast<double>(state.kept_bytes), headroom);
+                search_.kept_hits().reserve(
+                    {list_.view().rows, entries, list_.format().stores_shifts()},
+                    static_cast<double>(state.kept_bytes), headroom);
     }
 
     void queue_pass(const Scene &scene, const SearchIndex &index, Placement placement) {

@@ -19,6 +19,7 @@
 #pragma once
 
 #include <tuple>
+#include <utility>
 
 #include "lib/backend.hpp"
 #include "lib/cell_view.hpp"
@@ -155,10 +156,17 @@ class Pipeline final : public Backend {
     void search(Input points) override {
         sources_.admit(points, settings_->rule, options());
         executor_.reset_phases(options().time_gpu_phases != 0);
-        do {
+        for (bool done = false, has_made_way = false; !done;) {
             prepared_ = false;
-            reserve(points);
-        } while (!attempt(points, true));
+            try {
+                reserve(points);
+                done = attempt(points, true);
+            } catch (const OverBudget &) {
+                // A build would release all storage and start again, but a search needs its index.
+                if (std::exchange(has_made_way, true) || !writer_.release_kept_hits())
+                    throw;
+            }
+        }
         keeps_index_ = true;
     }
 

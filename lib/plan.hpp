@@ -67,14 +67,22 @@ struct Plan {
     int32_t method;
     int32_t group_size;
     double group_cells; // a group spans at most this many cells along x
-    // Of the grid, up to 2^31 - 1: the pencils that hold rows, and the cells in one.
+    // For a GPU that starts its batches anew with each pencil: those that hold rows, and the cells
+    // in one. Both are 0 for a tree, two point sets, a mostly empty grid, or more pencils than
+    // groups.
     int32_t row_pencils, pencil_cells;
     KeyFormat key_format;
     double crowding;   // the density where the particles are, over the mean
     double candidates; // expected, per group
     double expected_entries;
+    int64_t batches;   // for the present rows
     Workload workload; // the key under which `tuning` is cached
     Tuning tuning;
+
+    // Of a GPU's search. Some may be empty.
+    NBOR_INLINE int64_t batches_for(int64_t rows) const {
+        return divide_up(rows, larger(group_size, 1)) + row_pencils;
+    }
 };
 
 // In units of r. Longer cells or groups would make a tick, and so the slack, a large part of r.
@@ -117,7 +125,9 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     Vec3 width{0, thickness.y / cells.y, thickness.z / cells.z};
     const double per_length = workload.density * width.y * width.z;
     // Thin cells of about two particles trim ranges closely. Up to eight are better than none.
-    width.x = clamped(2 / per_length, 0x1p-5, larger(pencil, 1.0));
+    // A GPU scans the whole table of cells anyway, so its cells hold about one.
+    const double per_cell = request.costs.member_lanes > 0 ? 1 : 2;
+    width.x = clamped(per_cell / per_length, 0x1p-5, larger(pencil, 1.0));
     const double fitting = request.sets * thickness.x * cells.y * cells.z /
                            static_cast<double>(dense_cell_limit(request.particles) - 1);
     if (fitting > width.x && fitting * per_length <= 8)
@@ -133,10 +143,13 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     const double span =
         2 * (plan.group_cells + 1) * width.x + 2 * larger(width.y, width.z) + border;
     const Grid grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
-    const double row_sets = request.rows == request.particles ? request.sets : 1;
-    plan.row_pencils =
-        static_cast<int32_t>(smaller<double>(row_sets * grid.cells.y * grid.cells.z, INT32_MAX));
-    plan.pencil_cells = static_cast<int32_t>(smaller<double>(grid.cells.x, INT32_MAX));
+    const double pencils =
+        (request.rows == request.particles ? request.sets : 1) * grid.cells.y * grid.cells.z;
+    const bool by_pencil =
+        !request.apart && pencils * plan.group_size <= request.rows &&
+        grid.cell_count() <= static_cast<double>(dense_cell_limit(request.particles));
+    plan.row_pencils = by_pencil ? static_cast<int32_t>(pencils) : 0;
+    plan.pencil_cells = by_pencil ? static_cast<int32_t>(grid.cells.x) : 0;
     return grid;
 }
 
@@ -144,6 +157,7 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
 NBOR_HD inline void plan_tree(const Survey &survey, const PlanRequest &request, double finest,
                               bool spread, int32_t most_digits, Plan &plan) {
     plan.method = NBOR_TREE;
+    plan.row_pencils = plan.pencil_cells = 0;
     plan.group_size = request.group_size ? request.group_size : larger(largest_group(request), 8);
     most_digits = smaller(most_digits, (128 - request.root_bits) / 3);
     if (survey.largest_system <= request.costs.most_unsorted) {

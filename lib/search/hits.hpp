@@ -23,7 +23,7 @@ template <class Mask>
 struct Hits {
     Mask mask;         // bit k: this lane's row and the candidate of lane k are a pair, exactly
     int32_t candidate; // this lane's; any particle if no mask names it
-    Shift shift;       // S of a pair with that candidate, less the wraps of the row's particle
+    Shift shift;       // a pair's S is this plus the wraps of its row's particle
     uint32_t marks;    // to be added to each entry, the same in all lanes
 };
 

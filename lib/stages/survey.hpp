@@ -116,6 +116,7 @@ struct MakePlan {
             return;
         if (state.gates.sorting)
             choose_index(state, close);
+        state.plan.batches = state.plan.batches_for(request.rows);
         const Survey &survey = state.survey;
         const double share = static_cast<double>(request.rows) / larger(scene.input.total, 1);
         state.plan.expected_entries =

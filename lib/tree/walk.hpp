@@ -19,8 +19,20 @@ struct WalkStack {
 // The periodic images of a box that come near another, in the order (z, y, x).
 class Images {
   public:
+    struct Progress {
+        Vec3 image{}, last{};
+        bool started = false;
+    };
+
     NBOR_INLINE Images(const Grid &grid, const Box &box, Vec3 centre, Vec3 half)
         : grid_(grid), touching_{centre - half - box.high, centre + half - box.low} {}
+
+    NBOR_INLINE Progress progress() const { return {image_, last_, started_}; }
+    NBOR_INLINE void resume(const Progress &saved) {
+        image_ = saved.image;
+        last_ = saved.last;
+        started_ = saved.started;
+    }
 
     // The reach may shrink from call to call.
     NBOR_INLINE bool next(double reach) {
@@ -61,6 +73,14 @@ class Images {
     bool started_ = false;
 };
 
+// With its stack, all that a walk needs to go on. A GPU puts it aside while it sweeps.
+struct WalkProgress {
+    Images::Progress images;
+    Vec3 centre;
+    Pending leaves, branches;
+    int32_t lowest_slot, depth;
+};
+
 // A half walk visits only what comes after the group in the order (slot, image), with the group
 // itself counted as one slot. That order is antisymmetric, so each pair is met from one side.
 template <class Team>
@@ -70,6 +90,18 @@ class TreeWalk {
                          const TreeGroup &group, bool half, WalkStack &stack, const Team &team)
         : nodes_(nodes), group_(group), stack_(stack), team_(team),
           images_(grid, nodes.box(root), group.centre, group.half), root_(root), half_(half) {}
+
+    NBOR_INLINE WalkProgress progress() const {
+        return {images_.progress(), centre_, leaves_, branches_, lowest_slot_, depth_};
+    }
+    NBOR_INLINE void resume(const WalkProgress &saved) {
+        images_.resume(saved.images);
+        centre_ = saved.centre;
+        leaves_ = saved.leaves;
+        branches_ = saved.branches;
+        lowest_slot_ = saved.lowest_slot;
+        depth_ = saved.depth;
+    }
 
     // Nothing further than this matters any more. Boxes are tested in double: from far away, the
     // widening for floats would take in millions of a slab's images.

@@ -4,7 +4,8 @@ find_package(CUDAToolkit 12 REQUIRED GLOBAL)
 function(nbor_add_cuda_objects target)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   nbor_add_objects(${target} ${folder}/backend.cu ${folder}/device.cu ${folder}/primitives.cu)
-  target_compile_options(${target} PRIVATE --expt-relaxed-constexpr)
+  # By default only PTX is compressed, and each architecture adds megabytes of machine code.
+  target_compile_options(${target} PRIVATE --expt-relaxed-constexpr -Xfatbin=-compress-all)
 endfunction()
 
 nbor_add_cuda_objects(nbor_cuda)

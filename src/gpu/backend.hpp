@@ -26,7 +26,8 @@ class WarpSearch {
 
     void configure(const nbor_options &options) { wished_block_size_ = options.block_size; }
 
-    // In instructions per warp, from ptxsim's counts of nvcc's code. None was measured on a GPU.
+    // The costs are instructions per warp, from ptxsim's counts of nvcc's code. None was measured
+    // on a GPU.
     static SearchCosts costs() {
         return {.lanes = Runtime::width,
                 .group = 750,
@@ -61,7 +62,7 @@ class WarpSearch {
     int search(const SearchJob &job, const SearchIndex &index, const Plan &plan) {
         const int32_t k = job.scene.rule.nearest;
         const int64_t warps =
-            k > 0 ? nearest_warps(k, job.list.rows) : PencilBatches::expected(plan, job.list.rows);
+            k > 0 ? nearest_warps(k, job.list.rows) : plan.batches_for(job.list.rows);
         // Warps share nothing, so small blocks cost little and spread a small search further.
         block_size_ = wished_block_size_            ? wished_block_size_
                       : warps < warps_to_fill_a_gpu ? 64

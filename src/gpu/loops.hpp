@@ -36,8 +36,9 @@ struct EachWarp {
 
     NBOR_KERNEL_CODE void operator()(Place place) const {
         constexpr int width = Runtime::width;
-        const int in_block = Runtime::uniform(place.thread / width);
-        const int64_t index = begin + int64_t{place.block} * (place.block_size / width) + in_block;
+        const int in_block = Runtime::uniform(static_cast<uint32_t>(place.thread) / width);
+        const int per_block = static_cast<uint32_t>(place.block_size) / width;
+        const int64_t index = begin + int64_t{place.block} * per_block + in_block;
         if (index >= end)
             return;
         Warp<Runtime> warp{place.thread & (width - 1)};

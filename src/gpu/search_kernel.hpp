@@ -2,9 +2,7 @@
 // lane:
 //
 //   1. A gather finds the ranges of the index that lie around the group.
-//   2. The lanes load those slots, prune them against the group's box, and pack the rest into
-//   shared
-//      memory.
+//   2. The lanes load those slots, prune them against the group's box, and stage the rest.
 //   3. Every lane tests its member against each packed candidate, and keeps one bit of the result.
 //   4. The exact rule settles the few pairs in doubt, and the masks go to a sink.
 #pragma once
@@ -42,11 +40,9 @@ struct SearchKernel {
                                      Scratch &scratch) const {
         if (!*view.gate)
             return;
-        for (;; number += warps) {
-            const typename Gather::Batches batches(view, index.rows);
-            if (!batches.has(number))
-                return;
-            ParticleRange slots = batches.at(number, warp);
+        for (; number < view.plan->batches; number += warps) {
+            ParticleRange slots =
+                typename Gather::Batches(view, index.rows).at(static_cast<uint32_t>(number), warp);
             Sink sink(target, scratch.sink, warp);
             if (slots.count() <= 0 || !sink.open_batch(slots.begin))
                 continue;

@@ -80,3 +80,53 @@ TEST(ON_GPU, hits_that_do_not_fit_are_found_again) {
     }
     EXPECT(smaller_stores >= 3);
 }
+
+/* One huge cell makes every particle a candidate of every other. */
+TEST(ON_GPU, kept_hits_follow_the_entries_and_not_the_candidates) {
+    Scene slab = gas_scene(random, 2000, 30);
+    for (int32_t i = 0; i < slab.count; i++)
+        slab.x[i][0] *= 1e-3;
+    const nbor_options options = {
+        .cutoff = 0.2, .layout = NBOR_CSR, .method = NBOR_CELLS, .cell_size = 100};
+    Run *run = open_plain_run(options);
+    build_exact(run, &slab);
+    EXPECT(statistics_of(run).candidates > 300L * slab.count);
+    EXPECT(statistics_of(run).device_bytes < 1500L * slab.count);
+}
+
+/* The least max_bytes, in steps of 5%, with which a new context builds the scene. */
+static nbor_options barely_enough(nbor_options options, const Scene *scene) {
+    options.max_bytes = 50000;
+    while (try_build(open_plain_run(options), scene) != NBOR_OK) {
+        options.max_bytes += options.max_bytes / 20;
+        EXPECT(options.max_bytes < 10000000);
+    }
+    return options;
+}
+
+TEST(ON_GPU, hits_of_an_earlier_search_make_way_for_a_larger_one) {
+    Scene sources = gas_scene(random, 600, 3.5);
+    Scene points = gas_scene(random, 600, 3.5);
+    points.sources = &sources;
+    Run *run =
+        open_plain_run(barely_enough((nbor_options){.cutoff = 1, .layout = NBOR_CSR}, &points));
+    index_sources(run, &sources);
+    Scene few = points;
+    few.count = 80;
+    OK(try_search(run, &few));
+    OK(try_search(run, &points));
+}
+
+TEST(ON_GPU, kept_hits_are_not_allocated_again_for_a_list_that_fits) {
+    const Scene large = gas_scene(random, 600, 3.5);
+    Scene small = large;
+    small.count = 200;
+    nbor_options options = barely_enough((nbor_options){.cutoff = 1, .layout = NBOR_CSR}, &large);
+    options.max_bytes += options.max_bytes / 3;
+    Run *run = open_plain_run(options);
+    OK(try_build(run, &large));
+    const int64_t allocations = statistics_of(run).allocations;
+    OK(try_build(run, &small));
+    OK(try_build(run, &large));
+    EXPECT_EQUAL(statistics_of(run).allocations, allocations);
+}

@@ -51,3 +51,18 @@ PROPERTY(ON_FAST, 6, pencils_of_any_length) {
     }
     check_scene(options, &scene);
 }
+
+/* The clumps leave a sparse index behind, which can serve the gas too. */
+TEST(ON_FAST, groups_do_not_depend_on_an_index_that_an_earlier_build_chose) {
+    const Scene gas = gas_scene(random, 1500, 8);
+    Scene clumps = scene_clone(&gas);
+    for (int axis = 0; axis < 3; axis++) {
+        clumps.cell[axis][axis] = 400;
+        for (int32_t i = 0; i < clumps.count; i += 2)
+            clumps.x[i][axis] += 190;
+    }
+    const nbor_options options = {.cutoff = 1, .method = NBOR_CELLS};
+    Run *run = built_run(options, &clumps);
+    OK(try_build(run, &gas));
+    expect_same_order(in_list_order(run), in_list_order(built_run(options, &gas)));
+}

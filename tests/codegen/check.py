@@ -17,7 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 # Nine for the shift and three for the squares.
 PRODUCTS = 12
-SEARCH_KERNELS = ("SearchKernel", "TreeKernel", "NearestKernel")
+SEARCH_KERNELS = ("CellGather", "TreeGather", "NearestKernel")
 
 
 class Compiler:
@@ -89,14 +89,16 @@ class Hip(Compiler):
         return count(r"\bv_(fma|fmac|mad)_f64", code), count(r"\bv_mul_f64", code)
 
     def kernels(self, source):
-        # Scalar registers spill into lanes of vector registers, which is not memory.
+        # Scalar registers spill into lanes of vector registers, and on gfx90a those spill into
+        # accumulation registers first. Neither is memory, so a kernel without a stack has no spill.
         for name, stack, registers, spilled in re.findall(
             r"^    \.name: +(\w+).*?\.private_segment_fixed_size: +(\d+)"
             r".*?\.vgpr_count: +(\d+).*?\.vgpr_spill_count: +(\d+)",
             self.assembly(source),
             re.DOTALL | re.MULTILINE,
         ):
-            yield name, int(registers), 4 * int(spilled), f"{stack} bytes of stack"
+            in_memory = min(4 * int(spilled), int(stack))
+            yield name, int(registers), in_memory, f"{stack} bytes of stack"
 
 
 def count(pattern, text):
@@ -138,7 +140,7 @@ def search_kernels(compiler, source, kinds):
 def check_spills(compiler):
     real = search_kernels(compiler, HERE / "search.cu", SEARCH_KERNELS)
     control = search_kernels(compiler, HERE / "spilling.cu", ["SearchKernel"])
-    most = max(registers for kind, registers, _ in real if kind == "SearchKernel")
+    most = max(registers for kind, registers, _ in real if kind == "CellGather")
     return (
         most <= compiler.cell_registers
         and not any(spilled for _, _, spilled in real)

@@ -13,11 +13,9 @@ class CurveBatches {
     NBOR_KERNEL_CODE CurveBatches(const SearchView &view, const CurveSlots &rows)
         : heights_(rows.seams.heights), rows_(view.rows), size_(view.plan->group_size) {}
 
-    NBOR_KERNEL_CODE bool has(int64_t number) const { return number * size_ < rows_; }
-
     // The batch's slots, if it has any.
     template <class Runtime>
-    NBOR_KERNEL_CODE ParticleRange at(int64_t number, const Warp<Runtime> &warp) const {
+    NBOR_KERNEL_CODE ParticleRange at(uint32_t number, const Warp<Runtime> &warp) const {
         const auto first = static_cast<int32_t>(number * size_);
         return {highest_seam(first, Seams::barrier, warp),
                 highest_seam(first + smaller(size_, rows_ - first), Seams::barrier, warp)};

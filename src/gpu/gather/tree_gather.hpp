@@ -36,6 +36,7 @@ class TreeGather {
         Table table;
         TreeGroup group;
         WalkStack stack;
+        WalkProgress progress; // in registers it would stay there through the sweep
     };
 
     using Batches = CurveBatches;
@@ -82,10 +83,16 @@ class TreeGather {
         const int32_t pairs = view_.rule.pairs;
         const Roots roots =
             Roots::of(tree_.rows.order[group.begin], view_.systems, view_.input, pairs, grid);
-        for (int32_t root = roots.first; root < roots.end; root++) {
+        bool more = false;
+        for (int32_t root = roots.first; root < roots.end; root += more ? 0 : 1) {
             Walk walk(tree_.nodes, root, grid, group, pairs == NBOR_HALF, scratch_.stack, team_);
-            for (bool more = true; more;)
-                read(fill_table(walk, more));
+            if (more)
+                walk.resume(scratch_.progress);
+            const int ranges = fill_table(walk, more);
+            if (team_.lane == 0)
+                scratch_.progress = walk.progress();
+            team_.sync();
+            read(ranges);
         }
     }
 
@@ -106,12 +113,13 @@ class TreeGather {
         return view_.frames[view_.system_of(tree_.rows.order[slot])].grid;
     }
 
-    // Each lane keeps one of the walk's next ranges. Clears `more` at the walk's end.
+    // Each lane keeps one of the walk's next ranges. Sets `more` unless the walk has ended.
     NBOR_KERNEL_CODE int fill_table(Walk &walk, bool &more) {
         Vec3 centre{};
         Vec3 image{};
         int32_t own_begin = 0;
         int32_t own_end = 0;
+        more = true;
         for (int count = 0; more && count < table_capacity;) {
             if (team_.lane >= count) {
                 centre = walk.centre();

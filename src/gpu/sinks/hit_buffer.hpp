@@ -15,7 +15,7 @@ struct Entry {
 template <>
 struct alignas(16) Entry<true> {
     int32_t neighbor;
-    Shift shift; // less the wraps of the row's particle
+    Shift shift; // as in Hits
 };
 
 // Each lane writes one element of both arrays.

@@ -9,20 +9,34 @@ namespace nbor::gpu {
 
 class HitStore {
   public:
+    struct ListSize {
+        int64_t rows;
+        double entries;
+        bool with_shifts;
+
+        double bytes_per_entry() const {
+            return with_shifts ? sizeof(Entry<true>) : sizeof(Entry<false>);
+        }
+    };
+
     HitStore(Pool &pool, int width) : pool_(pool), storage_(pool), width_(width) {}
 
     // Before the first count of a list whose rows will be placed by their lengths.
-    void reserve_by_guess(const Plan &plan, int64_t rows, bool with_shifts) {
+    void reserve_by_guess(const Plan &plan, const ListSize &expected) {
         // A tree's groups are less full, and its candidates less well known.
-        const double groups = static_cast<double>(divide_up(rows, plan.group_size)) *
+        const double groups = static_cast<double>(divide_up(expected.rows, plan.group_size)) *
                               (plan.method == NBOR_TREE ? 2.5 : 1.25);
-        const double bytes_per_candidate = width_ / 8.0 + (with_shifts ? 16 : 4);
-        reserve(rows, groups * (plan.candidates + 2 * width_) * bytes_per_candidate, 0);
+        const double bytes_per_candidate = width_ / 8.0 + expected.bytes_per_entry();
+        reserve(expected, groups * (plan.candidates + 2 * width_) * bytes_per_candidate, 0);
     }
 
     // Growing loses the hits of the last count, which then are searched for again.
-    void reserve(int64_t rows, double record_bytes, double headroom) {
-        const auto before = static_cast<double>(KeptHits::bytes_before_records(rows));
+    void reserve(const ListSize &list, double record_bytes, double headroom) {
+        // Records follow the candidates, but memory must follow the rows and entries.
+        record_bytes =
+            smaller(record_bytes, 4 * list.bytes_per_entry() *
+                                      (list.entries + width_ * static_cast<double>(list.rows)));
+        const auto before = static_cast<double>(KeptHits::bytes_before_records(list.rows));
         if (before + record_bytes <= static_cast<double>(storage_.bytes()))
             return;
         const double wanted = smaller(before + record_bytes * (1 + headroom), 0x1p55);
@@ -34,9 +48,12 @@ class HitStore {
         storage_.reserve(bytes, bytes);
     }
 
-    void release() {
+    // Returns whether there was any storage.
+    bool release() {
+        const bool was_held = storage_.bytes() > 0;
         storage_.release();
         holds_last_count_ = false;
+        return was_held;
     }
 
     // For a pass of the search that is about to be queued.

@@ -21,7 +21,7 @@ struct KeptHits {
         int32_t opens_group;
     };
 
-    char *storage = nullptr; // begins with a place for each row, which a batch may start at
+    char *storage = nullptr; // begins with the chains' first places, by each batch's first slot
     int64_t capacity = 0;
     int64_t first_record = 0;
     int64_t *wanted_bytes = nullptr; // by all records, those that did not fit included

@@ -86,20 +86,19 @@ class ListSink {
 
     NBOR_KERNEL_CODE void write_buffer() const {
         const ListView &list = target_.list;
-        warp_.sync();
+        RowRun run{};
         if (buffer_.hits() > 0) {
             const bool pitched = target_.placement == Placement::pitched;
             const int64_t first = pitched ? row_ * list.row_step : list.offsets[row_];
-            // A pitched row that is too long is cut off. Its count tells the host, which builds
-            // again.
+            // A pitched row that is too long is cut off. Its count makes the host build again.
             const auto room = static_cast<uint32_t>(
                 pitched ? smaller<int64_t>(list.row_width, too_long) : list.total_counts[row_]);
-            const RowWriter<with_shifts> writer{list, *target_.faults, row_,
-                                                with_shifts ? target_.row_wraps[row_] : Shift{}};
-            writer.write(first + count_ * list.stride,
-                         smaller(buffer_.hits(), room - smaller(count_, room)),
-                         typename Buffer::Reader(buffer_));
+            run = {first + count_ * list.stride,
+                   smaller(buffer_.hits(), room - smaller(count_, room)), row_,
+                   with_shifts ? target_.row_wraps[row_] : Shift{}};
         }
+        warp_.sync();
+        RowWriter<with_shifts>{list, *target_.faults}.write(run, buffer_, warp_);
         warp_.sync();
     }
 

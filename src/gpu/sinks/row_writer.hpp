@@ -1,4 +1,4 @@
-// One lane writes a run of entries into its row, in any layout.
+// Expands the masks in a buffer into the rows of a list, in any layout.
 #pragma once
 
 #include "lib/list_view.hpp"
@@ -6,28 +6,35 @@
 
 namespace nbor::gpu {
 
+// Where the buffered hits of one row go.
+struct RowRun {
+    int64_t slot;
+    uint32_t count; // fewer than there are hits, if the row has no room for all
+    int32_t row;
+    Shift wraps; // of the row's particle
+};
+
 template <bool with_shifts>
 struct RowWriter {
     const ListView &list;
     SharedFault &faults;
-    int32_t row;
-    Shift wraps; // of the row's particle
 
-    // Takes `count` entries from the reader. The lanes' rows are far apart unless the list is
-    // transposed, so each store fills as much of a sector as it can: four entries.
-    template <class Reader>
-    NBOR_KERNEL_CODE void write(int64_t slot, uint32_t count, Reader reader) const {
-        const bool by_fours = !(with_shifts && (list.images || list.stride != 1));
-        const uint32_t unaligned = list.stride == 1 ? static_cast<uint32_t>(-slot) & 3 : 0;
-        const uint32_t singles = by_fours ? smaller(unaligned, count) : count;
-        write_singles(slot, singles, reader);
-        const int32_t fours = static_cast<int32_t>((count - singles) / 4);
-        if (with_shifts || list.stride == 1)
-            write_adjacent(slot, fours, reader);
-        else
-            write_strided(slot, fours, reader);
-        slot += 4 * fours * list.stride;
-        write_singles(slot, (count - singles) % 4, reader);
+    // Each lane gives the run of its own row. Both ways of writing give the same order.
+    template <class Runtime, class Buffer>
+    NBOR_KERNEL_CODE void write(const RowRun &own, const Buffer &buffer,
+                                const Warp<Runtime> &warp) const {
+        auto rows = warp.ballot(own.count > 0);
+        // A lane's step for an entry costs about what the warp's does for a word of one row.
+        const auto steps_together =
+            static_cast<uint32_t>(warp.popcount(rows) * buffer.word_count());
+        if (warp.any(own.count > 2 * steps_together)) {
+            while (rows != 0) {
+                const int lane = warp.take_highest(rows);
+                write_together(warp.shuffle(own, lane), lane, buffer, warp);
+            }
+        } else {
+            write_alone(own, typename Buffer::Reader(buffer));
+        }
     }
 
   private:
@@ -35,15 +42,54 @@ struct RowWriter {
         int32_t a, b, c, d;
     };
 
-    template <class Reader>
-    NBOR_KERNEL_CODE void write_singles(int64_t &slot, uint32_t count, Reader &reader) const {
+    NBOR_KERNEL_CODE void store(const RowRun &run, int64_t slot,
+                                const Entry<with_shifts> &entry) const {
+        list.neighbors[slot] = entry.neighbor;
+        if constexpr (with_shifts)
+            list.set_shift(slot, entry.shift + run.wraps, run.row, faults);
+    }
+
+    // For a few long rows: the lanes are the candidates.
+    template <class Runtime, class Buffer>
+    NBOR_KERNEL_CODE void write_together(const RowRun &run, int owner, const Buffer &buffer,
+                                         const Warp<Runtime> &warp) const {
+        uint32_t written = 0;
         NBOR_ROLLED
-        for (; count > 0; count--, slot += list.stride) {
-            const Entry<with_shifts> entry = reader.next();
-            list.neighbors[slot] = entry.neighbor;
-            if constexpr (with_shifts)
-                list.set_shift(slot, entry.shift + wraps, row, faults);
+        for (int k = 0; k < buffer.word_count(); k++) {
+            const auto mask = buffer.word(k).masks[owner];
+            const auto from_lane = mask >> warp.lane;
+            const uint32_t place = written + warp.popcount(from_lane >> 1);
+            if ((from_lane & 1) && place < run.count)
+                store(run, run.slot + place * list.stride, buffer.word(k).entries[warp.lane]);
+            written += warp.popcount(mask);
         }
+    }
+
+    // The lanes' rows are far apart unless the list is transposed, so each store fills as much of a
+    // sector as it can: four entries.
+    template <class Reader>
+    NBOR_KERNEL_CODE void write_alone(const RowRun &run, Reader reader) const {
+        int64_t slot = run.slot;
+        const uint32_t count = run.count;
+        const bool by_fours = !(with_shifts && (list.images || list.stride != 1));
+        const uint32_t unaligned = list.stride == 1 ? static_cast<uint32_t>(-slot) & 3 : 0;
+        const uint32_t singles = by_fours ? smaller(unaligned, count) : count;
+        write_singles(run, slot, singles, reader);
+        const int32_t fours = static_cast<int32_t>((count - singles) / 4);
+        if (with_shifts || list.stride == 1)
+            write_adjacent(run.wraps, slot, fours, reader);
+        else
+            write_strided(slot, fours, reader);
+        slot += 4 * fours * list.stride;
+        write_singles(run, slot, (count - singles) % 4, reader);
+    }
+
+    template <class Reader>
+    NBOR_KERNEL_CODE void write_singles(const RowRun &run, int64_t &slot, uint32_t count,
+                                        Reader &reader) const {
+        NBOR_ROLLED
+        for (; count > 0; count--, slot += list.stride)
+            store(run, slot, reader.next());
     }
 
     template <class Reader>
@@ -58,7 +104,8 @@ struct RowWriter {
     }
 
     template <class Reader>
-    NBOR_KERNEL_CODE void write_adjacent(int64_t slot, int32_t fours, Reader &reader) const {
+    NBOR_KERNEL_CODE void write_adjacent(Shift wraps, int64_t slot, int32_t fours,
+                                         Reader &reader) const {
         auto *neighbors = reinterpret_cast<Four *>(list.neighbors + slot);
         NBOR_ROLLED
         for (int32_t k = 0; k < fours; k++) {

@@ -112,7 +112,7 @@ class DistanceScreen {
     NBOR_KERNEL_CODE Screened<Mask> sweep(const CandidateWord &word, float band,
                                           const LessR2 &less_r2) const {
         constexpr uint32_t exponent = 0x7F800000;
-        // The largest power of two that is below 2 / band.
+        // The power of two that takes the band into [1, 2).
         const auto gain = bits_as<float>((254U << 23) - (bits_as<uint32_t>(band) & exponent));
         const float constant = gain * constant_;
         Screened<Mask> found{};

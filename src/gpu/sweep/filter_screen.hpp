@@ -55,9 +55,14 @@ class FilterScreen {
     NBOR_KERNEL_CODE static Mask where(const WordValues<width> &shared, const Test &test) {
         Mask mask = 0;
         NBOR_UNROLLED
-        for (int k = 0; k < width; k++)
-            if (test(shared.values[k]))
-                mask |= Mask{1} << k;
+        for (int first = 0; first < width; first += 32) {
+            // Shifting spares hipcc a register for each bit's constant.
+            uint32_t bits = 0;
+            NBOR_UNROLLED
+            for (int k = first + 31; k >= first; k--)
+                bits = 2 * bits + uint32_t{test(shared.values[k])};
+            mask |= Mask{bits} << first;
+        }
         return mask;
     }
 

@@ -42,7 +42,8 @@ class GroupSweep {
     NBOR_KERNEL_CODE void read_table(int ranges, const Gather &gather, Sink &sink) {
         RangeCursor<width> cursor(warp_.lane);
         const uint32_t taken_before = staging_.taken();
-        // Each turn loads a slot in each lane, or pads what is left. Neither makes a second word.
+        // Each turn loads a slot in each lane, or pads what is left, and then sweeps a word if
+        // there is one. So at most one word stays staged.
         for (int reached = 0;;) {
             if (reached < ranges) {
                 cursor.advance(table_);

@@ -37,7 +37,7 @@ class Staging {
     NBOR_KERNEL_CODE int count() const { return static_cast<int>(added_ - taken_); }
     NBOR_KERNEL_CODE bool has_word() const { return count() >= width; }
 
-    // Adds the candidates of the lanes that want it, while there is less than a word.
+    // Adds the candidates of the lanes that want it, while the ring holds at most one word.
     NBOR_KERNEL_CODE void add(bool wanted, const Particle &candidate, int range) {
         const auto lanes = warp_.ballot(wanted);
         const Offset at = candidate.at;

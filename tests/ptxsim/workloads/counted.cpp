@@ -84,6 +84,7 @@ std::vector<CountedWorkload> counted_workloads() {
          },
          {6702},
          NBOR_F32},
+        {"small_cell", [] { return padded_with_shifts(within(cesium_chloride(2), 30)); }},
         {"nearest", [] { return nearest(in_spatial_order(clumps(8192)), 32); }, {11'043}, NBOR_F32},
     };
 }
