@@ -4,7 +4,7 @@
 # run.sh, and the data in NBOR_SHARED_DIR.
 set -euo pipefail
 
-readonly most_bytes=40000000
+readonly most_bytes=${NBOR_KIT_MOST_BYTES:-40000000}
 # Every node has these. Its glibc must match its loader and libcuda its driver, and a copy of the
 # C++ runtime would ask for a newer glibc than the programs do.
 readonly left_to_node='^lib(c|m|mvec|dl|rt|pthread|cuda|stdc\+\+|gcc_s)\.so'

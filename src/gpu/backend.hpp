@@ -34,7 +34,7 @@ class WarpSearch {
                 .range = 50,
                 .gather = 60,
                 .sweep = 232.0F / 32,
-                .tree = 150,
+                .tree = 150, // where the counts of the two methods cross, at 650 candidates spared
                 .leaf_size = 128,
                 .most_unsorted = 256,
                 .unsorted_group = 32,
