@@ -20,6 +20,7 @@ struct Lattice {
     NBOR_HD bool is_nearest_image(Vec3 d) const {
         if (4 * length_squared(d) < shortest_squared)
             return true;
+        NBOR_ROLLED
         for (int code = 14; code < 27; code++) { // one of each pair of opposite vectors
             const Shift counts{code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1};
             const Vec3 step = combine(to_vector(counts), rows);
@@ -32,6 +33,7 @@ struct Lattice {
     // How much longer than the nearest image, d, the next one is.
     NBOR_HD double lead_of_nearest(Vec3 d) const {
         double next = INFINITY;
+        NBOR_ROLLED
         for (int code = 0; code < 27; code++) {
             const Vec3 step =
                 combine(to_vector({code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1}), rows);

@@ -20,6 +20,16 @@
 // The same for a lambda.
 #define NBOR_INLINE_LAMBDA __attribute__((always_inline))
 
+// On a GPU, arrays stay in registers only if their loops are unrolled. Rare loops stay rolled,
+// which takes fewer registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define NBOR_UNROLLED _Pragma("unroll")
+#define NBOR_ROLLED _Pragma("unroll 1")
+#else
+#define NBOR_UNROLLED
+#define NBOR_ROLLED
+#endif
+
 namespace nbor {
 
 // By value, unlike std::min and std::max, so that device code can pass host constants.

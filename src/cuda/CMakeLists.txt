@@ -6,6 +6,8 @@ function(nbor_add_cuda_objects target)
   nbor_add_objects(${target} ${folder}/backend.cu ${folder}/device.cu ${folder}/primitives.cu)
   # By default only PTX is compressed, and each architecture adds megabytes of machine code.
   target_compile_options(${target} PRIVATE --expt-relaxed-constexpr -Xfatbin=-compress-all)
+  # The architectures are compiled side by side.
+  target_compile_options(${target} PRIVATE --threads=0)
 endfunction()
 
 nbor_add_cuda_objects(nbor_cuda)

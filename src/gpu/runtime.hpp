@@ -50,15 +50,6 @@
 #define NBOR_KERNEL_CODE inline
 #endif
 
-// Arrays stay in registers only if their loops are unrolled. Rare loops stay rolled, to be short.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define NBOR_UNROLLED _Pragma("unroll")
-#define NBOR_ROLLED _Pragma("unroll 1")
-#else
-#define NBOR_UNROLLED
-#define NBOR_ROLLED
-#endif
-
 namespace nbor::gpu {
 
 // Hides how a value was made, where nvcc would rearrange that into more instructions.

@@ -11,6 +11,14 @@
 
 namespace nbor::gpu {
 
+// Three blocks leave 80 registers a thread, which the plain search of cells fits from sm_90 on. Two
+// leave 128, which no search of the tree fits.
+#if __CUDA_ARCH__ >= 900
+inline constexpr int plain_blocks = 3;
+#else
+inline constexpr int plain_blocks = 2;
+#endif
+
 // What a warp's sink may have of shared memory, in a block of the largest size.
 template <class Runtime, class Gather, bool general>
 inline constexpr int sink_scratch_bytes = max_shared_bytes / (max_block_size / Runtime::width) -
@@ -19,10 +27,9 @@ inline constexpr int sink_scratch_bytes = max_shared_bytes / (max_block_size / R
 
 template <class Runtime, class Gather, bool general, HitSink<typename Runtime::Mask> Sink>
 struct SearchKernel {
-    // Three blocks leave 80 registers a thread. A walk's state does not fit the 128 of two.
     static constexpr int resident_blocks = Gather::has_extents             ? 1
                                            : general || Sink::wants_shifts ? 2
-                                                                           : 3;
+                                                                           : plain_blocks;
 
     struct Scratch {
         typename Gather::Scratch gather;
