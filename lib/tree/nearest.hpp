@@ -201,7 +201,11 @@ class NearestSearch {
                                     const Reach &reach) const {
         const float limit2 = squared(reach.widened(static_cast<float>(limit_)));
         return team_.template votes<Team::batch>(count, [&](int64_t k) NBOR_INLINE_LAMBDA {
-            const Offset d = tree_.sources.point(first + k).from(centre);
+            // Asking the slots which form they have would keep the host's loop from vectorising.
+            const CurveSlots &slots = tree_.sources;
+            const SplitPoint point =
+                Team::size == 1 ? slots.point_in_arrays(first + k) : slots.records[first + k].point;
+            const Offset d = point.from(centre);
             return d.x * d.x + d.y * d.y + d.z * d.z <= limit2;
         });
     }

@@ -63,8 +63,9 @@ struct CurveSlots : Slots {
     Seams seams{};
 
     NBOR_INLINE SplitPoint point(int64_t slot) const {
-        if (records)
-            return records[slot].point;
+        return records ? records[slot].point : point_in_arrays(slot);
+    }
+    NBOR_INLINE SplitPoint point_in_arrays(int64_t slot) const {
         return {{high.x[slot], high.y[slot], high.z[slot]},
                 {low.x[slot], low.y[slot], low.z[slot]}};
     }
