@@ -127,7 +127,7 @@ class Indexer {
   private:
     static int32_t needed_key_bits(const State &state, int32_t sources, bool always_sparse) {
         const Grid &grid = state.frame.grid;
-        const bool dense = !always_sparse && Provision::is_dense(grid, sources);
+        const bool dense = !always_sparse && is_dense(grid, sources);
         return dense || state.plan.method == NBOR_TREE ? 0 : grid.key_bits();
     }
 

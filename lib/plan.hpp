@@ -13,6 +13,10 @@ NBOR_HD inline int64_t dense_cell_limit(int64_t particles) {
     return smaller<int64_t>(4 * particles + 1024, max_particles - 1);
 }
 
+NBOR_HD inline bool is_dense(const Grid &grid, int64_t particles) {
+    return grid.cell_count() <= static_cast<double>(dense_cell_limit(particles));
+}
+
 struct PlanRequest {
     SearchCosts costs;
     int32_t method; // wishes, or 0
@@ -145,9 +149,8 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     const Grid grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
     const double pencils =
         (request.rows == request.particles ? request.sets : 1) * grid.cells.y * grid.cells.z;
-    const bool by_pencil =
-        !request.apart && pencils * plan.group_size <= request.rows &&
-        grid.cell_count() <= static_cast<double>(dense_cell_limit(request.particles));
+    const bool by_pencil = !request.apart && pencils * plan.group_size <= request.rows &&
+                           is_dense(grid, request.particles);
     plan.row_pencils = by_pencil ? static_cast<int32_t>(pencils) : 0;
     plan.pencil_cells = by_pencil ? static_cast<int32_t>(grid.cells.x) : 0;
     return grid;
@@ -181,10 +184,6 @@ struct Provision {
     int32_t key_bits = 0; // of cells; 0: a table of their starts
     int32_t digits = 0;   // of a tree's keys
     double expected_entries = 0;
-
-    NBOR_HD static bool is_dense(const Grid &grid, int64_t particles) {
-        return grid.cell_count() <= static_cast<double>(dense_cell_limit(particles));
-    }
 
     NBOR_HD bool covers(const Plan &plan, const Grid &grid, int64_t particles) const {
         const bool index_fits = method == NBOR_TREE ? plan.key_format.digits() <= digits

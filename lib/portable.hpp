@@ -65,6 +65,18 @@ NBOR_INLINE bool is_finite(double value) {
     return fabs(value) <= 0x1.fffffffffffffp1023;
 }
 
+template <class To, class From>
+NBOR_INLINE To bits_as(From value) {
+    static_assert(sizeof(To) == sizeof(From));
+    To result;
+    __builtin_memcpy(&result, &value, sizeof result);
+    return result;
+}
+
+NBOR_INLINE uint64_t to_bits(double value) {
+    return bits_as<uint64_t>(value);
+}
+
 // Adding this leaves a value below 2^51 rounded to an integer in the low bits of the sum.
 inline constexpr double rounding_offset = 0x1.8p52;
 
@@ -85,10 +97,7 @@ NBOR_INLINE double multiply_add(double a, double b, double c) {
 
 // The nearest integer, modulo 2^32.
 NBOR_INLINE uint32_t low_word(double value) {
-    const double sum = value + rounding_offset;
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, &sum, sizeof bits);
-    return static_cast<uint32_t>(bits);
+    return static_cast<uint32_t>(to_bits(value + rounding_offset));
 }
 
 NBOR_INLINE int count_bits(uint64_t bits) {
@@ -126,18 +135,6 @@ NBOR_INLINE int highest_bit32(uint32_t bits) {
 #endif
 }
 
-template <class To, class From>
-NBOR_INLINE To bits_as(From value) {
-    static_assert(sizeof(To) == sizeof(From));
-    To result;
-    __builtin_memcpy(&result, &value, sizeof result);
-    return result;
-}
-
-NBOR_INLINE uint64_t to_bits(double value) {
-    return bits_as<uint64_t>(value);
-}
-
 // A whole number from 0 to below 2^52. Unlike a cast, this vectorises on every instruction set.
 NBOR_INLINE uint64_t whole_bits(double value) {
     return to_bits(value + 0x1p52) - to_bits(0x1p52);
@@ -147,8 +144,7 @@ NBOR_INLINE uint64_t whole_bits(double value) {
 NBOR_INLINE double shortened(double value, int kept) {
     const uint64_t bits = (to_bits(value) + (uint64_t{1} << (51 - kept))) >> (52 - kept)
                                                                                  << (52 - kept);
-    __builtin_memcpy(&value, &bits, sizeof bits);
-    return value;
+    return bits_as<double>(bits);
 }
 
 // A bijection in which every input bit affects every output bit.

@@ -175,7 +175,7 @@ struct MakePlan {
         // In a mostly empty grid one cell size suits a droplet, but not a cloud with thin
         // outskirts.
         const bool is_droplet = samples > 0 && 8 * close.occupied <= samples;
-        if (!Provision::is_dense(grid, request.particles) && !is_droplet)
+        if (!is_dense(grid, request.particles) && !is_droplet)
             return true;
         const double spared = plan.candidates - tree_candidates(neighbors, request.half_stencil);
         return scene.rule.kind != CutoffKind::uniform &&

@@ -8,7 +8,7 @@ set(NBOR_HIP_ARCHITECTURES ${NBOR_HIP_ARCHITECTURES} CACHE STRING "The AMD GPUs 
 
 set(compile ${NBOR_HIPCC} -x hip -std=c++20 -O3 -fPIC -fvisibility=hidden
   -fno-fast-math -ffp-contract=off -Wall -Wextra -I${nbor_SOURCE_DIR} -I${nbor_SOURCE_DIR}/include)
-# Hoisting constants out of the search's loops costs it 20 registers, and gfx90a a wavefront.
+# Hoisting constants out of the search's loops costs it 10 to 20 registers.
 list(APPEND compile -mllvm -disable-machine-licm)
 if(NBOR_WERROR)
   list(APPEND compile -Werror)
