@@ -32,7 +32,7 @@ if(NBOR_TESTS)
   enable_testing()
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS lib/*.cpp capi/*.cpp src/cpu/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp capi/*.cpp src/cpu/*.cpp)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
 nbor_add_objects(nbor_core ${core_sources} ${nbor_highway_sources})
 target_link_libraries(nbor_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy)

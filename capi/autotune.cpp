@@ -3,7 +3,7 @@
 #include <chrono>
 #include <initializer_list>
 
-#include "lib/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace nbor {
 namespace {

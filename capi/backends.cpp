@@ -1,6 +1,6 @@
 #include "capi/backends.hpp"
 
-#include "lib/error.hpp"
+#include "lib/base/error.hpp"
 #include "src/cpu/backends.hpp"
 #include "src/gpu/vendors.hpp"
 

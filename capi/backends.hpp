@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "lib/backend.hpp"
+#include "lib/driver/backend.hpp"
 
 namespace nbor {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "capi/backends.hpp"
-#include "lib/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace nbor {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "capi/mirror.hpp"
-#include "lib/backend.hpp"
+#include "lib/driver/backend.hpp"
 
 namespace nbor {
 

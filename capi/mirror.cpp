@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "lib/error.hpp"
-#include "lib/list_view.hpp"
+#include "lib/base/error.hpp"
+#include "lib/lists/list_view.hpp"
 
 namespace nbor {
 namespace {

@@ -1,8 +1,8 @@
 // Copies of a call's input or results in the other memory space.
 #pragma once
 
-#include "lib/input.hpp"
-#include "lib/storage.hpp"
+#include "lib/base/storage.hpp"
+#include "lib/rule/input.hpp"
 
 namespace nbor {
 

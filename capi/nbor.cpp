@@ -7,7 +7,7 @@
 #include "capi/backends.hpp"
 #include "capi/structs.hpp"
 #include "capi/transfers.hpp"
-#include "src/cpu/kernels.hpp"
+#include "src/cpu/runtime/kernels.hpp"
 
 struct nbor_context : nbor::Context {
     using Context::Context;

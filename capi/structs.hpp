@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "lib/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace nbor {
 

@@ -1,6 +1,6 @@
 #include "capi/transfers.hpp"
 
-#include "lib/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace nbor {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "lib/error.hpp"
+#include "lib/base/error.hpp"
 #include "lib/gravity/interactions.hpp"
 #include "lib/gravity/ordering.hpp"
 
@@ -62,7 +62,7 @@ class GravityTree {
             state_ = carver.take<GravityState>(1);
             order_ = carver.take<int32_t>(n);
             particles_ = carver.take<PointMass>(n);
-            cuts_.seams.heights = carver.take<uint8_t>(n + 1);
+            cuts_.splits.heights = carver.take<uint8_t>(n + 1);
             cuts_.counts = carver.take<int32_t>(cuts_.items());
             cuts_.sums = cut_sums_ = carver.take<int32_t>(cuts_.items());
             scan_scratch_ = carver.take_scratch(executor.scan_bytes(n + 1));
@@ -76,7 +76,7 @@ class GravityTree {
         const KeySort sort = KeySort::in(sort_scratch_, executor, n, 3 * max_tree_levels);
         executor.each(n, MakeCubeKey{input, box.low, most_cells_per_axis / side, sort});
         const Sorted sorted = sort.queue(executor, &state_->open);
-        executor.each(n, StoreOrder{sorted, n, input.index_base, order_, cuts_.seams});
+        executor.each(n, StoreOrder{sorted, n, input.index_base, order_, cuts_.splits});
         grower_.set_limits(&state_->generations, 1, max_tree_levels, true);
         for (const bool any_keys : {false, true}) {
             const int32_t capacity = TreeGrower::capacity_for(n, 1, leaf_size, any_keys);

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "lib/gravity/moments.hpp"
-#include "lib/tree/curve.hpp"
+#include "lib/index/curve.hpp"
 
 namespace nbor {
 
-// Each item cuts `size` slots' worth of the curve. It counts until `starts` is given.
+// Each item cuts `size` places' worth of the curve. It counts until `starts` is given.
 struct CutGroups {
     static constexpr int weight = 32;
 
-    Seams seams;
+    Splits splits;
     int32_t particles;
     int32_t size;
     int32_t *counts;
@@ -20,12 +20,12 @@ struct CutGroups {
     int32_t items() const { return static_cast<int32_t>(divide_up(particles, size)) + 1; }
 
     NBOR_HD void operator()(int64_t item) const {
-        const int32_t end = seams.group_near((item + 1) * size, size, particles);
+        const int32_t end = splits.group_near((item + 1) * size, size, particles);
         int32_t count = 0;
-        int32_t slot = seams.group_near(item * size, size, particles);
-        for (; slot < end; slot = seams.group_end(slot, size), count++)
+        int32_t place = splits.group_near(item * size, size, particles);
+        for (; place < end; place = splits.group_end(place, size), count++)
             if (starts)
-                starts[sums[item] + count] = slot;
+                starts[sums[item] + count] = place;
         counts[item] = count;
         if (starts && item * size >= particles)
             starts[sums[item]] = particles;
@@ -41,8 +41,8 @@ struct BoundGroup {
 
     NBOR_INLINE void operator()(int64_t group) const {
         Box box;
-        for (int32_t slot = starts[group]; slot < starts[group + 1]; slot++)
-            box.add(particles[slot].position);
+        for (int32_t place = starts[group]; place < starts[group + 1]; place++)
+            box.add(particles[place].position);
         boxes[group] = box;
     }
 };

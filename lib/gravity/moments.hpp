@@ -2,8 +2,8 @@
 // children.
 #pragma once
 
-#include "lib/input.hpp"
-#include "lib/tree/topology.hpp"
+#include "lib/index/topology.hpp"
+#include "lib/rule/input.hpp"
 
 namespace nbor {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lib/gravity/moments.hpp"
-#include "lib/stages/ingest.hpp"
-#include "lib/stages/key_sort.hpp"
-#include "lib/tree/curve.hpp"
+#include "lib/index/curve.hpp"
+#include "lib/index/key_sort.hpp"
+#include "lib/ingest/copy_particles.hpp"
 
 namespace nbor {
 
@@ -57,10 +57,10 @@ struct MakeCubeKey {
 
     NBOR_INLINE void operator()(int64_t i) const {
         constexpr double last = most_cells_per_axis - 1;
-        const Vec3 place =
+        const Vec3 cell =
             lower_corner(cells_per_length * (input.position(i) - corner), {last, last, last});
         sort.set_key(static_cast<int32_t>(i),
-                     curve_key({floor(place.x), floor(place.y), floor(place.z)}, max_tree_levels));
+                     curve_key({floor(cell.x), floor(cell.y), floor(cell.z)}, max_tree_levels));
     }
 };
 
@@ -69,14 +69,14 @@ struct StoreOrder {
     int32_t count;
     int32_t index_base;
     int32_t *order;
-    Seams seams;
+    Splits splits;
 
-    NBOR_INLINE void operator()(int64_t slot) const {
-        order[slot] = sorted.order[slot] + index_base;
-        seams.heights[slot] =
-            Seams::height(sorted.keys[larger<int64_t>(slot - 1, 0)], sorted.keys[slot], slot);
-        if (slot + 1 == count)
-            seams.heights[count] = Seams::barrier;
+    NBOR_INLINE void operator()(int64_t place) const {
+        order[place] = sorted.order[place] + index_base;
+        splits.heights[place] =
+            Splits::height(sorted.keys[larger<int64_t>(place - 1, 0)], sorted.keys[place], place);
+        if (place + 1 == count)
+            splits.heights[count] = Splits::barrier;
     }
 };
 
@@ -96,10 +96,10 @@ struct GatherMasses {
     const int32_t *order;
     PointMass *particles;
 
-    NBOR_INLINE void operator()(int64_t slot) const {
-        const int32_t i = order[slot] - input.index_base;
-        particles[slot] = {input.position(i), input.masses ? input.masses.real(i) : 1,
-                           input.softenings ? input.softenings.real(i) : 0};
+    NBOR_INLINE void operator()(int64_t place) const {
+        const int32_t i = order[place] - input.index_base;
+        particles[place] = {input.position(i), input.masses ? input.masses.real(i) : 1,
+                            input.softenings ? input.softenings.real(i) : 0};
     }
 };
 

@@ -11,7 +11,7 @@
 
 #include <type_traits>
 
-#include "lib/geometry.hpp"
+#include "lib/geometry/vectors.hpp"
 
 namespace nbor {
 

@@ -1,7 +1,7 @@
 // What a search reads, and the little that it reports beside its hits. It sees no list.
 #pragma once
 
-#include "lib/state.hpp"
+#include "lib/driver/state.hpp"
 
 namespace nbor {
 
@@ -9,7 +9,7 @@ struct SearchView {
     Rule rule;
     Input input;           // the particles that have rows
     const Vec3 *positions; // theirs
-    Sources sources;       // the particles that entries name
+    PointSet sources;      // the particles that entries name
     const Frame *frames;
     const int32_t *systems; // of each particle, or null without a batch
     const Plan *plan;
@@ -29,7 +29,7 @@ struct SearchView {
     }
 
     NBOR_INLINE int32_t system_of(int32_t i) const { return systems ? systems[i] : 0; }
-    NBOR_INLINE bool has_two_sets() const { return sources.apart; }
+    NBOR_INLINE bool has_two_sets() const { return sources.two_sets; }
 };
 
 class SearchReport {

@@ -1,8 +1,8 @@
 // NBOR_CPU: the vector search, spread over threads.
-#include "lib/pipeline.hpp"
+#include "lib/driver/driver.hpp"
 #include "src/cpu/backends.hpp"
-#include "src/cpu/dense_binning.hpp"
-#include "src/cpu/worker.hpp"
+#include "src/cpu/gather/gatherer.hpp"
+#include "src/cpu/stages/dense_binning.hpp"
 
 namespace nbor::cpu {
 namespace {
@@ -22,7 +22,7 @@ class VectorSearch {
     }
     SearchCosts costs() const { return executor_.kernels().costs; }
 
-    void reserve(IndexStore &store, int32_t particles) {
+    void reserve(CellStore &store, int32_t particles) {
         if (store.key_bits() == 0)
             store.scratch().reserve(dense_binning_bytes(executor_, particles));
     }
@@ -31,7 +31,7 @@ class VectorSearch {
         nearest_scratch_.reserve(executor_.parts_for(rows * (k + 32)) * NearestScratch::bytes(k));
     }
 
-    void index(IndexStore &store, const Binning &binning) {
+    void index(CellStore &store, const Binning &binning) {
         bin_densely(executor_, binning, store.scratch().data());
     }
 
@@ -104,7 +104,7 @@ class VectorSearch {
         const int64_t most = smaller<int64_t>(job.list.index_mask, max_row_entries) - 4 * max_lanes;
         const double guess = smaller(4 * per_row + 256, 65536.0);
         capacity_ = scratch_.data() ? capacity_ : static_cast<int64_t>(guess);
-        describe_slots(job.scene, index);
+        describe_places(job.scene, index);
         for (int restarts = 0;; restarts++) {
             const int64_t needed = run_threads(job, index, draft);
             if (needed == 0)
@@ -133,17 +133,17 @@ class VectorSearch {
         });
     }
 
-    void describe_slots(const Scene &scene, const SearchIndex &index) {
+    void describe_places(const Scene &scene, const SearchIndex &index) {
         // Those of a kept index stay, so that a search of a few points does not pay for all.
         traits_.describe(executor_, scene, index.sources(), scene.sources,
                          scene.state->gates.indexing == 0);
-        if (scene.sources.apart)
+        if (scene.sources.two_sets)
             row_traits_.describe(executor_, scene, index.rows(), scene.own_particles(), false);
     }
 
-    static bool any_wraps(const Slots &slots) {
-        const auto *words = reinterpret_cast<const int32_t *>(slots.wraps);
-        return std::reduce(words, words + 3 * int64_t{slots.count}, 0, std::bit_or{}) != 0;
+    static bool any_wraps(const SortedParticles &sorted) {
+        const auto *words = reinterpret_cast<const int32_t *>(sorted.wraps);
+        return std::reduce(words, words + 3 * int64_t{sorted.count}, 0, std::bit_or{}) != 0;
     }
 
     // Returns the capacity that some group's candidates needed, or 0 if all fitted.
@@ -159,15 +159,15 @@ class VectorSearch {
         const int64_t group_size = job.scene.state->plan.group_size;
         const int64_t batch = group_size * clamped<int64_t>(rows / group_size / 64, 2, 32);
         WorkShares shares(divide_up(rows, batch), threads_);
-        const auto search_slots =
+        const auto search_places =
             index.method == NBOR_TREE ? kernels_->search_tree : kernels_->search_cells;
         const bool has_wraps = job.with_shifts && job.placement != Placement::nowhere &&
-                               (job.scene.sources.apart || any_wraps(index.sources()));
+                               (job.scene.sources.two_sets || any_wraps(index.sources()));
         int64_t needed = 0;
         executor_.in_parts(threads_, [&](int part) {
             Worker worker{job,
                           index,
-                          (job.scene.sources.apart ? row_traits_ : traits_).view(),
+                          (job.scene.sources.two_sets ? row_traits_ : traits_).view(),
                           traits_.view(),
                           layout,
                           RowWriter(job, threads_),
@@ -176,8 +176,8 @@ class VectorSearch {
             Carver carver(scratch + part * measure.used());
             worker.candidates.lay_out(carver, job);
             shares.take(part, [&](int64_t number) {
-                search_slots(worker, static_cast<int32_t>(number * batch),
-                             static_cast<int32_t>(smaller((number + 1) * batch, rows)));
+                search_places(worker, static_cast<int32_t>(number * batch),
+                              static_cast<int32_t>(smaller((number + 1) * batch, rows)));
                 if (worker.needed_capacity > 0)
                     atomic_replace<int64_t>(&needed, 0, worker.needed_capacity);
                 return worker.writer.report() <= job.entry_limit && atomic_read(&needed) == 0;
@@ -201,7 +201,7 @@ class VectorSearch {
 } // namespace
 
 std::unique_ptr<Backend> make_backend(const nbor_options &options) {
-    return std::make_unique<Pipeline<Executor, VectorSearch>>(options);
+    return std::make_unique<Driver<Executor, VectorSearch>>(options);
 }
 
 } // namespace nbor::cpu

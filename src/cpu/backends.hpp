@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "lib/backend.hpp"
+#include "lib/driver/backend.hpp"
 
 namespace nbor::cpu {
 

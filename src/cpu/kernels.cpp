@@ -1,15 +1,15 @@
 // Highway compiles this file once per instruction set.
-#include "src/cpu/kernels.hpp"
+#include "src/cpu/runtime/kernels.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
 #include <span>
 
-#include "lib/error.hpp"
-#include "src/cpu/box_stencil.hpp"
-#include "src/cpu/team.hpp"
-#include "src/cpu/worker.hpp"
+#include "lib/base/error.hpp"
+#include "src/cpu/gather/box_stencil.hpp"
+#include "src/cpu/gather/gatherer.hpp"
+#include "src/cpu/stages/team.hpp"
 
 // Each target that adds nothing here would still cost its compile time.
 #define HWY_DISABLED_TARGETS                                                                       \
@@ -26,18 +26,18 @@ HWY_BEFORE_NAMESPACE();
 namespace nbor::cpu::HWY_NAMESPACE {
 namespace {
 
-#include "src/cpu/lanes-inl.hpp"
+#include "src/cpu/runtime/lanes-inl.hpp"
 
-#include "src/cpu/collect-inl.hpp"
-#include "src/cpu/particles-inl.hpp"
-#include "src/cpu/screen-inl.hpp"
-#include "src/cpu/sweep-inl.hpp"
+#include "src/cpu/gather/collect-inl.hpp"
+#include "src/cpu/stages/particles-inl.hpp"
+#include "src/cpu/sweep/screen-inl.hpp"
+#include "src/cpu/sweep/sweep-inl.hpp"
 
-#include "src/cpu/rows-inl.hpp"
+#include "src/cpu/sinks/rows-inl.hpp"
 
-#include "src/cpu/cells-inl.hpp"
-#include "src/cpu/csr-inl.hpp"
-#include "src/cpu/tree-inl.hpp"
+#include "src/cpu/gather/cells-inl.hpp"
+#include "src/cpu/gather/tree-inl.hpp"
+#include "src/cpu/sinks/csr-inl.hpp"
 
 constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                     : HWY_TARGET == HWY_AVX2 ? NBOR_AVX2
@@ -49,9 +49,9 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
 constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 50, 128, 96, 96}
                                           : SearchCosts{lanes, 200, 45, 7, 2, 60, 128, 96, 96};
 
-constexpr Kernels kernels{instruction_set, costs,          copy_and_bound, find_movers,
-                          locate,          locate_sparse,  place_on_curve, search_cells,
-                          search_tree,     search_nearest, write_csr,      count_smaller};
+constexpr Kernels kernels{instruction_set, costs,          copy_and_bound,  find_movers,
+                          locate,          locate_sparse,  locate_on_curve, search_cells,
+                          search_tree,     search_nearest, write_csr,       count_smaller};
 
 } // namespace
 } // namespace nbor::cpu::HWY_NAMESPACE

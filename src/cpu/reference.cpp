@@ -1,8 +1,8 @@
 // NBOR_REFERENCE: offers the pair rule every pair of particles, in every image that could be in
 // reach. It uses no cells, no floats and no reduced lattice.
-#include "lib/pipeline.hpp"
+#include "lib/driver/driver.hpp"
 #include "src/cpu/backends.hpp"
-#include "src/cpu/executor.hpp"
+#include "src/cpu/runtime/threads.hpp"
 
 namespace nbor::cpu {
 namespace {
@@ -11,7 +11,7 @@ class ReferenceRow {
   public:
     ReferenceRow(const SearchJob &job, int32_t i)
         : job_(job), list_(job.list), frame_(job.scene.frame_of(i)),
-          judge_(job.scene.judge(frame_)), i_(i),
+          exact_test_(job.scene.exact_test(frame_)), i_(i),
           room_(job.placement == Placement::nowhere   ? 0
                 : job.placement == Placement::pitched ? list_.row_width
                                                       : list_.total_counts[i]) {}
@@ -19,7 +19,7 @@ class ReferenceRow {
     void search() {
         if (job_.placement == Placement::pitched)
             list_.offsets[i_] = i_ * list_.row_step;
-        if (judge_.rule.nearest > 0)
+        if (exact_test_.rule.nearest > 0)
             add_nearest();
         else
             each_entry(frame_.domain.radius, [&](const Found &found) { add(found); });
@@ -46,10 +46,10 @@ class ReferenceRow {
                     return;
                 *end++ = found;
                 std::push_heap(heap.data(), end);
-                if (end - heap.data() > judge_.rule.nearest)
+                if (end - heap.data() > exact_test_.rule.nearest)
                     std::pop_heap(heap.data(), end--);
             });
-        } while (end - heap.data() < judge_.rule.nearest && radius < domain.radius);
+        } while (end - heap.data() < exact_test_.rule.nearest && radius < domain.radius);
         std::sort_heap(heap.data(), end);
         std::for_each(heap.data(), end, [&](const Found &found) { add(found); });
     }
@@ -66,7 +66,8 @@ class ReferenceRow {
         // In a very skewed cell, the reach alone would allow more shifts than an int holds.
         const Vec3 limit = frame_.domain.shift_bound + Vec3{2, 2, 2};
         for (int32_t j = frame_.sources.begin; j < frame_.sources.end; j++) {
-            const Vec3 middle = project(judge_.positions[i_] - judge_.sources.positions[j], duals);
+            const Vec3 middle =
+                project(exact_test_.positions[i_] - exact_test_.sources.positions[j], duals);
             const Vec3 low = upper_corner(middle - reach, -1 * limit);
             const Vec3 high = lower_corner(middle + reach, limit);
             for (int32_t a = first_from(low.x); a <= high.x; a++)
@@ -79,11 +80,11 @@ class ReferenceRow {
     template <class Visit>
     void offer(int32_t j, Shift shift, const Visit &visit) {
         candidates_++;
-        if (judge_.rule.pairs == NBOR_HALF && !comes_first_by_index(i_, j, shift))
+        if (exact_test_.rule.pairs == NBOR_HALF && !comes_first_by_index(i_, j, shift))
             return;
-        const Vec3 d = judge_.vector(i_, j, shift);
-        if (const Verdict verdict = judge_.decide(i_, j, shift, d); verdict.listed)
-            visit({length_squared(d), j, verdict.bits, shift});
+        const Vec3 d = exact_test_.vector(i_, j, shift);
+        if (const PairDecision decision = exact_test_.decide(i_, j, shift, d); decision.listed)
+            visit({length_squared(d), j, decision.bits, shift});
     }
 
     void add(const Found &found) {
@@ -102,7 +103,7 @@ class ReferenceRow {
     const SearchJob &job_;
     const ListView &list_;
     Frame &frame_;
-    const Judge judge_;
+    const ExactTest exact_test_;
     const int32_t i_;
     const int64_t room_;
     int64_t count_ = 0;
@@ -144,7 +145,7 @@ class BruteForce {
 } // namespace
 
 std::unique_ptr<Backend> make_reference(const nbor_options &options) {
-    return std::make_unique<Pipeline<Executor, BruteForce>>(options);
+    return std::make_unique<Driver<Executor, BruteForce>>(options);
 }
 
 } // namespace nbor::cpu

@@ -1,10 +1,10 @@
-// The host calls of src/gpu/runtime.hpp, for CUDA.
+// The host calls of src/gpu/runtime/runtime.hpp, for CUDA.
 #pragma once
 
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include "src/gpu/runtime.hpp"
+#include "src/gpu/runtime/runtime.hpp"
 
 namespace nbor::cuda {
 

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "src/cuda/api.hpp"
-#include "src/gpu/device_space.hpp"
+#include "src/gpu/runtime/device_space.hpp"
 #include "src/gpu/vendors.hpp"
 
 namespace nbor::cuda {

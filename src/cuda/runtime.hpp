@@ -1,10 +1,11 @@
-// The Runtime of src/gpu/runtime.hpp for CUDA: its host calls, launches and warp operations.
+// The Runtime of src/gpu/runtime/runtime.hpp for CUDA: its host calls, launches and warp
+// operations.
 #pragma once
 
 #include <vector>
 
 #include "src/cuda/api.hpp"
-#include "src/gpu/entry_points.hpp"
+#include "src/gpu/runtime/entry_points.hpp"
 
 namespace nbor::cuda {
 

@@ -3,15 +3,15 @@
 
 #include <memory>
 
-#include "lib/pipeline.hpp"
-#include "src/gpu/dense_binning.hpp"
-#include "src/gpu/executor.hpp"
+#include "lib/driver/driver.hpp"
 #include "src/gpu/gather/cell_gather.hpp"
 #include "src/gpu/gather/tree_gather.hpp"
 #include "src/gpu/nearest_kernel.hpp"
+#include "src/gpu/runtime/executor.hpp"
 #include "src/gpu/search_kernel.hpp"
 #include "src/gpu/sinks/hit_store.hpp"
 #include "src/gpu/sinks/list_sink.hpp"
+#include "src/gpu/stages/dense_binning.hpp"
 
 namespace nbor::gpu {
 
@@ -43,7 +43,7 @@ class WarpSearch {
                 .entry = 18};
     }
 
-    void reserve(IndexStore &store, int32_t particles) {
+    void reserve(CellStore &store, int32_t particles) {
         if (store.key_bits() == 0)
             carve(store.scratch(),
                   [&](Carver &carver) { binning_.lay_out(carver, executor_, particles); });
@@ -53,7 +53,7 @@ class WarpSearch {
         nearest_scratch_.reserve(nearest_warps(k, rows) * NearestScratch::bytes(k));
     }
 
-    void index(IndexStore &, const Binning &binning) {
+    void index(CellStore &, const Binning &binning) {
         binning_.binning = binning;
         bin_densely(executor_, binning_);
     }
@@ -137,7 +137,7 @@ class WarpSearch {
 
 template <class Runtime>
 std::unique_ptr<Backend> make_backend(const nbor_options &options) {
-    return std::make_unique<Pipeline<Executor<Runtime>, WarpSearch<Runtime>>>(options);
+    return std::make_unique<Driver<Executor<Runtime>, WarpSearch<Runtime>>>(options);
 }
 
 } // namespace nbor::gpu

@@ -2,8 +2,8 @@
 // hits: a warp takes one row at a time, and writes it.
 #pragma once
 
-#include "lib/tree/nearest.hpp"
-#include "src/gpu/warp.hpp"
+#include "lib/search/nearest.hpp"
+#include "src/gpu/runtime/warp.hpp"
 
 namespace nbor::gpu {
 
@@ -29,8 +29,8 @@ struct NearestKernel {
             if (warp.any(atomic_read(&state.counters.entries) > job.entry_limit))
                 return;
             NearestSearch<Team<Runtime>>(job, tree, own, team)
-                .search_slots(static_cast<int32_t>(begin),
-                              static_cast<int32_t>(smaller(begin + batch, job.list.rows)));
+                .search_places(static_cast<int32_t>(begin),
+                               static_cast<int32_t>(smaller(begin + batch, job.list.rows)));
         }
     }
 };

@@ -2,7 +2,7 @@
 // lane:
 //
 //   1. A gather finds the ranges of the index that lie around the group.
-//   2. The lanes load those slots, prune them against the group's box, and stage the rest.
+//   2. The lanes load those places, prune them against the group's box, and stage the rest.
 //   3. Every lane tests its member against each packed candidate, and keeps one bit of the result.
 //   4. The exact rule settles the few pairs in doubt, and the masks go to a sink.
 #pragma once
@@ -48,22 +48,22 @@ struct SearchKernel {
         if (!*view.gate)
             return;
         for (; number < view.plan->batches; number += warps) {
-            ParticleRange slots =
+            ParticleRange places =
                 typename Gather::Batches(view, index.rows).at(static_cast<uint32_t>(number), warp);
             Sink sink(target, scratch.sink, warp);
-            if (slots.count() <= 0 || !sink.open_batch(slots.begin))
+            if (places.count() <= 0 || !sink.open_batch(places.begin))
                 continue;
-            while (slots.count() > 0)
-                slots.begin += search_group(slots, sink, warp, scratch);
+            while (places.count() > 0)
+                places.begin += search_group(places, sink, warp, scratch);
             sink.close_batch();
         }
     }
 
-    // Searches for the first group of these slots, and returns its size.
-    NBOR_KERNEL_CODE int32_t search_group(ParticleRange slots, Sink &sink,
+    // Searches for the first group of these places, and returns its size.
+    NBOR_KERNEL_CODE int32_t search_group(ParticleRange places, Sink &sink,
                                           const Warp<Runtime> &warp, Scratch &scratch) const {
         Gather gather(view, index, scratch.gather, warp);
-        const WarpGroup group = gather.form_group(slots);
+        const WarpGroup group = gather.form_group(places);
         GroupSweep<Runtime, Gather, general, Sink> sweep(view, report, index, group,
                                                          scratch.gather.table, scratch.sweep, warp);
         sink.open_group(warp.lane < group.members ? group.own.index : no_row);

@@ -1,9 +1,9 @@
-// The host calls of src/gpu/runtime.hpp, for HIP on AMD GPUs.
+// The host calls of src/gpu/runtime/runtime.hpp, for HIP on AMD GPUs.
 #pragma once
 
 #include <hip/hip_runtime.h>
 
-#include "src/gpu/runtime.hpp"
+#include "src/gpu/runtime/runtime.hpp"
 
 namespace nbor::hip {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <unistd.h>
 
-#include "src/gpu/device_space.hpp"
+#include "src/gpu/runtime/device_space.hpp"
 #include "src/gpu/vendors.hpp"
 #include "src/hip/api.hpp"
 

@@ -1,9 +1,10 @@
-// The Runtime of src/gpu/runtime.hpp for HIP: its host calls, launches and wavefront operations.
+// The Runtime of src/gpu/runtime/runtime.hpp for HIP: its host calls, launches and wavefront
+// operations.
 #pragma once
 
 #include <type_traits>
 
-#include "src/gpu/entry_points.hpp"
+#include "src/gpu/runtime/entry_points.hpp"
 #include "src/hip/api.hpp"
 
 namespace nbor::hip {

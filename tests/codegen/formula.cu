@@ -1,5 +1,5 @@
 // The formula that defines a distance, alone, for check.py to compile and read.
-#include "lib/geometry.hpp"
+#include "lib/geometry/vectors.hpp"
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define ENTRY __global__

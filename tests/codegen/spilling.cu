@@ -1,5 +1,5 @@
 // A kernel with more live values than any GPU has registers, to show that check.py sees spills.
-#include "lib/portable.hpp"
+#include "lib/base/portable.hpp"
 
 __global__ void SearchKernelControl(volatile float *values) {
     constexpr int count = 320;

@@ -1,5 +1,5 @@
-// The host calls of src/gpu/runtime.hpp, emulated. Wherever CUDA and HIP leave room, these take the
-// choice that is hardest on the caller.
+// The host calls of src/gpu/runtime/runtime.hpp, emulated. Wherever CUDA and HIP leave room, these
+// take the choice that is hardest on the caller.
 #pragma once
 
 #include <chrono>

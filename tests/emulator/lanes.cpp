@@ -63,7 +63,7 @@ struct Lane {
     Warp *warp = nullptr;
     Lane *next = nullptr;
     int index = 0;
-    gpu::Place place{};
+    gpu::ThreadId place{};
 };
 
 struct Free {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "src/gpu/runtime.hpp"
+#include "src/gpu/runtime/runtime.hpp"
 
 namespace nbor::emulator {
 
@@ -22,7 +22,7 @@ struct Launch {
     int block_size;
     int width;            // 0 for threads that work alone
     size_t scratch_bytes; // for each warp
-    void (*call)(const void *body, gpu::Place place);
+    void (*call)(const void *body, gpu::ThreadId place);
     const char *name;
     bool padding_is_clear; // in the body, so that it can be searched for host pointers
 };
@@ -30,7 +30,8 @@ struct Launch {
 // Blocks, warps and lanes take their turns in a different order each time.
 void run(const Launch &launch, const void *body);
 
-// For kernels, as in src/gpu/runtime.hpp. Lanes that part ways before one of these are a fault.
+// For kernels, as in src/gpu/runtime/runtime.hpp. Lanes that part ways before one of these are a
+// fault.
 uint64_t ballot(bool vote, Site site);
 void shuffle(uint32_t *words, size_t count, int source, Site site);
 void sync_warp(Site site);

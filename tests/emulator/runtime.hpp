@@ -1,4 +1,4 @@
-// The Runtime of src/gpu/runtime.hpp that runs kernels on the CPU.
+// The Runtime of src/gpu/runtime/runtime.hpp that runs kernels on the CPU.
 #pragma once
 
 #include <bit>
@@ -9,7 +9,7 @@
 namespace nbor::emulator {
 
 template <class Body>
-void call_body(const void *body, gpu::Place place) {
+void call_body(const void *body, gpu::ThreadId place) {
     (*static_cast<const Body *>(body))(place);
 }
 

@@ -1,5 +1,5 @@
 // The default of max_bytes under cgroups, read from a made-up /proc and /sys.
-#include "src/cpu/available_memory.hpp"
+#include "src/cpu/runtime/available_memory.hpp"
 
 #include <gtest/gtest.h>
 

@@ -33,14 +33,16 @@ class CellGather {
                                 const Warp<Runtime> &warp)
         : view_(view), index_(index), scratch_(scratch), warp_(warp) {}
 
-    // The first group of these slots.
-    NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange slots) {
+    // The first group of these places.
+    NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange places) {
         const Grid &grid = view_.frames->grid;
         const CellIndex &rows = index_.rows;
-        const int32_t first = slots.begin;
-        const int32_t set = view_.has_two_sets() ? Group::apart : first < view_.input.owned ? 0 : 1;
+        const int32_t first = places.begin;
+        const int32_t set = view_.has_two_sets()        ? Group::second_set
+                            : first < view_.input.owned ? 0
+                                                        : 1;
         const CellRecord head = rows.records[first];
-        Group group = Group::starting_at(first, slots.end, set, view_.positions[head.particle],
+        Group group = Group::starting_at(first, places.end, set, view_.positions[head.particle],
                                          *view_.plan, grid, rows);
         const int32_t members = group.end - first;
         const CellRecord member = rows.records[warp_.lane < members ? first + warp_.lane : first];
@@ -84,8 +86,8 @@ class CellGather {
         }
     }
 
-    NBOR_KERNEL_CODE Particle candidate(const Centre &centre, int32_t slot) const {
-        const CellRecord record = index_.sources.records[slot];
+    NBOR_KERNEL_CODE Particle candidate(const Centre &centre, int32_t place) const {
+        const CellRecord record = index_.sources.records[place];
         return {to_offset(ticks_to(centre, record.ticks)), 0, record.particle};
     }
 

@@ -1,10 +1,10 @@
-// The Stencil of lib/cell_index.hpp as a numbered list, of which each lane works out one range. It
-// has the same half. Only places in the whole grid are doubles. Distances from the group are
-// floats, rounded so that no range is too short.
+// The Stencil of lib/index/cell_index.hpp as a numbered list, of which each lane works out one
+// range. It has the same half. Only coordinates in the whole grid are doubles. Distances from the
+// group are floats, rounded so that no range is too short.
 #pragma once
 
-#include "lib/cell_index.hpp"
-#include "lib/tree/tree_index.hpp"
+#include "lib/index/cell_index.hpp"
+#include "lib/index/tree_index.hpp"
 #include "src/gpu/gather/ranges.hpp"
 
 namespace nbor::gpu {
@@ -21,7 +21,7 @@ struct StencilOrigin {
 class CellStencil {
   public:
     struct Found {
-        SlotRange<Ticks> range;
+        PlaceRange<Ticks> range;
         bool is_home; // it is the group's own pencil and image
     };
 
@@ -144,15 +144,15 @@ class CellStencil {
         const double image = lowest + static_cast<double>(later_images);
         const double centre = fma(-image, grid_.periods.a.x, row.centre.x);
         const auto cells = static_cast<int64_t>(grid_.cells.x);
-        const auto slot_at = [&](double ticks, int64_t more, int32_t hint) NBOR_INLINE_LAMBDA {
+        const auto place_at = [&](double ticks, int64_t more, int32_t hint) NBOR_INLINE_LAMBDA {
             const int64_t x = static_cast<int64_t>(floor(ticks * grid_.inverse_width.x)) + more;
             const auto within = static_cast<double>(clamped<int64_t>(x, 0, cells));
-            return index.first_slot(grid_, set_, {within, row.cell.y, row.cell.z}, hint);
+            return index.first_place(grid_, set_, {within, row.cell.y, row.cell.z}, hint);
         };
         const bool is_home = row.is_home && image == 0;
         const int32_t begin =
-            half_ && is_home ? group_.begin : slot_at(centre - whole, 0, group_.begin);
-        const int32_t end = slot_at(centre + whole, 1, begin);
+            half_ && is_home ? group_.begin : place_at(centre - whole, 0, group_.begin);
+        const int32_t end = place_at(centre + whole, 1, begin);
         return {{Ticks::of({centre, row.centre.y, row.centre.z}), end, end - begin,
                  to_shift({image, row.image.y, row.image.z})},
                 is_home};

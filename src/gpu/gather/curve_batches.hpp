@@ -1,36 +1,36 @@
 // Cuts the rows of a tree into batches of whole groups, one for each warp. The groups are those of
-// Seams, found with a lane for each slot.
+// Splits, found with a lane for each place.
 #pragma once
 
+#include "lib/index/tree_index.hpp"
 #include "lib/search/view.hpp"
-#include "lib/tree/tree_index.hpp"
-#include "src/gpu/warp.hpp"
+#include "src/gpu/runtime/warp.hpp"
 
 namespace nbor::gpu {
 
 class CurveBatches {
   public:
-    NBOR_KERNEL_CODE CurveBatches(const SearchView &view, const CurveSlots &rows)
-        : heights_(rows.seams.heights), rows_(view.rows), size_(view.plan->group_size) {}
+    NBOR_KERNEL_CODE CurveBatches(const SearchView &view, const CurveParticles &rows)
+        : heights_(rows.splits.heights), rows_(view.rows), size_(view.plan->group_size) {}
 
-    // The batch's slots, if it has any.
+    // The batch's places, if it has any.
     template <class Runtime>
     NBOR_KERNEL_CODE ParticleRange at(uint32_t number, const Warp<Runtime> &warp) const {
         const auto first = static_cast<int32_t>(number * size_);
-        return {highest_seam(first, Seams::barrier, warp),
-                highest_seam(first + smaller(size_, rows_ - first), Seams::barrier, warp)};
+        return {highest_split(first, Splits::barrier, warp),
+                highest_split(first + smaller(size_, rows_ - first), Splits::barrier, warp)};
     }
 
     template <class Runtime>
     NBOR_KERNEL_CODE int32_t group_end(int32_t begin, const Warp<Runtime> &warp) const {
-        return highest_seam(begin + 1, heights_[begin], warp);
+        return highest_split(begin + 1, heights_[begin], warp);
     }
 
   private:
-    // Among a group's worth of slots: the first seam that is high enough, else the highest.
+    // Among a group's worth of places: the first split that is high enough, else the highest.
     template <class Runtime>
-    NBOR_KERNEL_CODE int32_t highest_seam(int32_t first, int enough,
-                                          const Warp<Runtime> &warp) const {
+    NBOR_KERNEL_CODE int32_t highest_split(int32_t first, int enough,
+                                           const Warp<Runtime> &warp) const {
         const bool is_real = warp.lane < size_ && warp.lane <= rows_ - first;
         const int height = is_real ? heights_[first + warp.lane] : -1;
         const auto high = warp.ballot(height >= enough);

@@ -1,15 +1,15 @@
 // A group as the sweep sees it, whichever index formed it.
 #pragma once
 
-#include "lib/tree/tree_index.hpp"
-#include "src/gpu/runtime.hpp"
+#include "lib/index/tree_index.hpp"
+#include "src/gpu/runtime/runtime.hpp"
 
 namespace nbor::gpu {
 
 // A member or a candidate, in ticks from the group's centre.
 struct Particle {
     Offset at;
-    float extent; // as in CurveSlots; 0 in cells, whose reach is that of the largest r
+    float extent; // as in CurveParticles; 0 in cells, whose reach is that of the largest r
     int32_t index;
 };
 

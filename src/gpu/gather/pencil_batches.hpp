@@ -2,13 +2,13 @@
 //
 // A group cannot leave its pencil, so a batch that runs on into the next one holds two groups that
 // are part full, and its warp takes twice as long. Batches therefore start anew with each pencil.
-// Those of pencil p are numbered from p + (its first slot) / size, which takes no scan. That skips
+// Those of pencil p are numbered from p + (its first place) / size, which takes no scan. That skips
 // at most one number for each pencil. Where the plan counts no pencils, batches are consecutive.
 #pragma once
 
-#include "lib/cell_index.hpp"
+#include "lib/index/cell_index.hpp"
 #include "lib/search/view.hpp"
-#include "src/gpu/warp.hpp"
+#include "src/gpu/runtime/warp.hpp"
 
 namespace nbor::gpu {
 
@@ -18,7 +18,7 @@ class PencilBatches {
         : index_(index), rows_(view.rows), size_(view.plan->group_size),
           pencils_(view.plan->row_pencils), cells_(view.plan->pencil_cells) {}
 
-    // The batch's slots, if it has any.
+    // The batch's places, if it has any.
     template <class Runtime>
     NBOR_KERNEL_CODE ParticleRange at(uint32_t number, const Warp<Runtime> &warp) const {
         uint32_t first = number * size_;

@@ -2,14 +2,14 @@
 // fill its lanes.
 #pragma once
 
-#include "lib/frame.hpp"
-#include "src/gpu/warp.hpp"
+#include "lib/ingest/frame.hpp"
+#include "src/gpu/runtime/warp.hpp"
 
 namespace nbor::gpu {
 
-// `Centre` is the group's centre as these slots see it, in the index's own coordinates.
+// `Centre` is the group's centre as these places see it, in the index's own coordinates.
 template <class Centre>
-struct alignas(16) SlotRange {
+struct alignas(16) PlaceRange {
     Centre centre;
     int32_t end, length;
     Shift image; // in the grid's periods
@@ -21,7 +21,7 @@ inline constexpr int range_of_members = 255;
 template <class Centre, int capacity>
 struct RangeTable {
     // The group may cut one range in two, and an endless one follows the last.
-    SlotRange<Centre> ranges[capacity + 2];
+    PlaceRange<Centre> ranges[capacity + 2];
 
     struct Filled {
         int ranges;
@@ -29,12 +29,12 @@ struct RangeTable {
     };
 
     // Takes the lanes' ranges while there is room. Those that are `home` lie in the group's own
-    // image and lose its slots, since the members are staged before any range is read.
+    // image and lose its places, since the members are staged before any range is read.
     template <class Runtime>
-    NBOR_KERNEL_CODE Filled fill(SlotRange<Centre> range, bool home, ParticleRange group,
+    NBOR_KERNEL_CODE Filled fill(PlaceRange<Centre> range, bool home, ParticleRange group,
                                  const Warp<Runtime> &warp) {
         const int32_t begin = range.end - range.length;
-        SlotRange<Centre> before = range;
+        PlaceRange<Centre> before = range;
         before.end = smaller(range.end, group.begin);
         before.length = home ? before.end - begin : 0;
         range.length = home ? range.end - larger(begin, group.end) : range.length;
@@ -42,14 +42,14 @@ struct RangeTable {
         if (range.length <= 0)
             range = before;
         const auto wanted = warp.ballot(range.length > 0);
-        const int place = warp.rank_among(wanted);
-        const bool fits = place < capacity;
+        const int number = warp.rank_among(wanted);
+        const bool fits = number < capacity;
         const int whole = smaller(warp.popcount(wanted), capacity);
         const int count = whole + (warp.any(fits && has_two_parts) ? 1 : 0);
 
         warp.sync();
         if (fits && range.length > 0)
-            ranges[place] = range;
+            ranges[number] = range;
         if (fits && has_two_parts)
             ranges[whole] = before;
         if (warp.lane == 0)
@@ -64,7 +64,7 @@ struct RangeTable {
     }
 };
 
-// One lane's place in a table. It visits every width-th slot, starting at its own number.
+// One lane's way through a table. It visits every width-th place, starting at its own number.
 template <int width>
 struct RangeCursor {
     int32_t past_end; // of its range; negative while it is inside

@@ -2,8 +2,8 @@
 // candidates.
 #pragma once
 
+#include "lib/index/tree_walk.hpp"
 #include "lib/search/view.hpp"
-#include "lib/tree/walk.hpp"
 #include "src/gpu/gather/curve_batches.hpp"
 #include "src/gpu/gather/group_box.hpp"
 #include "src/gpu/gather/ranges.hpp"
@@ -45,22 +45,22 @@ class TreeGather {
                                 const Warp<Runtime> &warp)
         : view_(view), tree_(tree), scratch_(scratch), team_{warp} {}
 
-    // The first group of these slots.
-    NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange slots) {
-        const CurveSlots &rows = tree_.rows;
-        const int32_t first = slots.begin;
+    // The first group of these places.
+    NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange places) {
+        const CurveParticles &rows = tree_.rows;
+        const int32_t first = places.begin;
         const Grid &grid = grid_at(first);
         const int32_t end = CurveBatches(view_, rows).group_end(first, team_);
-        int32_t slot = team_.lane < end - first ? first + team_.lane : first;
+        int32_t place = team_.lane < end - first ? first + team_.lane : first;
         const CurveRecord head = rows.records[first];
-        const Particle member = particle_at(rows, head.point, slot);
+        const Particle member = particle_at(rows, head.point, place);
         const Offset offset = member.at;
         const MemberBounds bounds = team_.merged(MemberBounds{offset, offset});
         TreeGroup group{first, end, {}, {}, {}};
         group.set_box(head.point.whole(), bounds.low, bounds.high, team_.largest(member.extent),
                       view_.rule, grid);
         if (group.is_blurred(grid)) {
-            slot = first;
+            place = first;
             group.end = first + 1;
             group.set_box(head.point.whole(), {}, {}, head.extent, view_.rule, grid);
         }
@@ -71,7 +71,7 @@ class TreeGather {
         team_.sync();
         return {group.end - first,
                 view_.system_of(head.particle),
-                particle_at(rows, SplitPoint::of(group.centre), slot),
+                particle_at(rows, SplitPoint::of(group.centre), place),
                 {SplitPoint::narrowed(group.half), group.reach, static_cast<float>(grid.slack)}};
     }
 
@@ -96,21 +96,21 @@ class TreeGather {
         }
     }
 
-    NBOR_KERNEL_CODE Particle candidate(const Centre &centre, int32_t slot) const {
-        return particle_at(tree_.sources, centre, slot);
+    NBOR_KERNEL_CODE Particle candidate(const Centre &centre, int32_t place) const {
+        return particle_at(tree_.sources, centre, place);
     }
 
   private:
     using Walk = TreeWalk<Team<Runtime>>;
 
-    NBOR_KERNEL_CODE static Particle particle_at(const CurveSlots &slots, const Centre &centre,
-                                                 int32_t slot) {
-        const CurveRecord record = slots.records[slot];
+    NBOR_KERNEL_CODE static Particle particle_at(const CurveParticles &sorted, const Centre &centre,
+                                                 int32_t place) {
+        const CurveRecord record = sorted.records[place];
         return {record.point.from(centre), record.extent, record.particle};
     }
 
-    NBOR_KERNEL_CODE const Grid &grid_at(int32_t slot) const {
-        return view_.frames[view_.system_of(tree_.rows.order[slot])].grid;
+    NBOR_KERNEL_CODE const Grid &grid_at(int32_t place) const {
+        return view_.frames[view_.system_of(tree_.rows.order[place])].grid;
     }
 
     // Each lane keeps one of the walk's next ranges. Sets `more` unless the walk has ended.

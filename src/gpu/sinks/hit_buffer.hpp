@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/search/hits.hpp"
-#include "src/gpu/warp.hpp"
+#include "src/gpu/runtime/warp.hpp"
 
 namespace nbor::gpu {
 

@@ -1,8 +1,8 @@
 // The storage of KeptHits. It only saves time, so it takes no more than a part of what is spare.
 #pragma once
 
-#include "lib/state.hpp"
-#include "lib/storage.hpp"
+#include "lib/base/storage.hpp"
+#include "lib/driver/state.hpp"
 #include "src/gpu/sinks/kept_hits.hpp"
 
 namespace nbor::gpu {

@@ -7,7 +7,7 @@
 
 namespace nbor::gpu {
 
-// Places count bytes from the start of the storage.
+// Addresses count bytes from the start of the storage.
 struct KeptHits {
     static constexpr int64_t end_of_chain = 0;
     static constexpr int64_t not_kept = -1;
@@ -21,7 +21,7 @@ struct KeptHits {
         int32_t opens_group;
     };
 
-    char *storage = nullptr; // begins with the chains' first places, by each batch's first slot
+    char *storage = nullptr; // begins with the chains' first addresses, by each batch's first place
     int64_t capacity = 0;
     int64_t first_record = 0;
     int64_t *wanted_bytes = nullptr; // by all records, those that did not fit included
@@ -52,22 +52,22 @@ class HitKeeper {
         using Word = typename Buffer::Word;
         const int words = buffer.word_count();
         const auto bytes = static_cast<int64_t>(sizeof(Record) + words * sizeof(Word));
-        const int64_t place =
+        const int64_t address =
             kept.first_record +
             warp.shuffle(warp.lane == 0 ? atomic_add(kept.wanted_bytes, bytes) : 0, 0);
-        if (place + bytes > kept.capacity)
+        if (address + bytes > kept.capacity)
             link_ = KeptHits::not_kept;
         if (link_ == KeptHits::not_kept)
             return;
 
-        auto *record = reinterpret_cast<Record *>(kept.storage + place);
+        auto *record = reinterpret_cast<Record *>(kept.storage + address);
         record->rows[warp.lane] = row;
         if (warp.lane == 0) {
-            *reinterpret_cast<int64_t *>(kept.storage + link_) = place;
+            *reinterpret_cast<int64_t *>(kept.storage + link_) = address;
             record->words = words;
             record->opens_group = opens_group;
         }
-        link_ = place + offsetof(Record, next);
+        link_ = address + offsetof(Record, next);
         auto *out = reinterpret_cast<Word *>(record + 1);
         for (int k = 0; k < words; k++) {
             out[k].entries[warp.lane] = buffer.word(k).entries[warp.lane];
@@ -86,7 +86,7 @@ class HitKeeper {
 
   private:
     int32_t batch_ = 0;
-    int64_t link_ = 0; // where the place of the next record goes
+    int64_t link_ = 0; // where the address of the next record goes
 };
 
 } // namespace nbor::gpu

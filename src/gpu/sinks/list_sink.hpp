@@ -2,7 +2,7 @@
 // rows from what an earlier pass kept, or counts and writes at once.
 #pragma once
 
-#include "lib/state.hpp"
+#include "lib/driver/state.hpp"
 #include "src/gpu/sinks/kept_hits.hpp"
 #include "src/gpu/sinks/row_writer.hpp"
 
@@ -103,12 +103,12 @@ class ListSink {
     }
 
     // Returns false if the batch was not kept.
-    NBOR_KERNEL_CODE bool write_kept(int64_t place) {
+    NBOR_KERNEL_CODE bool write_kept(int64_t address) {
         using Record = KeptHits::Record<Runtime::width>;
-        if (place == KeptHits::not_kept)
+        if (address == KeptHits::not_kept)
             return false;
-        while (place != KeptHits::end_of_chain) {
-            const auto *record = reinterpret_cast<const Record *>(target_.kept.storage + place);
+        while (address != KeptHits::end_of_chain) {
+            const auto *record = reinterpret_cast<const Record *>(target_.kept.storage + address);
             if (record->opens_group)
                 open_group(record->rows[warp_.lane]);
             const auto *words = reinterpret_cast<const Word *>(record + 1);
@@ -116,7 +116,7 @@ class ListSink {
                 buffer_.add(words[k].masks[warp_.lane], words[k].entries[warp_.lane]);
             write_buffer();
             count_buffer();
-            place = record->next;
+            address = record->next;
         }
         return true;
     }

@@ -1,7 +1,7 @@
 // Expands the masks in a buffer into the rows of a list, in any layout.
 #pragma once
 
-#include "lib/list_view.hpp"
+#include "lib/lists/list_view.hpp"
 #include "src/gpu/sinks/hit_buffer.hpp"
 
 namespace nbor::gpu {
@@ -58,9 +58,9 @@ struct RowWriter {
         for (int k = 0; k < buffer.word_count(); k++) {
             const auto mask = buffer.word(k).masks[owner];
             const auto from_lane = mask >> warp.lane;
-            const uint32_t place = written + warp.popcount(from_lane >> 1);
-            if ((from_lane & 1) && place < run.count)
-                store(run, run.slot + place * list.stride, buffer.word(k).entries[warp.lane]);
+            const uint32_t in_row = written + warp.popcount(from_lane >> 1);
+            if ((from_lane & 1) && in_row < run.count)
+                store(run, run.slot + in_row * list.stride, buffer.word(k).entries[warp.lane]);
             written += warp.popcount(mask);
         }
     }

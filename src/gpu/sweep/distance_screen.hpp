@@ -4,7 +4,7 @@
 // then say "inside" and "outside the band", and one shift keeps both.
 #pragma once
 
-#include "lib/screen.hpp"
+#include "lib/rule/screen.hpp"
 #include "lib/search/view.hpp"
 #include "src/gpu/sweep/staging.hpp"
 

@@ -1,5 +1,5 @@
-// The comparisons of ranks, bodies and excluded tags in lib/screen.hpp, for one lane's row against
-// a word of candidates.
+// The comparisons of ranks, bodies and excluded tags in lib/rule/screen.hpp, for one lane's row
+// against a word of candidates.
 #pragma once
 
 #include "src/gpu/sweep/distance_screen.hpp"

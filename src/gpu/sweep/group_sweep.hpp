@@ -42,14 +42,14 @@ class GroupSweep {
     NBOR_KERNEL_CODE void read_table(int ranges, const Gather &gather, Sink &sink) {
         RangeCursor<width> cursor(warp_.lane);
         const uint32_t taken_before = staging_.taken();
-        // Each turn loads a slot in each lane, or pads what is left, and then sweeps a word if
+        // Each turn loads a place in each lane, or pads what is left, and then sweeps a word if
         // there is one. So at most one word stays staged.
         for (int reached = 0;;) {
             if (reached < ranges) {
                 cursor.advance(table_);
                 const auto &range = table_.ranges[cursor.range];
-                const int32_t slot = larger(range.end + cursor.past_end, 0);
-                stage(cursor.range < ranges, gather.candidate(range.centre, slot), cursor.range);
+                const int32_t place = larger(range.end + cursor.past_end, 0);
+                stage(cursor.range < ranges, gather.candidate(range.centre, place), cursor.range);
                 reached = warp_.shuffle(cursor.range, width - 1);
                 if (!staging_.has_word())
                     continue;
@@ -120,16 +120,17 @@ class GroupSweep {
         const int32_t i = group_.own.index;
         const int32_t j = word.particles[k];
         const Shift shift = image_of(word, k) + index_.rows.wraps[i] - index_.sources.wraps[j];
-        const Judge judge{view_.rule,           view_.input,
-                          view_.positions,      view_.sources,
-                          frame_.cell,          frame_.repeats,
-                          frame_.domain.radius, report_.tightest_exclusion(group_.system)};
+        const ExactTest exact_test{view_.rule,           view_.input,
+                                   view_.positions,      view_.sources,
+                                   frame_.cell,          frame_.repeats,
+                                   frame_.domain.radius, report_.tightest_exclusion(group_.system)};
         const Rule &rule = view_.rule;
-        const Vec3 d = judge.vector(i, j, shift);
-        const Verdict verdict = general ? judge.decide(i, j, shift, d)
-                                        : Verdict{rule.is_within(d, rule.cutoff + rule.skin)};
-        listed |= Mask{verdict.listed} << k;
-        const int32_t level = rule.level_with_marks(verdict.bits);
+        const Vec3 d = exact_test.vector(i, j, shift);
+        const PairDecision decision =
+            general ? exact_test.decide(i, j, shift, d)
+                    : PairDecision{rule.is_within(d, rule.cutoff + rule.skin)};
+        listed |= Mask{decision.listed} << k;
+        const int32_t level = rule.level_with_marks(decision.bits);
         levels.ones |= Mask{(level & 1) != 0} << k;
         levels.twos |= Mask{(level & 2) != 0} << k;
     }

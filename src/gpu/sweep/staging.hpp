@@ -71,10 +71,10 @@ class Staging {
     NBOR_KERNEL_CODE uint32_t taken() const { return taken_; }
 
   private:
-    NBOR_KERNEL_CODE void put(uint32_t place, Point point, int32_t particle, int range) {
-        ring_.points[place] = point;
-        ring_.particles[place] = particle;
-        ring_.ranges[place] = static_cast<uint8_t>(range);
+    NBOR_KERNEL_CODE void put(uint32_t in_ring, Point point, int32_t particle, int range) {
+        ring_.points[in_ring] = point;
+        ring_.particles[in_ring] = particle;
+        ring_.ranges[in_ring] = static_cast<uint8_t>(range);
     }
 
     StagingRing<width> &ring_;

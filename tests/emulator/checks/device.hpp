@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "src/gpu/executor.hpp"
+#include "src/gpu/runtime/executor.hpp"
 #include "tests/emulator/runtime.hpp"
 
 namespace nbor::emulator {

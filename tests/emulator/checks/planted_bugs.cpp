@@ -149,7 +149,7 @@ TEST_F(PlantedBug, ResultDependsOnTheOrderOfWarps) {
 TEST_F(PlantedBug, LaunchPastALimit) {
     const auto launch = [](int blocks, int block_size, size_t scratch_bytes) {
         const auto status =
-            launch_body(nullptr, blocks, block_size, 32, scratch_bytes, [](gpu::Place) {});
+            launch_body(nullptr, blocks, block_size, 32, scratch_bytes, [](gpu::ThreadId) {});
         Api::forget_error();
         return status;
     };

@@ -1,0 +1,90 @@
+// What went wrong inside a stage, recorded where no exception can be thrown.
+#pragma once
+
+#include "lib/base/portable.hpp"
+#include "nbor.h"
+
+namespace nbor {
+
+inline constexpr int64_t max_particles = 0x7FFFFFFE;
+inline constexpr int64_t max_row_entries = 0x7FFFFFFE;
+inline constexpr int32_t max_nearest = 4096;
+inline constexpr double max_shift = 0x1p30;
+inline constexpr double max_magnitude_over_radius = 0x1p40;
+inline constexpr double min_radius = 1e-100;
+inline constexpr double max_radius = 1e100;
+inline constexpr double max_row_length = 1e140; // its square must not overflow
+
+enum class FaultKind : int32_t {
+    none,
+    // Invalid arguments.
+    position_not_finite,
+    radius_not_finite,
+    radius_negative,
+    type_out_of_range,
+    exclusion_range,
+    exclusion_level,
+    exclusion_one_sided,
+    cell_not_finite,
+    cell_dependent,
+    system_offsets,
+    periodic_flag,
+    mass_out_of_range,
+    softening_out_of_range,
+    // Limits.
+    cell_out_of_range,
+    radius_out_of_range,
+    shift_too_large,
+    too_far,
+    too_far_for_gravity,
+    nearest_unresolved,
+    nearest_too_far,
+    row_too_long,
+    image_out_of_range,
+    too_many_entries,
+    // The host can mend these by providing other storage.
+    list_overflow,
+    tree_overflow,
+    unprepared,
+};
+
+struct Fault {
+    FaultKind kind = FaultKind::none;
+    int32_t index = 0; // a particle or a row of the cell, from 0
+    double value = 0;
+    int32_t system = -1; // of a batch, unless a particle is named
+
+    NBOR_HD explicit operator bool() const { return kind != FaultKind::none; }
+
+    NBOR_HD bool needs_storage() const { return kind >= FaultKind::list_overflow; }
+
+    NBOR_HD nbor_status status() const {
+        if (kind == FaultKind::none)
+            return NBOR_OK;
+        if (kind < FaultKind::cell_out_of_range)
+            return NBOR_INVALID_ARGUMENT;
+        return needs_storage() ? NBOR_TOO_SMALL : NBOR_LIMIT_EXCEEDED;
+    }
+
+    // Keeps the lowest index, so that the message does not depend on the order of threads.
+    NBOR_HD void merge(const Fault &other) {
+        if (other &&
+            (!*this || (other.system != system ? other.system < system : other.index < index)))
+            *this = other;
+    }
+};
+
+// A fault that many threads may report at once. The first one stays.
+struct SharedFault {
+    int32_t taken = 0;
+    Fault fault;
+
+    NBOR_HD void report(const Fault &found) {
+        if (atomic_read(&taken) == 0 && atomic_replace(&taken, 0, 1) == 0)
+            fault = found;
+    }
+};
+
+[[noreturn]] void raise(const Fault &fault, int32_t index_base);
+
+} // namespace nbor

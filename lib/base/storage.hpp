@@ -1,0 +1,123 @@
+// The memory that a context holds in one space, kept within max_bytes.
+#pragma once
+
+#include <vector>
+
+#include "lib/base/portable.hpp"
+#include "lib/base/space.hpp"
+
+namespace nbor {
+
+class Block;
+
+class Pool {
+  public:
+    explicit Pool(Space &space) : space_(space) {}
+
+    // 0 stands for 80% of what is available.
+    void set_max_bytes(int64_t max_bytes);
+
+    // What may still be allocated. The system is asked again only if `wanted` is a lot.
+    int64_t room(int64_t wanted);
+
+    // Frees every block but the lasting ones. Their owners allocate again when they next reserve.
+    void release_all();
+
+    bool is_over_limit() const { return max_bytes_ > 0 && held_ > max_bytes_; }
+    int64_t held() const { return held_; }
+    int64_t allocations() const { return allocations_; }
+    Space &space() { return space_; }
+
+    [[noreturn]] void refuse(int64_t bytes);
+
+  private:
+    friend class Block;
+
+    // Asking the system costs as much as a small build, and little beside touching this many bytes.
+    static constexpr int64_t a_lot = 16 << 20;
+
+    Space &space_;
+    std::vector<Block *> blocks_;
+    int64_t max_bytes_ = 0;
+    int64_t default_limit_ = a_lot; // until the system has been asked
+    int64_t held_ = 0;
+    int64_t allocations_ = 0;
+};
+
+// A lasting block holds a result that builds of lists must leave alone.
+enum class Lifetime { of_list, lasting };
+
+// Growing loses the contents.
+class Block {
+  public:
+    explicit Block(Pool &pool, Lifetime lifetime = Lifetime::of_list) : pool_(pool) {
+        if (lifetime == Lifetime::of_list)
+            pool.blocks_.push_back(this);
+    }
+    ~Block();
+    Block(const Block &) = delete;
+    Block &operator=(const Block &) = delete;
+
+    void release() noexcept;
+    int64_t bytes() const { return bytes_; }
+
+  protected:
+    void grow(int64_t needed, int64_t wanted);
+
+    void *data_ = nullptr;
+
+  private:
+    Pool &pool_;
+    int64_t bytes_ = 0;
+};
+
+template <class T>
+class Buffer : public Block {
+  public:
+    using Block::Block;
+
+    // Particle counts drift in MPI runs, so growing leaves a little room.
+    T *reserve(int64_t count) { return reserve(count, count + count / 16); }
+
+    // Never null, also for no elements.
+    T *reserve(int64_t needed, int64_t wanted) {
+        constexpr auto size = static_cast<int64_t>(sizeof(T));
+        if (needed * size > bytes() || !data_)
+            grow(needed * size, wanted * size);
+        return data();
+    }
+
+    T *data() const { return static_cast<T *>(data_); }
+};
+
+// Lays out several arrays in one block. Run it once on a null base to learn the size.
+class Carver {
+  public:
+    explicit Carver(char *base) : base_(base) {}
+
+    template <class T>
+    T *take(int64_t count) {
+        const int64_t start = used_;
+        used_ += round_up(count * static_cast<int64_t>(sizeof(T)), 64);
+        return base_ ? reinterpret_cast<T *>(base_ + start) : nullptr;
+    }
+
+    ScratchSpan take_scratch(int64_t bytes) { return {take<char>(bytes), bytes}; }
+
+    int64_t used() const { return used_; }
+
+  private:
+    char *base_;
+    int64_t used_ = 0;
+};
+
+// Calls lay_out(carver) twice: to size the buffer, and to point into it.
+template <class LayOut>
+void carve(Buffer<char> &buffer, const LayOut &lay_out) {
+    Carver measure(nullptr);
+    lay_out(measure);
+    Carver place(buffer.reserve(measure.used()));
+    lay_out(place);
+}
+
+} // namespace nbor

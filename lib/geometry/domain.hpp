@@ -1,0 +1,164 @@
+// From the particles' bounds to the limits, and to a grid that covers them.
+#pragma once
+
+#include "lib/geometry/grid.hpp"
+#include "lib/geometry/lattice.hpp"
+
+namespace nbor {
+
+// The region to cover, in the lattice's frame and the caller's unit of length.
+struct Domain {
+    Lattice lattice;
+    Vec3 origin;      // the particles' lower corner, in the caller's coordinates
+    Vec3 corner;      // of the brick, from the origin
+    Vec3 extent;      // of the brick
+    Shift wraps;      // nonzero where some pair may need an image
+    Vec3 shift_bound; // of |S|, per row of the caller's cell
+    double radius;    // the largest r
+    double magnitude; // bounds |x[i]| + |x[j]| + sum |Sk| |row k|
+
+    // Covers the defining formula's rounding and the grid's own: under 64 operations on values no
+    // larger than the magnitude.
+    NBOR_HD double rounding_error() const { return 0x1p-47 * magnitude; }
+
+    NBOR_HD Vec3 thickness() const { return 1 / radius * extent; }
+};
+
+// Needs domain.lattice and domain.radius. `cancelled` is any length that cancels out of r. With
+// `lasting`, the brick also serves later points: images never move a point along an axis that does
+// not wrap.
+NBOR_HD inline Fault measure_domain(const Box &box, const Mat3 &cell, double cancelled,
+                                    bool lasting, Domain &domain) {
+    const Vec3 low = box.low;
+    const Vec3 high = box.high;
+    const double r = domain.radius;
+    const Vec3 farthest = upper_corner(absolute(low), absolute(high));
+    if (largest_component(farthest) > max_magnitude_over_radius * r)
+        return {FaultKind::too_far, 0, 2 * (largest_component(farthest) / r)};
+
+    const Lattice &lattice = domain.lattice;
+    const Vec3 size = high - low;
+    domain.origin = low;
+    domain.shift_bound = {};
+    Vec3 spill{}; // how far the images along later axes move a point along this one
+    Vec3 wraps{};
+    for (int k = 2; k >= 0; k--) {
+        const Vec3 axis = lattice.axes[k];
+        const double span = dot(size, absolute(axis));
+        const Vec3 period = project(lattice.rows[k], lattice.axes);
+        // Inside the limits, rounding errors stay below r / 128.
+        const double fewest = lasting && spill[k] > 0 ? 1 : 0;
+        const double images =
+            k < lattice.rank
+                ? larger(floor((span + spill[k] + r * (1 + 0x1p-6)) / period[k]), fewest)
+                : 0;
+        domain.corner[k] = dot(size, lower_corner(axis, {}));
+        if (images > 0) {
+            wraps[k] = 1;
+            domain.extent[k] = period[k];
+            spill = spill + images * absolute(period);
+            domain.shift_bound = domain.shift_bound + images * absolute(lattice.in_cell_rows[k]);
+        } else {
+            domain.corner[k] -= spill[k];
+            domain.extent[k] = larger(span + 2 * spill[k], r);
+        }
+    }
+    domain.wraps = to_shift(wraps);
+    for (int row = 0; row < 3; row++)
+        if (!(domain.shift_bound[row] <= max_shift))
+            return {FaultKind::shift_too_large, row, domain.shift_bound[row]};
+
+    domain.magnitude =
+        2 * length(farthest) + dot(domain.shift_bound, row_lengths(cell)) + cancelled;
+    if (domain.magnitude > max_magnitude_over_radius * r)
+        return {FaultKind::too_far, 0, domain.magnitude / r};
+    return {};
+}
+
+// A number of images that surely lie within `radius` of a point, the point itself included.
+NBOR_HD inline double fewest_own_images(const Lattice &lattice, double radius) {
+    double images = 1;
+    for (int k = 0; k < lattice.rank; k++)
+        images *= 2 * floor(0.99 * radius / (lattice.rank * length(lattice.rows[k]))) + 1;
+    return images;
+}
+
+// A number of images of any point that surely lie within `radius` of any other.
+NBOR_HD inline double fewest_images(const Domain &domain, double radius) {
+    if (!(domain.wraps.a && domain.wraps.b && domain.wraps.c))
+        return 0;
+    const Vec3 brick = 1 / radius * domain.extent;
+    const double covered = larger(0.99 - length(brick) / 2, 0.0);
+    return floor(4.18 * covered * covered * covered / (brick.x * brick.y * brick.z));
+}
+
+// An r within which each point in the box has k of its `count` particles or their images, or all
+// that there are.
+NBOR_HD inline double radius_holding(int32_t k, const Box &box, int32_t count,
+                                     const Lattice &lattice) {
+    const double images = count <= k && lattice.rank > 0 ? k / 2.0 + 1 : 0;
+    const double step = images > 0 ? sqrt(lattice.shortest_squared) : 0;
+    const double farthest = largest_component(upper_corner(absolute(box.low), absolute(box.high)));
+    const double r = 1.001 * (length(box.high - box.low) + images * step);
+    return larger(larger(r, 0x1p-30 * farthest), 1e-90);
+}
+
+// All of a grid but its cells and its reach.
+NBOR_HD inline Grid orient_grid(const Domain &domain, double ticks, int32_t sets) {
+    const Lattice &lattice = domain.lattice;
+    Grid grid{};
+    grid.origin = domain.origin;
+    grid.corner = ticks * domain.corner;
+    for (int k = 0; k < 3; k++) {
+        grid.to_ticks[k] = ticks * lattice.axes[k];
+        if (!domain.wraps[k])
+            continue;
+        for (int axis = 0; axis <= k; axis++)
+            grid.periods[k][axis] = ticks * dot(lattice.rows[k], lattice.axes[axis]);
+        grid.inverse_period[k] = 1 / grid.periods[k][k];
+        grid.in_cell_rows[k] = lattice.in_cell_rows[k];
+        grid.period_shifts[k] = to_shift(lattice.in_cell_rows[k]);
+    }
+    grid.ticks_per_length = ticks;
+    grid.sets = sets;
+    return grid;
+}
+
+NBOR_HD inline void set_reach(Grid &grid, int32_t method, double radius, double rounding_error) {
+    const double error = grid.ticks_per_length * rounding_error;
+    grid.radius = grid.ticks_per_length * radius;
+    // Cells round both points and the image's offset to ticks, on three axes. A tree rounds each
+    // point to two floats.
+    grid.slack = method == NBOR_CELLS ? error + 0x1p-48 * grid.radius + 4
+                                      : 16 * error + 0x1p-40 * grid.radius;
+    grid.reach = grid.radius + grid.slack;
+}
+
+// Cells at least `width` wide, or a whole axis. `span` bounds the coordinate differences that the
+// search will form.
+NBOR_HD inline Grid make_grid(const Domain &domain, Vec3 width, double span, int32_t sets) {
+    // Differences must fit 32 bits, and coordinates must stay whole numbers in a double.
+    const double ticks = smaller(0x1p30 / span, 0x1p50 / (largest_component(domain.extent) + span));
+    Grid grid = orient_grid(domain, ticks, sets);
+    for (int k = 0; k < 3; k++) {
+        grid.cells[k] = clamped(floor(domain.extent[k] / width[k]), 1.0, most_cells_per_axis);
+        grid.inverse_cells[k] = 1 / grid.cells[k];
+        grid.width[k] = ticks * domain.extent[k] / grid.cells[k];
+        grid.inverse_width[k] = 1 / grid.width[k];
+    }
+    set_reach(grid, NBOR_CELLS, domain.radius, domain.rounding_error());
+    return grid;
+}
+
+// One cube around the brick, to be halved max_tree_levels times.
+NBOR_HD inline Grid make_tree_grid(const Domain &domain, int32_t sets) {
+    Grid grid = orient_grid(domain, 1 / domain.radius, sets);
+    constexpr Vec3 ones{1, 1, 1};
+    grid.cells = most_cells_per_axis * ones;
+    grid.width = grid.ticks_per_length * largest_component(domain.extent) / grid.cells.x * ones;
+    grid.inverse_width = 1 / grid.width.x * ones;
+    set_reach(grid, NBOR_TREE, domain.radius, domain.rounding_error());
+    return grid;
+}
+
+} // namespace nbor

@@ -1,0 +1,111 @@
+// The grid, and where a position falls in it.
+//
+// In the lattice's frame the periodic rows are triangular, so a rectangular brick tiles space and
+// a skewed cell costs no more than a cubic one. Lengths here are in ticks, a unit so fine that a
+// coordinate's low 32 bits, less those of any point nearby, give their exact difference. Float
+// precision therefore does not depend on the size of the box. A tree's tick is the largest r, and
+// its cells are the smallest cubes that it can tell apart.
+#pragma once
+
+#include "lib/geometry/keys.hpp"
+#include "lib/geometry/vectors.hpp"
+
+namespace nbor {
+
+struct Location {
+    Vec3 point; // in the brick
+    Vec3 wraps; // the periods that were taken off
+    Vec3 cell;  // whole numbers
+};
+
+struct Grid {
+    Vec3 origin;            // in the caller's coordinates
+    Mat3 to_ticks;          // the frame's axes times ticks_per_length
+    Vec3 corner;            // of the brick, from the origin
+    Mat3 periods;           // lower triangular; a zero row where no pair needs an image
+    Mat3 in_cell_rows;      // each period as a count of the caller's rows
+    Shift period_shifts[3]; // the same, modulo 2^32
+    Vec3 inverse_period;
+    Vec3 cells;
+    Vec3 inverse_cells;
+    Vec3 width;
+    Vec3 inverse_width;
+    double ticks_per_length;
+    double radius; // the largest r
+    double slack;  // bounds how far a distance here is from the defining formula's
+    double reach;  // radius + slack
+    int32_t sets;  // 2 if ghosts have cells of their own, after those of the owned particles
+
+    NBOR_INLINE Location locate(Vec3 position) const {
+        const Vec3 from = position - origin;
+        Vec3 p = Vec3{along(from, to_ticks.a), along(from, to_ticks.b), along(from, to_ticks.c)} -
+                 corner;
+        const double wraps_z = interval_of(p.z, inverse_period.z);
+        p = {multiply_add(-wraps_z, periods.c.x, p.x), multiply_add(-wraps_z, periods.c.y, p.y),
+             multiply_add(-wraps_z, periods.c.z, p.z)};
+        const double wraps_y = interval_of(p.y, inverse_period.y);
+        p.x = multiply_add(-wraps_y, periods.b.x, p.x);
+        p.y = multiply_add(-wraps_y, periods.b.y, p.y);
+        const double wraps_x = interval_of(p.x, inverse_period.x);
+        p.x = multiply_add(-wraps_x, periods.a.x, p.x);
+        return {p,
+                {wraps_x, wraps_y, wraps_z},
+                {cell_along(p.x, inverse_width.x, cells.x),
+                 cell_along(p.y, inverse_width.y, cells.y),
+                 cell_along(p.z, inverse_width.z, cells.z)}};
+    }
+
+    // For a second point set, whose points may lie anywhere: those that are out of reach of the
+    // brick stay so, but come near enough for ticks to be subtracted.
+    NBOR_INLINE Location locate_near(Vec3 position) const {
+        Location location = locate(position);
+        const Vec3 border{2 * reach, 2 * reach, 2 * reach};
+        const Vec3 brick{cells.x * width.x, cells.y * width.y, cells.z * width.z};
+        location.point = lower_corner(upper_corner(location.point, -1 * border), brick + border);
+        return location;
+    }
+
+    NBOR_INLINE Shift shift_of(Vec3 periods_taken) const {
+        return to_shift(combine(periods_taken, in_cell_rows));
+    }
+
+    NBOR_INLINE Shift shift_of(Shift periods_taken) const {
+        return periods_taken.a * period_shifts[0] + periods_taken.b * period_shifts[1] +
+               periods_taken.c * period_shifts[2];
+    }
+
+    NBOR_INLINE double cell_count() const { return sets * cells.x * cells.y * cells.z; }
+
+    // cell.x may be one past the end.
+    NBOR_INLINE int32_t dense_key(double set, Vec3 cell) const {
+        const double pencil = multiply_add(multiply_add(set, cells.z, cell.z), cells.y, cell.y);
+        return static_cast<int32_t>(multiply_add(pencil, cells.x, cell.x));
+    }
+
+    // Key may be one word, where key_bits() allows.
+    template <class Key = CellKey>
+    NBOR_INLINE Key sparse_key(double set, Vec3 cell) const {
+        const Key layer = whole_bits(set * cells.z + cell.z);
+        return (layer * whole_bits(cells.y) + whole_bits(cell.y)) * whole_bits(cells.x) +
+               whole_bits(cell.x);
+    }
+
+    NBOR_HD int32_t key_bits() const { return ilogb(cell_count() * (1 + 0x1p-40)) + 1; }
+
+  private:
+    NBOR_INLINE static double along(Vec3 v, Vec3 axis) {
+        return multiply_add(v.z, axis.z, multiply_add(v.y, axis.y, v.x * axis.x));
+    }
+
+    // On a boundary, either interval.
+    NBOR_INLINE static double interval_of(double ticks, double per_tick) {
+        return nearest_integer(multiply_add(ticks, per_tick, -0.5));
+    }
+
+    // Rounding can leave a point just outside the brick; the slack covers that.
+    NBOR_INLINE static double cell_along(double ticks, double per_tick, double count) {
+        return clamped(interval_of(ticks, per_tick), 0.0, count - 1);
+    }
+};
+
+} // namespace nbor

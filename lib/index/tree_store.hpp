@@ -1,0 +1,261 @@
+// The stages that fill a TreeIndex, and its storage.
+#pragma once
+
+#include "lib/driver/state.hpp"
+#include "lib/index/key_sort.hpp"
+#include "lib/index/tree_index.hpp"
+
+namespace nbor {
+
+// Aligned, so that gathering one takes one cache line.
+struct alignas(32) CurvePoint {
+    SplitPoint point;
+    float extent;
+    int32_t root;
+};
+
+// One set of particles, on its way into curve.
+struct CurveJob {
+    const int32_t *storing, *sorting; // gates
+    const Plan *plan;
+    const Frame *frames;
+    Rule rule;
+    PointSet particles;
+    int32_t first_ghost;
+    bool are_rows; // of a second point set
+    CurveParticles curve;
+    CurvePoint *points = nullptr; // per particle
+    KeySort sort{};
+
+    NBOR_INLINE const Frame &frame_of(int32_t i) const {
+        return frames[particles.systems ? particles.systems[i] : 0];
+    }
+    NBOR_INLINE int32_t root_of(int32_t i) const {
+        return particles.systems ? particles.systems[i] : i >= first_ghost ? 1 : 0;
+    }
+    NBOR_INLINE ParticleRange range_of(int32_t root) const {
+        if (particles.systems)
+            return are_rows ? frames[root].particles : frames[root].sources;
+        return root == 0 ? ParticleRange{0, first_ghost} : ParticleRange{first_ghost, curve.count};
+    }
+};
+
+struct LocateOnCurve : CurveJob {
+    static constexpr int weight = 4;
+
+    NBOR_INLINE void operator()(int64_t item) const {
+        const auto i = static_cast<int32_t>(item);
+        if (!*storing) {
+            sort.set_key(i, 0);
+            return;
+        }
+        const Grid &grid = frame_of(i).grid;
+        Location location = grid.locate(particles.positions[i]);
+        if (!*sorting)
+            stay_near(points[i].point.whole(), grid, location);
+        points[i] = {SplitPoint::of(location.point), 0, root_of(i)};
+        curve.wraps[i] = grid.shift_of(location.wraps);
+        const KeyFormat format = plan->key_format;
+        sort.set_key(i, CellKey{add_size(i, grid, format)} << 3 * format.levels |
+                            curve_key(location.cell, format.levels));
+    }
+
+    // Stores the extent, and returns the key's digits above the curve's.
+    NBOR_INLINE uint64_t add_size(int32_t i, const Grid &grid, KeyFormat format) const {
+        const auto root = static_cast<uint64_t>(points[i].root);
+        if (!curve.extents)
+            return root;
+        const double extent = grid.ticks_per_length * rule.extent(particles, i);
+        points[i].extent = static_cast<float>(clamped(extent, 0.0, 2 * tree_growth));
+        return format.classes ? root << 3 | size_class(rule.averages() ? 2 * extent : extent)
+                              : root;
+    }
+
+    // Each class spans a factor of 4, and has a subtree of its own, so a few large particles do not
+    // widen the reach of every node. Small ones come first: a half list then finds a pair from the
+    // side that has few others to look at.
+    NBOR_INLINE static uint32_t size_class(double size) {
+        const auto exponent = static_cast<int32_t>(to_bits(clamped(size, 0x1p-16, 0.5)) >> 52);
+        return static_cast<uint32_t>(exponent - (1023 - 16)) / 2;
+    }
+
+    // In a refit, a particle that has crossed the brick's face would stretch its leaf over the
+    // brick.
+    NBOR_INLINE static void stay_near(Vec3 before, const Grid &grid, Location &location) {
+        stay_near_along<2>(before, grid, location);
+        stay_near_along<1>(before, grid, location);
+        stay_near_along<0>(before, grid, location);
+    }
+
+    template <int axis>
+    NBOR_INLINE static void stay_near_along(Vec3 before, const Grid &grid, Location &location) {
+        const double periods = (location.point[axis] - before[axis]) * grid.inverse_period[axis];
+        const double step = nearest_integer(clamped(periods, -1.0, 1.0));
+        location.point = location.point - step * grid.periods[axis];
+        location.wraps[axis] += step;
+    }
+};
+
+struct StoreOnCurve : CurveJob {
+    Sorted sorted;
+
+    NBOR_INLINE void operator()(int64_t place) const {
+        if (!*storing)
+            return;
+        const int32_t i = *sorting ? sorted.order[place] : curve.order[place];
+        const CurvePoint own = points[i];
+        curve.store(place, {own.point, own.extent, i});
+        if (curve.exact)
+            curve.exact[place] = {particles.positions[i], curve.wraps[i], i};
+        if (!*sorting)
+            return;
+        curve.order[place] = i;
+        curve.splits.heights[place] =
+            Splits::height(sorted.keys[larger<int64_t>(place - 1, 0)], sorted.keys[place],
+                           place - range_of(own.root).begin);
+        if (place + 1 == curve.count)
+            curve.splits.heights[place + 1] = Splits::barrier;
+    }
+};
+
+struct PlantRoot {
+    CurveJob job;
+    Topology nodes;
+    Generations *generations;
+    int32_t roots;
+
+    NBOR_INLINE void operator()(int64_t root) const {
+        if (!*job.sorting)
+            return;
+        const ParticleRange range = job.range_of(static_cast<int32_t>(root));
+        nodes.set_leaf(root, range.begin, range.end);
+        if (root == 0)
+            generations->plant(roots);
+    }
+};
+
+struct FitNode {
+    TreeNodes nodes;
+    CurveParticles curve;
+    const Vec3 *positions;
+    int32_t leaf_size;
+    int32_t *too_shallow; // set if a leaf is far too full; null if that is as it should be
+
+    NBOR_INLINE void operator()(int32_t node) const {
+        Box box;
+        double extent = 0;
+        uint32_t branches = 0;
+        const int32_t children = nodes.child_counts[node];
+        for (int32_t k = 0, child = nodes.first_children[node]; k < children; k++, child++) {
+            box.merge(nodes.box(child));
+            extent = larger(extent, nodes.extents[child]);
+            branches |= nodes.child_counts[child] > 0 ? 1U << k : 0;
+        }
+        const int32_t begin = nodes.begins[node];
+        const int32_t end = children == 0 ? nodes.ends[node] : begin;
+        for (int32_t place = begin; place < end; place++) {
+            box.add(curve.point(place).whole());
+            extent = larger<double>(extent, curve.extent(place));
+        }
+        bool coincident = end - begin > leaf_size;
+        for (int32_t place = begin + 1; coincident && place < end; place++)
+            coincident = positions[curve.order[place]] == positions[curve.order[begin]] &&
+                         curve.order[place] > curve.order[place - 1];
+        if (too_shallow && !coincident && end - begin > 256 + leaf_size)
+            atomic_replace(too_shallow, 0, 1);
+        nodes.low.x[node] = box.low.x;
+        nodes.low.y[node] = box.low.y;
+        nodes.low.z[node] = box.low.z;
+        nodes.high.x[node] = box.high.x;
+        nodes.high.y[node] = box.high.y;
+        nodes.high.z[node] = box.high.z;
+        nodes.extents[node] = extent;
+        nodes.branches[node] = static_cast<uint8_t>(branches);
+        nodes.coincident[node] = coincident ? 1 : 0;
+    }
+};
+
+// A tree that ran out of nodes or levels is still right, but could be slow.
+struct CheckTree {
+    State *state;
+    bool has_all_nodes; // that there can be room for
+
+    NBOR_HD void operator()() const {
+        const Generations &grown = state->generations;
+        if (state->gates.sorting && ((grown.overflowed && !has_all_nodes) || grown.too_shallow))
+            state->passes({FaultKind::tree_overflow});
+    }
+};
+
+class CurveStore {
+  public:
+    explicit CurveStore(Pool &pool) : arrays_(pool), scratch_(pool) {}
+
+    template <class Executor>
+    void reserve(const Executor &executor, int32_t count, bool with_extents, bool with_exact,
+                 int32_t key_bits) {
+        const int64_t n = padded(count);
+        view_.count = count;
+        carve(arrays_, [&](Carver &carver) {
+            view_.order = carver.take<int32_t>(n);
+            points_ = carver.take<CurvePoint>(count);
+            view_.wraps = carver.take<Shift>(count);
+            // The extra line keeps arrays of a round length out of each other's cache sets.
+            for (float **array : {&view_.high.x, &view_.high.y, &view_.high.z, &view_.low.x,
+                                  &view_.low.y, &view_.low.z})
+                *array = Executor::queues ? nullptr : carver.take<float>(n + 16);
+            view_.records = Executor::queues ? carver.take<CurveRecord>(n) : nullptr;
+            view_.extents = with_extents ? carver.take<float>(n) : nullptr;
+            view_.exact = with_exact ? carver.take<Exact>(count) : nullptr;
+            view_.splits.heights = carver.take<uint8_t>(n);
+        });
+        sort_ = KeySort::in(scratch_, executor, count, key_bits);
+    }
+
+    const CurveParticles &view() const { return view_; }
+
+    // Returns the sorted keys, which last until the next call.
+    template <class Executor>
+    Keys fill(Executor &executor, CurveJob job, bool may_sort) {
+        job.points = points_;
+        job.sort = sort_;
+        executor.each(view_.count, LocateOnCurve{job});
+        const Sorted sorted = may_sort ? sort_.queue(executor, job.sorting) : Sorted{};
+        executor.each(view_.count, StoreOnCurve{job, sorted});
+        return sorted.keys;
+    }
+
+  private:
+    Buffer<char> arrays_, scratch_;
+    CurveParticles view_;
+    CurvePoint *points_ = nullptr;
+    KeySort sort_{};
+};
+
+class NodeStore {
+  public:
+    explicit NodeStore(Pool &pool) : arrays_(pool) {}
+
+    template <class Executor>
+    void reserve(const Executor &executor, int32_t capacity) {
+        carve(arrays_, [&](Carver &carver) {
+            grower_.lay_out(carver, executor, capacity);
+            for (double **array : {&view_.low.x, &view_.low.y, &view_.low.z, &view_.high.x,
+                                   &view_.high.y, &view_.high.z, &view_.extents})
+                *array = carver.take<double>(capacity + 8);
+            view_.branches = carver.take<uint8_t>(capacity);
+            view_.coincident = carver.take<uint8_t>(capacity);
+        });
+        static_cast<Topology &>(view_) = grower_.nodes();
+    }
+
+    const TreeNodes &view() const { return view_; }
+    TreeGrower &grower() { return grower_; }
+
+  private:
+    Buffer<char> arrays_;
+    TreeGrower grower_;
+    TreeNodes view_{};
+};
+
+} // namespace nbor

@@ -1,0 +1,216 @@
+// Finds the places of one root that a group has to look at, image by image. All lanes of a team
+// walk together, and share out the children of a node.
+#pragma once
+
+#include "lib/index/tree_index.hpp"
+
+namespace nbor {
+
+// Siblings that are still to be opened.
+struct Pending {
+    int32_t first;
+    uint32_t children;
+};
+
+struct WalkStack {
+    Pending entries[max_generations];
+};
+
+// The periodic images of a box that come near another, in the order (z, y, x).
+class Images {
+  public:
+    struct Progress {
+        Vec3 image{}, last{};
+        bool started = false;
+    };
+
+    NBOR_INLINE Images(const Grid &grid, const Box &box, Vec3 centre, Vec3 half)
+        : grid_(grid), touching_{centre - half - box.high, centre + half - box.low} {}
+
+    NBOR_INLINE Progress progress() const { return {image_, last_, started_}; }
+    NBOR_INLINE void resume(const Progress &saved) {
+        image_ = saved.image;
+        last_ = saved.last;
+        started_ = saved.started;
+    }
+
+    // The reach may shrink from call to call.
+    NBOR_INLINE bool next(double reach) {
+        const Mat3 &periods = grid_.periods;
+        while (++image_.x > last_.x) {
+            while (++image_.y > last_.y) {
+                if (!started_)
+                    enter<2>({}, reach);
+                started_ = true;
+                if (++image_.z > last_.z)
+                    return false;
+                enter<1>(image_.z * periods.c, reach);
+            }
+            enter<0>(image_.z * periods.c + image_.y * periods.b, reach);
+        }
+        return true;
+    }
+
+    // In periods.
+    NBOR_INLINE Vec3 image() const { return image_; }
+    NBOR_INLINE Vec3 offset() const { return combine(image_, grid_.periods); }
+
+  private:
+    // Where an axis does not wrap, its inverse period of 0 leaves only image 0.
+    template <int axis>
+    NBOR_INLINE void enter(Vec3 offset, double reach) {
+        const Vec3 gap = touching_.gap_to(offset);
+        const double used = (axis < 2 ? squared(gap.z) : 0) + (axis < 1 ? squared(gap.y) : 0);
+        const double left = used > 0 ? sqrt(larger(squared(reach) - used, 0.0)) : reach;
+        const double per_tick = grid_.inverse_period[axis];
+        image_[axis] = ceil((touching_.low[axis] - offset[axis] - left) * per_tick) - 1;
+        last_[axis] = floor((touching_.high[axis] - offset[axis] + left) * per_tick);
+    }
+
+    const Grid &grid_;
+    Box touching_; // the offsets at which the two boxes touch
+    Vec3 image_{}, last_{};
+    bool started_ = false;
+};
+
+// With its stack, all that a walk needs to go on. A GPU puts it aside while it sweeps.
+struct WalkProgress {
+    Images::Progress images;
+    Vec3 centre;
+    Pending leaves, branches;
+    int32_t lowest_place, depth;
+};
+
+// A half walk visits only what comes after the group in the order (place, image), with the group
+// itself counted as one place. That order is antisymmetric, so each pair is met from one side.
+template <class Team>
+class TreeWalk {
+  public:
+    NBOR_INLINE TreeWalk(const TreeNodes &nodes, int32_t root, const Grid &grid,
+                         const TreeGroup &group, bool half, WalkStack &stack, const Team &team)
+        : nodes_(nodes), group_(group), stack_(stack), team_(team),
+          images_(grid, nodes.box(root), group.centre, group.half), root_(root), half_(half) {}
+
+    NBOR_INLINE WalkProgress progress() const {
+        return {images_.progress(), centre_, leaves_, branches_, lowest_place_, depth_};
+    }
+    NBOR_INLINE void resume(const WalkProgress &saved) {
+        images_.resume(saved.images);
+        centre_ = saved.centre;
+        leaves_ = saved.leaves;
+        branches_ = saved.branches;
+        lowest_place_ = saved.lowest_place;
+        depth_ = saved.depth;
+    }
+
+    // Nothing further than this matters any more. Boxes are tested in double: from far away, the
+    // widening for floats would take in millions of a slab's images.
+    NBOR_INLINE void limit_to(double distance) { limit_ = distance + group_.reach.margin; }
+
+    NBOR_INLINE bool next_image() {
+        if (nodes_.begins[root_] == nodes_.ends[root_] || !images_.next(reach_to(root_)))
+            return false;
+        centre_ = group_.centre - images_.offset();
+        const Vec3 n = images_.image();
+        const bool behind = (n.z != 0 ? n.z : n.y != 0 ? n.y : n.x) < 0;
+        lowest_place_ = !half_ ? 0 : behind ? group_.end : group_.begin;
+        depth_ = 0;
+        branches_ = {};
+        take(root_, is_near(root_) ? 1 : 0, nodes_.child_counts[root_] > 0 ? 1 : 0);
+        return true;
+    }
+
+    NBOR_INLINE Vec3 image() const { return images_.image(); }
+    NBOR_INLINE bool is_home() const { return images_.image() == Vec3{}; }
+    NBOR_INLINE Vec3 centre() const { return centre_; }
+
+    // The next places of this image: sibling leaves that follow each other, but only one leaf if
+    // that would be more than `longest`.
+    NBOR_INLINE bool next_range(int32_t &begin, int32_t &end, int32_t longest = INT32_MAX) {
+        while (leaves_.children == 0)
+            if (!open_next())
+                return false;
+        const int low = lowest_bit(leaves_.children);
+        int past = low + lowest_bit(~(leaves_.children >> low));
+        leaf_ = leaves_.first + low;
+        begin = larger(nodes_.begins[leaf_], lowest_place_);
+        if (longest < INT32_MAX && nodes_.ends[leaves_.first + past - 1] - begin > longest)
+            past = low + 1;
+        end = nodes_.ends[leaves_.first + past - 1];
+        leaves_.children &= ~0U << past;
+        return true;
+    }
+
+    // The first of the last range.
+    NBOR_INLINE int32_t leaf() const { return leaf_; }
+
+  private:
+    NBOR_INLINE double reach_to(int64_t node) const {
+        return smaller(group_.reach.to(nodes_.extents[node]), limit_);
+    }
+
+    NBOR_INLINE bool is_near(int64_t node) const {
+        const Vec3 gap = upper_corner(nodes_.box(node).gap_to(centre_) - group_.half, {});
+        return length_squared(gap) <= squared(reach_to(node));
+    }
+
+    NBOR_INLINE bool open_next() {
+        if (branches_.children == 0) {
+            if (depth_ == 0)
+                return false;
+            team_.sync();
+            branches_ = stack_.entries[--depth_];
+        }
+        const int32_t node = branches_.first + lowest_bit(branches_.children);
+        branches_.children &= branches_.children - 1;
+        const int64_t first = nodes_.first_children[node];
+        const uint64_t near =
+            team_.template votes<8>(nodes_.child_counts[node], [&](int64_t k) NBOR_INLINE_LAMBDA {
+                return is_near(first + k);
+            });
+        take(static_cast<int32_t>(first), static_cast<uint32_t>(near), nodes_.branches[node]);
+        return true;
+    }
+
+    NBOR_INLINE void take(int32_t first, uint32_t near, uint32_t branches) {
+        while (near != 0 && nodes_.ends[first + lowest_bit(near)] <= lowest_place_)
+            near &= near - 1;
+        leaves_ = {first, near & ~branches};
+        if ((near & branches) == 0)
+            return;
+        team_.sync();
+        if (team_.lane == 0)
+            stack_.entries[depth_] = branches_;
+        depth_ += branches_.children != 0 ? 1 : 0;
+        branches_ = {first, near & branches};
+    }
+
+    const TreeNodes &nodes_;
+    const TreeGroup &group_;
+    WalkStack &stack_;
+    const Team &team_;
+    Images images_;
+    Vec3 centre_{};
+    double limit_ = INFINITY;
+    Pending leaves_{}, branches_{};
+    int32_t root_;
+    int32_t lowest_place_ = 0;
+    int32_t leaf_ = 0;
+    int32_t depth_ = 0;
+    bool half_;
+};
+
+// The roots that hold a row's candidates. Owned particles are no candidates of a ghost, except in a
+// full list.
+struct Roots {
+    int32_t first, end;
+
+    NBOR_INLINE static Roots of(int32_t i, const int32_t *systems, const Input &input,
+                                int32_t pairs, const Grid &grid) {
+        if (systems)
+            return {systems[i], systems[i] + 1};
+        return {pairs != NBOR_FULL && i >= input.owned ? 1 : 0, grid.sets};
+    }
+};
+
+} // namespace nbor

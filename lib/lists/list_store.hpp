@@ -1,0 +1,73 @@
+// A list's storage, and the policy that sizes it and places its rows.
+#pragma once
+
+#include "lib/base/storage.hpp"
+#include "lib/driver/state.hpp"
+#include "lib/rule/settings.hpp"
+
+namespace nbor {
+
+struct ListFormat {
+    int32_t layout = NBOR_ROWS;
+    int32_t shown = 0;  // outputs that the caller sees
+    int32_t stored = 0; // those, and the shifts that updates and trimming need
+    int32_t precision = NBOR_F64;
+    int32_t index_base = 0;
+    int32_t nearest = 0; // no row is longer, unless this is 0
+    bool marks = false;
+    uint32_t moved_bit = 0;
+
+    // Of the list that the search writes, or of the trimmed one.
+    static ListFormat of(const Settings &settings, const Input &input, bool inner);
+
+    bool is_matrix() const { return layout == NBOR_PADDED || layout == NBOR_TRANSPOSED; }
+    bool stores_shifts() const { return stored & (NBOR_SHIFTS | NBOR_IMAGES); }
+    int64_t bytes_per_slot() const;
+    bool operator==(const ListFormat &) const = default;
+};
+
+class ListStore {
+  public:
+    // `appends`: the search can place rows as it goes, without knowing their lengths.
+    ListStore(Pool &pool, bool appends)
+        : pool_(pool), rows_(pool), slots_(pool), appends_(appends) {}
+
+    // Keeps the size and placement if they can still serve.
+    void set_rows(const ListFormat &format, int64_t rows);
+
+    // False until one of the three calls below has said where rows go.
+    bool is_sized() const { return placement_ != Placement::nowhere; }
+    void forget_size() { placement_ = Placement::nowhere; }
+
+    // Spares the first build its count, where a wrong guess is cheap. May do nothing.
+    void size_by_guess(double entries, double headroom);
+    void size_by_count(const Totals &totals, double headroom);
+    void size_like(const ListStore &outer);
+
+    // For a list that will be sized like this one, or null.
+    void leave_room_for(const ListStore *inner) { inner_ = inner; }
+
+    // The most entries that max_bytes leaves room for. Up to date only if `wanted` is a lot.
+    int64_t affordable_slots(double wanted);
+
+    Placement placement() const { return placement_; }
+    const ListView &view() const { return view_; }
+    const ListFormat &format() const { return format_; }
+    nbor_list describe(const Totals &totals, int64_t appended_slots) const;
+
+  private:
+    bool can_append() const { return appends_ && format_.layout == NBOR_ROWS && !format_.nearest; }
+    void hold(int64_t needed, int64_t wanted);
+    void point_into_slots();
+    void place(Placement placement, int64_t row_width);
+
+    Pool &pool_;
+    Buffer<char> rows_, slots_;
+    bool appends_;
+    const ListStore *inner_ = nullptr;
+    ListFormat format_;
+    ListView view_;
+    Placement placement_ = Placement::nowhere;
+};
+
+} // namespace nbor

@@ -1,0 +1,133 @@
+// A list's arrays, as the stages read and write them.
+#pragma once
+
+#include "lib/base/fault.hpp"
+#include "lib/geometry/vectors.hpp"
+
+namespace nbor {
+
+inline constexpr int32_t image_side = 2 * NBOR_IMAGE_MAX_SHIFT + 1;
+
+NBOR_INLINE Shift shift_of_image(int32_t image) {
+    return {image % image_side - NBOR_IMAGE_MAX_SHIFT,
+            image / image_side % image_side - NBOR_IMAGE_MAX_SHIFT,
+            image / (image_side * image_side) - NBOR_IMAGE_MAX_SHIFT};
+}
+
+// An array of floats or doubles.
+struct Reals {
+    void *data = nullptr;
+    int32_t precision = NBOR_F64;
+
+    NBOR_INLINE explicit operator bool() const { return data != nullptr; }
+
+    NBOR_INLINE double get(int64_t k) const {
+        return precision == NBOR_F64 ? static_cast<double *>(data)[k]
+                                     : static_cast<float *>(data)[k];
+    }
+    NBOR_INLINE void set(int64_t k, double value) const {
+        if (precision == NBOR_F64)
+            static_cast<double *>(data)[k] = value;
+        else
+            static_cast<float *>(data)[k] = static_cast<float>(value);
+    }
+    NBOR_INLINE void set_vector(int64_t k, Vec3 value) const {
+        set(3 * k, value.x);
+        set(3 * k + 1, value.y);
+        set(3 * k + 2, value.z);
+    }
+};
+
+NBOR_INLINE int64_t bytes_of_real(int32_t precision) {
+    return precision == NBOR_F64 ? 8 : 4;
+}
+
+// Where a search puts its rows. It always writes total_counts, also for rows that did not fit.
+enum class Placement : int32_t {
+    nowhere,    // it only counts
+    at_offsets, // which come from an earlier count
+    pitched,    // row_width slots for each row
+    appended,   // wherever there is room next
+};
+
+struct ListView {
+    int64_t rows = 0;
+    int32_t *counts = nullptr;
+    int32_t *total_counts = nullptr; // rows + 1; the same array as counts unless entries are moved
+    int64_t *offsets = nullptr;      // rows + 1
+    int64_t stride = 1;
+    int64_t row_step = 0; // pitched: from one row's offset to the next
+    int64_t row_width = 0;
+    int64_t capacity = 0;
+
+    int32_t *neighbors = nullptr;
+    Shift *shifts = nullptr;
+    uint16_t *images = nullptr;
+    int32_t *row_indices = nullptr;
+    Reals vectors, distances;
+
+    int32_t index_base = 0;
+    uint32_t index_mask = 0; // an entry without its marks
+    uint32_t moved_bit = 0;
+
+    NBOR_INLINE bool stores_shifts() const { return shifts || images; }
+
+    NBOR_INLINE int32_t entry_of(int32_t j, uint32_t bits) const {
+        return static_cast<int32_t>(static_cast<uint32_t>(j + index_base) | bits);
+    }
+    NBOR_INLINE int32_t particle(int64_t slot) const {
+        return static_cast<int32_t>(static_cast<uint32_t>(neighbors[slot]) & index_mask) -
+               index_base;
+    }
+
+    NBOR_INLINE Shift shift(int64_t slot) const {
+        return shifts ? shifts[slot] : images ? shift_of_image(images[slot]) : Shift{};
+    }
+
+    NBOR_INLINE void set_shift(int64_t slot, Shift shift, int32_t row, SharedFault &faults) const {
+        if (shifts)
+            shifts[slot] = shift;
+        if (!images)
+            return;
+        const Shift digits = shift - shift_of_image(0);
+        if (larger(larger(static_cast<uint32_t>(digits.a), static_cast<uint32_t>(digits.b)),
+                   static_cast<uint32_t>(digits.c)) < image_side)
+            images[slot] =
+                static_cast<uint16_t>(digits.a + image_side * (digits.b + image_side * digits.c));
+        else
+            faults.report(
+                {FaultKind::image_out_of_range, row, largest_component(to_vector(shift))});
+    }
+
+    // For a host loop that is at row i. Appended rows follow the cells, not the caller's order.
+    template <class Team>
+    NBOR_INLINE void prefetch_ahead(int64_t i, bool with_shifts) const {
+        if constexpr (Team::size == 1) {
+            const int64_t row = smaller(i + 3, rows - 1);
+            const int64_t count = stride == 1 ? smaller(total_counts[row], 64) : 0;
+            for (int64_t k = 0; k < count; k += 16)
+                __builtin_prefetch(neighbors + offsets[row] + k);
+            for (int64_t k = 0; with_shifts && shifts && k < count; k += 5)
+                __builtin_prefetch(shifts + offsets[row] + k);
+        }
+    }
+
+    // Of what the search writes.
+    NBOR_INLINE void swap_entries(int64_t p, int64_t q) const {
+        swap_in(neighbors, p, q);
+        if (shifts)
+            swap_in(shifts, p, q);
+        if (images)
+            swap_in(images, p, q);
+    }
+
+  private:
+    template <class T>
+    NBOR_INLINE static void swap_in(T *array, int64_t p, int64_t q) {
+        const T kept = array[p];
+        array[p] = array[q];
+        array[q] = kept;
+    }
+};
+
+} // namespace nbor

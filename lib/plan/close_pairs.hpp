@@ -1,0 +1,142 @@
+// Counts the pairs that share a cube: among a sample for the density, or among all particles for a
+// size that the list surely has.
+#pragma once
+
+#include "lib/driver/state.hpp"
+
+namespace nbor {
+
+struct CubeCount {
+    uint64_t key; // 0: free
+    int64_t particles;
+};
+
+// A hash table of the occupied cubes for each size of cube.
+struct CubeTables {
+    const State *state;
+    const int32_t *gate;
+    CubeCount *entries;
+    int64_t size; // of each; a power of two
+    int32_t most_levels;
+
+    NBOR_INLINE int levels() const { return *gate ? smaller(most_levels, state->cube_levels) : 0; }
+
+    // Returns how many were in that cube before.
+    NBOR_HD int64_t insert(int level, int32_t system, Vec3 cube) const {
+        const uint64_t key = key_of(system, cube);
+        for (uint64_t step = 0;; step++) {
+            CubeCount &entry = probe(level, key, step);
+            const auto found = atomic_replace<uint64_t>(&entry.key, 0, key);
+            if (found == 0 || found == key)
+                return atomic_add<int64_t>(&entry.particles, 1);
+        }
+    }
+
+    // Once all insertions are done.
+    NBOR_HD int64_t count(int level, int32_t system, Vec3 cube) const {
+        const uint64_t key = key_of(system, cube);
+        for (uint64_t step = 0;; step++)
+            if (const CubeCount &entry = probe(level, key, step);
+                entry.key == 0 || entry.key == key)
+                return entry.particles;
+    }
+
+    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube) {
+        uint64_t key = scrambled(static_cast<uint64_t>(system)) + 1;
+        for (int axis = 0; axis < 3; axis++)
+            key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
+        return key | 1;
+    }
+
+    NBOR_INLINE CubeCount &probe(int level, uint64_t key, uint64_t step) const {
+        return entries[level * size + (((key >> 1) + step) & static_cast<uint64_t>(size - 1))];
+    }
+};
+
+struct ClearCubes : CubeTables {
+    NBOR_INLINE void operator()(int64_t k) const {
+        for (int level = 0; level < levels(); level++)
+            entries[level * size + k] = {};
+    }
+};
+
+// The totals do not depend on the order of insertion.
+struct CountClosePairs : CubeTables {
+    static constexpr int weight = 2;
+
+    Rule rule;
+    PointSet sources;
+    const Frame *frames;
+    int32_t particles; // the first so many of the sources
+    double cubes_per_radius;
+
+    // A few hundred close pairs in a liquid. Small systems are cheap whatever the grid.
+    static int32_t samples_for(int32_t particles) {
+        return particles < 1024 ? 0 : static_cast<int32_t>(4 * sqrt(particles));
+    }
+
+    // A permutation of the particles. Evenly spaced samples of sorted input would never be close.
+    NBOR_INLINE uint64_t sampled(uint64_t k) const {
+        const int bits = ilogb(static_cast<double>(particles)) + 1;
+        const uint64_t mask = (uint64_t{1} << bits) - 1;
+        do {
+            for (int round = 0; round < 3; round++) {
+                k = (k * 0x9E3779B1 + 0x7F4A7C15) & mask;
+                k ^= k >> (bits / 2 + 1);
+            }
+        } while (k >= static_cast<uint64_t>(particles));
+        return k;
+    }
+
+    NBOR_HD void operator()(int64_t k, ClosePairs &close) const {
+        if (levels() > 0)
+            add(static_cast<int32_t>(sampled(k)), close);
+    }
+
+    NBOR_HD void add(int32_t i, ClosePairs &close) const {
+        const int32_t system = sources.systems ? sources.systems[i] : 0;
+        const Domain &domain = frames[system].domain;
+        Vec3 cube = cubes_per_radius / domain.radius * (sources.positions[i] - domain.origin);
+        for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube) {
+            const int64_t before = insert(level, system, cube);
+            close.pairs[level] += before;
+            close.occupied += level == 1 && before == 0 ? 1 : 0;
+        }
+        if (rule.kind == CutoffKind::uniform)
+            return;
+        // The points' own radii are not sampled, so they count as the largest.
+        const bool unknown = sources.two_sets && rule.kind == CutoffKind::own;
+        const double r =
+            unknown ? 1 : clamped(rule.own_radius(sources, i) / domain.radius, 0.0, 1.0);
+        close.volumes += static_cast<int64_t>(r * r * r * ClosePairs::whole_volume);
+    }
+};
+
+// Once the tables hold all sources: the entries that each point of another set has with those in
+// its cube, and with their nearest images.
+struct CountSourcesAround : CubeTables {
+    PointSet points;
+    const Frame *frames;
+    double cubes_per_radius;
+
+    NBOR_HD void operator()(int64_t i, ClosePairs &close) const {
+        if (levels() == 0)
+            return;
+        const int32_t system = points.systems ? points.systems[i] : 0;
+        const Domain &domain = frames[system].domain;
+        const Vec3 cube = cubes_per_radius / domain.radius * (points.positions[i] - domain.origin);
+        // A cube's diagonal leaves this much of r.
+        const double spare = 0.05 * domain.radius / cubes_per_radius;
+        const double found =
+            static_cast<double>(count(0, system, cube)) * fewest_own_images(domain.lattice, spare);
+        close.pairs[0] += static_cast<int64_t>(smaller<double>(found, max_row_entries));
+    }
+};
+
+struct KeepClosePairs {
+    State *state;
+
+    NBOR_HD void operator()(const ClosePairs &close) const { state->close_pairs = close.pairs[0]; }
+};
+
+} // namespace nbor

@@ -1,0 +1,197 @@
+// From the measured systems to the method, its grid and the expected size of the list.
+// It runs where the positions are, and depends on the present input alone.
+#pragma once
+
+#include "lib/geometry/domain.hpp"
+#include "lib/plan/cost_model.hpp"
+#include "lib/plan/density.hpp"
+
+namespace nbor {
+
+// The longest table of cell starts: memory must not follow the volume.
+NBOR_HD inline int64_t dense_cell_limit(int64_t particles) {
+    return smaller<int64_t>(4 * particles + 1024, max_particles - 1);
+}
+
+NBOR_HD inline bool is_dense(const Grid &grid, int64_t particles) {
+    return grid.cell_count() <= static_cast<double>(dense_cell_limit(particles));
+}
+
+struct PlanRequest {
+    SearchCosts costs;
+    int32_t method; // wishes, or 0
+    double cell_size;
+    int32_t group_size;
+    int32_t particles; // in the index
+    int32_t rows;
+    int32_t sets;
+    int32_t root_bits; // of a tree's keys
+    bool half_stencil;
+    bool half_list;
+    bool two_sets;
+};
+
+// Of all systems together.
+struct Summary {
+    Fault fault;
+    int32_t largest_system = 0;
+    int32_t needs_index = 0;   // the one from an earlier search does not serve
+    double widest = 0;         // brick, in units of r
+    double largest_shift = 0;  // bounds every |S|
+    double mean_entries = 0;   // of a full list, if particles were spread evenly
+    double most_entries = 0;   // infinite if there are images
+    double fewest_entries = 0; // that images alone make, in an unfiltered full list
+    double sure_radius = 1;    // no pair's r is shorter, in units of the largest; 0: not known
+    double own_images = 0;     // the most that surely lie within r of a particle
+
+    NBOR_HD void merge(const Summary &other) {
+        fault.merge(other.fault);
+        largest_system = larger(largest_system, other.largest_system);
+        needs_index |= other.needs_index;
+        widest = larger(widest, other.widest);
+        largest_shift = larger(largest_shift, other.largest_shift);
+        mean_entries += other.mean_entries;
+        most_entries += other.most_entries;
+        fewest_entries += other.fewest_entries;
+        sure_radius = smaller(sure_radius, other.sure_radius);
+        own_images = larger(own_images, other.own_images);
+    }
+};
+
+// A tree's key has an octal digit for each level, below one for the class of sizes if there are
+// several, below the number of its root.
+struct KeyFormat {
+    int32_t levels;
+    int32_t classes; // 0 or 1
+
+    NBOR_INLINE int32_t digits() const { return levels + classes; }
+};
+
+struct Plan {
+    int32_t method;
+    int32_t group_size;
+    double group_cells; // a group spans at most this many cells along x
+    // For a GPU that starts its batches anew with each pencil: those that hold rows, and the cells
+    // in one. Both are 0 for a tree, two point sets, a mostly empty grid, or more pencils than
+    // groups.
+    int32_t row_pencils, pencil_cells;
+    KeyFormat key_format;
+    double crowding;   // the density where the particles are, over the mean
+    double candidates; // expected, per group
+    double expected_entries;
+    int64_t batches;   // for the present rows
+    Workload workload; // the key under which `tuning` is cached
+    Tuning tuning;
+
+    // Of a GPU's search. Some may be empty.
+    NBOR_INLINE int64_t batches_for(int64_t rows) const {
+        return divide_up(rows, larger(group_size, 1)) + row_pencils;
+    }
+};
+
+// In units of r. Longer cells or groups would make a tick, and so the slack, a large part of r.
+inline constexpr double longest_side = 0x1p18;
+
+// How far r may move from the one that an index was made for, as a factor.
+inline constexpr double cells_growth = 2;
+inline constexpr double cells_shrinkage = 8;
+inline constexpr double tree_growth = 1024;
+
+NBOR_HD inline int32_t largest_group(const PlanRequest &request) {
+    return clamped(request.rows / request.costs.fewest_groups / 4 * 4, 4, max_group_size);
+}
+
+NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request, double density,
+                               Plan &plan) {
+    const double r = domain.radius;
+    const Vec3 thickness = domain.thickness();
+    const Workload workload{
+        coarsened(density),
+        {coarsened(thickness.x), coarsened(thickness.y), coarsened(thickness.z)},
+        domain.wraps,
+        request.half_stencil,
+        request.cell_size > 0 ? clamped(request.cell_size / r, 0x1p-4, 0x1p42) : 0.0,
+        request.group_size,
+        largest_group(request),
+        request.costs};
+    if (!(workload == plan.workload)) {
+        plan.workload = workload;
+        plan.tuning = choose_tuning(workload);
+    }
+    plan.method = NBOR_CELLS;
+    plan.group_size = plan.tuning.group_size;
+    plan.candidates = plan.tuning.candidates;
+
+    // A little over, so that a pencil that is meant to be r wide still is with the slack added.
+    const double pencil = smaller(plan.tuning.pencil_width, longest_side) * 1.0001;
+    Vec3 cells{0, larger(floor(thickness.y / pencil), 1.0),
+               larger(floor(thickness.z / pencil), 1.0)};
+    Vec3 width{0, thickness.y / cells.y, thickness.z / cells.z};
+    const double per_length = workload.density * width.y * width.z;
+    // Thin cells of about two particles trim ranges closely. Up to eight are better than none.
+    // A GPU scans the whole table of cells anyway, so its cells hold about one.
+    const double per_cell = request.costs.member_lanes > 0 ? 1 : 2;
+    width.x = clamped(per_cell / per_length, 0x1p-5, larger(pencil, 1.0));
+    const double fitting = request.sets * thickness.x * cells.y * cells.z /
+                           static_cast<double>(dense_cell_limit(request.particles) - 1);
+    if (fitting > width.x && fitting * per_length <= 8)
+        width.x = smaller(fitting, longest_side);
+    width.x = smaller(width.x, thickness.x);
+
+    // A group ends at a gap of twice its expected length, or its box would hold mostly vacuum.
+    const double group_length =
+        smaller(2 * plan.group_size / per_length, smaller(thickness.x, longest_side));
+    plan.group_cells = ceil(group_length / width.x) + 1;
+    // A second set's points lie up to two reaches outside the brick, on either side.
+    const double border = request.two_sets ? 6 * cells_growth : 2;
+    const double span =
+        2 * (plan.group_cells + 1) * width.x + 2 * larger(width.y, width.z) + border;
+    const Grid grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
+    const double pencils =
+        (request.rows == request.particles ? request.sets : 1) * grid.cells.y * grid.cells.z;
+    const bool by_pencil = !request.two_sets && pencils * plan.group_size <= request.rows &&
+                           is_dense(grid, request.particles);
+    plan.row_pencils = by_pencil ? static_cast<int32_t>(pencils) : 0;
+    plan.pencil_cells = by_pencil ? static_cast<int32_t>(grid.cells.x) : 0;
+    return grid;
+}
+
+// `finest`: the least length that matters, in units of r. `spread`: whether sizes differ widely.
+NBOR_HD inline void plan_tree(const Summary &summary, const PlanRequest &request, double finest,
+                              bool spread, int32_t most_digits, Plan &plan) {
+    plan.method = NBOR_TREE;
+    plan.row_pencils = plan.pencil_cells = 0;
+    plan.group_size = request.group_size ? request.group_size : larger(largest_group(request), 8);
+    most_digits = smaller(most_digits, (128 - request.root_bits) / 3);
+    if (summary.largest_system <= request.costs.most_unsorted) {
+        most_digits = 0;
+        // Any part of an unsorted system has the candidates of the whole. The largest wish stands
+        // for such a group, as it does in the statistics.
+        if ((request.group_size == 0 || request.group_size == max_group_size) && !request.two_sets)
+            plan.group_size = plan.group_size * request.costs.unsorted_group / max_group_size;
+    }
+    plan.group_size = request.costs.members_of(plan.group_size);
+    // In a cube a quarter of r wide, all are neighbors: there is nothing left to prune.
+    const double cubes = finest > 0 ? 4 * summary.widest / finest : INFINITY;
+    const int32_t levels = ilogb(clamped(cubes, 1.0, most_cells_per_axis / 2)) + 1;
+    const int32_t classes = spread && most_digits > 1 ? 1 : 0;
+    plan.key_format = {smaller(levels, most_digits - classes), classes};
+}
+
+// What the host has set aside. A plan that needs more reports `unprepared`.
+struct Capacity {
+    int32_t method = NBOR_CELLS;
+    int32_t key_bits = 0; // of cells; 0: a table of their starts
+    int32_t digits = 0;   // of a tree's keys
+    double expected_entries = 0;
+
+    NBOR_HD bool covers(const Plan &plan, const Grid &grid, int64_t particles) const {
+        const bool index_fits = method == NBOR_TREE ? plan.key_format.digits() <= digits
+                                : key_bits > 0      ? grid.key_bits() <= key_bits
+                                                    : is_dense(grid, particles);
+        return plan.method == method && index_fits &&
+               plan.expected_entries <= 16 * expected_entries + 1e6;
+    }
+};
+
+} // namespace nbor

@@ -1,0 +1,162 @@
+// The caller's arrays, read in place whatever their precision, stride and dimension.
+#pragma once
+
+#include "lib/geometry/vectors.hpp"
+#include "nbor.h"
+
+namespace nbor {
+
+template <class T>
+NBOR_INLINE T load(const char *address) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    // GPUs copy byte by byte unless they are told of the alignment.
+    if (reinterpret_cast<uintptr_t>(address) % sizeof(T) == 0)
+        return *reinterpret_cast<const T *>(address);
+#endif
+    T value;
+    __builtin_memcpy(&value, address, sizeof value);
+    return value;
+}
+
+// One number per particle.
+struct Column {
+    const char *data = nullptr;
+    int64_t stride = 0;
+    int32_t bytes = 0; // 4 or 8
+
+    NBOR_INLINE explicit operator bool() const { return data != nullptr; }
+
+    NBOR_INLINE double real(int64_t i) const {
+        return bytes == 8 ? load<double>(data + i * stride) : load<float>(data + i * stride);
+    }
+    NBOR_INLINE int64_t integer(int64_t i) const {
+        return bytes == 8 ? load<int64_t>(data + i * stride) : load<int32_t>(data + i * stride);
+    }
+};
+
+// One particle's exclusions.
+struct Excluded {
+    Column tags;
+    const int32_t *levels = nullptr;
+    int64_t count = 0;
+    int64_t level_2_begin = 0; // without levels
+    int64_t level_3_begin = 0;
+
+    NBOR_INLINE int32_t level(int64_t k) const {
+        return levels ? levels[k] : k < level_2_begin ? 1 : k < level_3_begin ? 2 : 3;
+    }
+
+    // 0 if the tag is not excluded.
+    NBOR_INLINE int32_t level_of(int64_t tag) const {
+        for (int64_t k = 0; k < count; k++)
+            if (tags.integer(k) == tag)
+                return level(k);
+        return 0;
+    }
+};
+
+struct Exclusions {
+    Column rows; // for CSR the stride is that of one tag
+    const int64_t *offsets = nullptr;
+    const int32_t *levels = nullptr;
+    Column counts;
+    int32_t counts_per_row = 1;
+
+    NBOR_INLINE explicit operator bool() const { return offsets != nullptr || counts; }
+
+    NBOR_INLINE Excluded of(int64_t i) const {
+        if (offsets) {
+            const int64_t begin = offsets[i];
+            const int64_t count = offsets[i + 1] - begin;
+            return {{rows.data + begin * rows.bytes, rows.bytes, rows.bytes},
+                    levels ? levels + begin : nullptr,
+                    count,
+                    count,
+                    count};
+        }
+        const Column tags{rows.data + i * rows.stride, rows.bytes, rows.bytes};
+        const Column totals{counts.data + i * counts.stride, counts_per_row == 3 ? 4 : 0, 4};
+        return {tags, nullptr, totals.integer(2), totals.integer(0), totals.integer(1)};
+    }
+};
+
+// What a list can be reused across only if it stays the same.
+struct Shape {
+    int32_t owned = 0;
+    int32_t total = 0;
+    int32_t dimensions = 3;
+    int32_t precision = NBOR_F64;
+    int32_t systems = 0; // of a batch
+    // NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS. All periodic if systems have their own.
+    Shift axes{};
+
+    NBOR_INLINE bool has_axis(int32_t kind) const {
+        return axes.a == kind || axes.b == kind || axes.c == kind;
+    }
+    NBOR_INLINE bool has_ghosts() const { return total > owned; }
+
+    bool operator==(const Shape &other) const {
+        return owned == other.owned && total == other.total && dimensions == other.dimensions &&
+               precision == other.precision && systems == other.systems &&
+               is_zero(axes - other.axes);
+    }
+};
+
+// What the rules know of either particle of a pair, beside its position.
+struct Attributes {
+    Column tags, radii, types, bodies;
+    int32_t index_base = 0;
+
+    NBOR_INLINE int64_t tag(int64_t i) const { return tags ? tags.integer(i) : i + index_base; }
+    NBOR_INLINE int32_t type(int64_t i) const {
+        return wrapping_difference(static_cast<int32_t>(types.integer(i)), index_base);
+    }
+    NBOR_INLINE int32_t body(int64_t i) const {
+        return bodies ? static_cast<int32_t>(bodies.integer(i)) : -1;
+    }
+};
+
+struct Input : Shape, Attributes {
+    Column x, y, z; // y and z are empty in fewer dimensions
+    Column masses, softenings;
+    Exclusions exclusions;
+    Mat3 cell{};
+    const double *cell_array = nullptr;
+    const int64_t *system_offsets = nullptr;
+    const int32_t *periodic_array = nullptr;
+    int32_t memory = NBOR_HOST;
+    bool subdomain = false;
+
+    NBOR_INLINE Vec3 position(int64_t i) const {
+        return {x.real(i), y ? y.real(i) : 0.0, z ? z.real(i) : 0.0};
+    }
+
+    NBOR_INLINE int32_t frame_count() const { return larger(systems, 1); }
+
+    NBOR_HD Shift axes_of(int64_t system) const {
+        if (!periodic_array)
+            return axes;
+        const int32_t *own = periodic_array + 3 * system;
+        return {own[0], dimensions > 1 ? own[1] : 0, dimensions > 2 ? own[2] : 0};
+    }
+
+    // The cell with zeros for open rows and missing dimensions.
+    NBOR_HD Mat3 repeating_rows(int64_t system, Shift own_axes) const {
+        Mat3 rows{};
+        for (int row = 0; row < 3; row++)
+            for (int axis = 0; axis < dimensions && own_axes[row] != NBOR_OPEN; axis++)
+                rows[row][axis] =
+                    cell_array ? cell_array[9 * system + (3 * row + axis)] : cell[row][axis];
+        return rows;
+    }
+};
+
+// The particles that entries name: the input's own, or those that nbor_build_index took.
+struct PointSet : Attributes {
+    const Vec3 *positions = nullptr;
+    const int32_t *systems = nullptr; // per particle of a batch
+    int32_t count = 0;
+    bool two_sets = false; // from the particles that have the rows
+};
+
+} // namespace nbor

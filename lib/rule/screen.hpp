@@ -1,0 +1,79 @@
+// The pair rule reduced to comparisons of 32-bit words, which a search makes many at a time.
+// They settle nearly every pair; the rest go to the ExactTest. For row i and candidate j:
+//
+//   not listed   d2 - r2 >= band, or rank(j) < rank(i), or body(j) == body(i)
+//   in doubt     d2 - r2 > -band, or rank(j) == rank(i), or key(j) is the key of an excluded tag
+//   listed       otherwise
+#pragma once
+
+#include "lib/geometry/grid.hpp"
+#include "lib/rule/pair_rule.hpp"
+
+namespace nbor {
+
+class Screen {
+  public:
+    NBOR_INLINE Screen(const Rule &rule, const Input &input, const Grid &grid)
+        : rule_(rule), input_(input), ticks_(grid.ticks_per_length) {}
+
+    NBOR_INLINE static bool uses_ranks(const Rule &rule, const Input &input) {
+        return uses_ranks(rule, input.has_ghosts());
+    }
+
+    // Whether the distance alone decides, against one radius.
+    NBOR_INLINE static bool is_plain(const Rule &rule, const Input &input, bool meets_ghosts) {
+        return rule.kind == CutoffKind::uniform && !uses_ranks(rule, meets_ghosts) &&
+               !input.bodies && !input.exclusions && !rule.self_pairs;
+    }
+
+    NBOR_INLINE int32_t row_rank(int32_t i) const {
+        if (rule_.pairs == NBOR_HALF_BY_INDEX)
+            return i;
+        return rule_.pairs == NBOR_HALF && i < input_.owned ? tag_rank(i) : INT32_MIN;
+    }
+    NBOR_INLINE int32_t candidate_rank(int32_t j) const {
+        if (rule_.pairs == NBOR_HALF_BY_INDEX)
+            return j;
+        return rule_.pairs == NBOR_HALF && j >= input_.owned ? tag_rank(j) : INT32_MAX;
+    }
+
+    NBOR_INLINE int32_t row_body(int32_t i) const {
+        const int32_t body = input_.body(i);
+        return body < 0 ? -2 : body;
+    }
+    NBOR_INLINE static int32_t candidate_body(const Attributes &sources, int32_t j) {
+        return larger(sources.body(j), -1);
+    }
+
+    NBOR_INLINE static int32_t key_of_tag(int64_t tag) {
+        return static_cast<int32_t>(tag ^ (tag >> 32));
+    }
+    NBOR_INLINE static int32_t key(const Attributes &sources, int32_t j) {
+        return key_of_tag(sources.tag(j));
+    }
+
+    // In ticks. r is the sum of two sizes, the larger one, or the row's, by the rule's kind.
+    NBOR_INLINE float size(const Attributes &particles, int32_t i) const {
+        return static_cast<float>(ticks_ * rule_.extent(particles, i));
+    }
+
+    // Times the largest r2, the r2 of this row with each type.
+    NBOR_INLINE const float *type_fractions(int32_t i) const {
+        return rule_.type_fractions + int64_t{input_.type(i)} * rule_.type_count;
+    }
+
+  private:
+    NBOR_INLINE static bool uses_ranks(const Rule &rule, bool meets_ghosts) {
+        return rule.pairs == NBOR_HALF_BY_INDEX || (rule.pairs == NBOR_HALF && meets_ghosts);
+    }
+
+    NBOR_INLINE int32_t tag_rank(int32_t i) const {
+        return static_cast<int32_t>(tag_precedence(input_.tag(i)) >> 32);
+    }
+
+    const Rule &rule_;
+    const Input &input_;
+    double ticks_;
+};
+
+} // namespace nbor

@@ -1,0 +1,74 @@
+// What the Screen knows of each particle, in place order, so that it is gathered with the
+// positions.
+#pragma once
+
+#include <utility>
+
+#include "lib/base/storage.hpp"
+#include "lib/driver/state.hpp"
+#include "lib/index/sorted_particles.hpp"
+#include "lib/rule/screen.hpp"
+
+namespace nbor::cpu {
+
+// Arrays that the rules do not need are null.
+struct Traits {
+    float *sizes;
+    int32_t *types, *ranks, *bodies, *keys;
+
+    void lay_out(Carver &carver, const Scene &scene, int64_t count) {
+        const Input &input = scene.input;
+        sizes = input.radii ? carver.take<float>(count) : nullptr;
+        types = input.types ? carver.take<int32_t>(count) : nullptr;
+        ranks = Screen::uses_ranks(scene.rule, input) ? carver.take<int32_t>(count) : nullptr;
+        bodies = input.bodies ? carver.take<int32_t>(count) : nullptr;
+        keys = input.exclusions ? carver.take<int32_t>(count) : nullptr;
+    }
+
+    bool any() const { return sizes || types || ranks || bodies || keys; }
+
+    bool operator==(const Traits &) const = default;
+
+    void describe(int64_t place, int32_t j, const PointSet &particles, const Scene &scene) const {
+        const Frame &frame = scene.frames[particles.systems ? particles.systems[j] : 0];
+        const Screen screen(scene.rule, scene.input, frame.grid);
+        if (sizes)
+            sizes[place] = screen.size(particles, j);
+        if (types)
+            types[place] = particles.type(j);
+        if (ranks)
+            ranks[place] = screen.candidate_rank(j);
+        if (bodies)
+            bodies[place] = Screen::candidate_body(particles, j);
+        if (keys)
+            keys[place] = Screen::key(particles, j);
+    }
+};
+
+class TraitStore {
+  public:
+    explicit TraitStore(Pool &pool) : storage_(pool) {}
+
+    // With `kept`, the places are those of the last call.
+    template <class Executor>
+    void describe(Executor &executor, const Scene &scene, const SortedParticles &sorted,
+                  const PointSet &particles, bool kept) {
+        const Traits before = std::exchange(view_, {});
+        Traits traits{};
+        carve(storage_,
+              [&](Carver &carver) { traits.lay_out(carver, scene, padded(sorted.count)); });
+        if (traits.any() && !(kept && traits == before))
+            executor.each(sorted.count, [&](int64_t place) {
+                traits.describe(place, sorted.order[place], particles, scene);
+            });
+        view_ = traits;
+    }
+
+    const Traits &view() const { return view_; }
+
+  private:
+    Buffer<char> storage_;
+    Traits view_{};
+};
+
+} // namespace nbor::cpu

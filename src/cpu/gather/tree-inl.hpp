@@ -1,0 +1,196 @@
+// The searches of a tree. Included once per instruction set, by kernels.cpp.
+
+// SplitPoint::from, for a vector of places.
+class OffsetsFrom {
+  public:
+    HWY_INLINE explicit OffsetsFrom(const SplitPoint &origin)
+        : high_(in_all_lanes(origin.high)), low_(in_all_lanes(origin.low)) {}
+
+    HWY_INLINE Offsets at(const CurveParticles &in, int64_t place) const {
+        return {along(in.high.x + place, high_.x, in.low.x + place, low_.x),
+                along(in.high.y + place, high_.y, in.low.y + place, low_.y),
+                along(in.high.z + place, high_.z, in.low.z + place, low_.z)};
+    }
+
+  private:
+    HWY_INLINE static Floats along(const float *high, Floats own_high, const float *low,
+                                   Floats own_low) {
+        return hn::Add(hn::Sub(hn::LoadU(floats, high), own_high),
+                       hn::Sub(hn::LoadU(floats, low), own_low));
+    }
+
+    Offsets high_, low_;
+};
+
+HWY_INLINE Floats only(Mask chosen, Floats values) {
+    return hn::IfThenElseZero(hn::RebindMask(floats, chosen), values);
+}
+
+HWY_INLINE float lowest(Floats values) {
+    return hn::GetLane(hn::MinOfLanes(floats, values));
+}
+
+HWY_INLINE float highest(Floats values) {
+    return hn::GetLane(hn::MaxOfLanes(floats, values));
+}
+
+HWY_INLINE void set_box(TreeGroup &group, const CurveParticles &rows, const Rule &rule,
+                        const Grid &grid) {
+    const SplitPoint first = rows.point(group.begin);
+    const OffsetsFrom origin(first);
+    Offsets low = in_all_lanes({});
+    Offsets high = low;
+    Floats extent = hn::Zero(floats);
+    for (int64_t place = group.begin; place < group.end; place += lanes) {
+        const Mask real = lanes_below(group.end - place);
+        const Offsets all = origin.at(rows, place);
+        const Offsets own{only(real, all.x), only(real, all.y), only(real, all.z)};
+        low = {hn::Min(low.x, own.x), hn::Min(low.y, own.y), hn::Min(low.z, own.z)};
+        high = {hn::Max(high.x, own.x), hn::Max(high.y, own.y), hn::Max(high.z, own.z)};
+        if (rows.extents)
+            extent = hn::Max(extent, only(real, hn::LoadU(floats, rows.extents + place)));
+    }
+    group.set_box(first.whole(), {lowest(low.x), lowest(low.y), lowest(low.z)},
+                  {highest(high.x), highest(high.y), highest(high.z)}, highest(extent), rule, grid);
+}
+
+// Keeps the places that are within their own reach of the group's box.
+class TreeGatherer {
+  public:
+    HWY_INLINE TreeGatherer(Worker &worker, Frame &frame, const TreeGroup &group)
+        : worker_(worker), scene_(worker.job.scene), tree_(worker.index.tree), frame_(frame),
+          group_(group), lowest_rank_(lowest_row_rank(scene_, tree_.rows, group.begin, group.end)) {
+    }
+
+    HWY_INLINE Gathered gather() {
+        ranges_[noted_++] = {group_.begin, group_.end};
+        flush(tree_.rows, worker_.row_traits, group_.centre, {});
+        const Roots roots = Roots::of(tree_.rows.order[group_.begin], scene_.systems, scene_.input,
+                                      scene_.rule.pairs, frame_.grid);
+        int64_t first_ghost = 0;
+        for (int32_t root = roots.first; root < roots.end; root++) {
+            walk(root);
+            first_ghost = root == 0 || scene_.systems ? fill_.count : first_ghost;
+        }
+        return end_gathering(worker_, frame_, group_.end - group_.begin, fill_, first_ghost,
+                             group_.rounding_band(frame_.grid, largest_extent_));
+    }
+
+  private:
+    static constexpr int most_noted = 64;
+
+    HWY_INLINE void walk(int32_t root) {
+        WalkStack stack;
+        const Team team{};
+        const TreeNodes nodes = tree_.nodes;
+        const TreeGroup group = group_;
+        TreeWalk<Team> walk(nodes, root, frame_.grid, group, scene_.rule.pairs == NBOR_HALF, stack,
+                            team);
+        while (!fill_.is_hopeless() && walk.next_image()) {
+            // The members are there already.
+            const bool home = walk.is_home() && !scene_.sources.two_sets;
+            for (bool more = true; more;) {
+                int32_t noted = 0;
+                ParticleRange range{};
+                while (noted < most_noted - 1 && (more = walk.next_range(range.begin, range.end))) {
+                    if (home && range.begin < group.end && range.end > group.begin) {
+                        ranges_[noted++] = {range.begin, group.begin};
+                        range.begin = group.end;
+                    }
+                    ranges_[noted++] = range;
+                }
+                noted_ = noted;
+                if (noted > 0)
+                    flush(tree_.sources, worker_.traits, walk.centre(), to_shift(walk.image()));
+            }
+        }
+    }
+
+    HWY_INLINE void flush(const CurveParticles &sorted, const Traits &traits, Vec3 centre,
+                          Shift image) {
+        if (traits.any())
+            prune<true>(sorted, traits, centre, image);
+        else
+            prune<false>(sorted, traits, centre, image);
+        noted_ = 0;
+    }
+
+    // Only places with traits have extents.
+    template <bool with_traits>
+    HWY_NOINLINE void prune(const CurveParticles &sorted, const Traits &traits, Vec3 centre,
+                            Shift image) {
+        const Offsets half = in_all_lanes(SplitPoint::narrowed(group_.half));
+        const OffsetsFrom origin(SplitPoint::of(centre));
+        const Reach reach = group_.reach;
+        const CurveParticles in = sorted;
+        Collector<with_traits> out(worker_, sorted, traits, lowest_rank_, fill_);
+        Floats largest = hn::Set(floats, largest_extent_);
+        for (const ParticleRange range : std::span(ranges_, noted_)) {
+            if (!out.has_room(range.begin, range.end))
+                continue;
+            for (int64_t place = range.begin; place < range.end; place += lanes) {
+                const Offsets point = origin.at(in, place);
+                const Floats extent = with_traits && in.extents
+                                          ? hn::LoadU(floats, in.extents + place)
+                                          : hn::Zero(floats);
+                const Floats limit =
+                    with_traits ? reach_to(reach, extent) : hn::Set(floats, reach.to(0.0F));
+                const Mask kept =
+                    out.add(place, point,
+                            hn::And(is_less(gap_squared(point, half), hn::Mul(limit, limit)),
+                                    lanes_below(range.end - place)));
+                if (with_traits)
+                    largest = hn::Max(largest, only(kept, extent));
+            }
+        }
+        out.end_run(fill_.count, image);
+        fill_ = out.fill;
+        if (with_traits)
+            largest_extent_ = highest(largest);
+    }
+
+    HWY_INLINE static Floats reach_to(const Reach &reach, Floats extent) {
+        const Floats bare =
+            hn::Max(hn::MulAdd(hn::Set(floats, reach.added), extent, hn::Set(floats, reach.own)),
+                    hn::Mul(hn::Set(floats, reach.alone), extent));
+        return hn::MulAdd(bare, hn::Set(floats, Reach::widening), hn::Set(floats, reach.margin));
+    }
+
+    Worker &worker_;
+    const Scene &scene_;
+    const TreeIndex &tree_;
+    Frame &frame_;
+    const TreeGroup &group_;
+    const int32_t lowest_rank_;
+    Fill fill_;
+    float largest_extent_ = 0;
+    int32_t noted_ = 0;
+    ParticleRange ranges_[most_noted];
+};
+
+// Takes the groups that start near `begin` and before those near `end`.
+void search_tree(Worker &worker, int32_t begin, int32_t end) {
+    const Scene &scene = worker.job.scene;
+    const CurveParticles &rows = worker.index.tree.rows;
+    const int32_t size = scene.state->plan.group_size;
+    end = rows.splits.group_near(end, size, worker.job.list.rows);
+    for (int32_t place = rows.splits.group_near(begin, size, worker.job.list.rows); place < end;) {
+        Frame &frame = scene.frame_of(rows.order[place]);
+        TreeGroup group{place, rows.splits.group_end(place, size), {}, {}, {}};
+        prefetch_rows(worker.job.list, rows, group.begin, group.end);
+        set_box(group, rows, scene.rule, frame.grid);
+        if (group.is_blurred(frame.grid)) {
+            group.end = place + 1;
+            set_box(group, rows, scene.rule, frame.grid);
+        }
+        place = group.end;
+        if (!write_rows(worker, TreeGatherer(worker, frame, group).gather()))
+            return;
+    }
+}
+
+void search_nearest(const SearchJob &job, const TreeIndex &tree, NearestScratch scratch,
+                    const Kernels &kernels, int32_t begin, int32_t end) {
+    const Team team{&kernels};
+    NearestSearch<Team>(job, tree, scratch, team).search_places(begin, end);
+}

@@ -1,0 +1,71 @@
+#include "src/cpu/stages/team.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace nbor::cpu {
+
+void sort_run(const Run &run, const Team &team) {
+    // Counting the smaller entries takes quadratic time, but no branches.
+    constexpr int64_t longest = 2048;
+    const ListView &list = run.list;
+    if (run.count > longest) {
+        nbor::sort_run<Team>(run, team);
+        return;
+    }
+    const auto count = static_cast<int32_t>(run.count);
+    std::array<int32_t, longest + max_lanes> particles;
+    std::array<int32_t, longest + max_lanes> places;
+    std::array<int16_t, longest> order;
+    for (int32_t k = 0; k < count; k++)
+        particles[k] = list.particle(run.slot(k));
+    team.kernels->count_smaller(particles.data(), count, places.data());
+
+    // Images of one particle share a place; they follow each other, ordered by their shifts.
+    std::array<int16_t, longest> sharing;
+    std::fill_n(sharing.begin(), count, 0);
+    for (int32_t k = 0; k < count; k++)
+        order[places[k] + sharing[places[k]]++] = static_cast<int16_t>(k);
+    for (int32_t place = 0; list.stores_shifts() && place < count; place++)
+        if (sharing[place] > 1)
+            std::sort(&order[place], &order[place] + sharing[place], [&](int16_t p, int16_t q) {
+                return list.shift(run.slot(p)) < list.shift(run.slot(q));
+            });
+
+    const auto permute = [&]<class T>(T *array) {
+        std::array<T, longest> copy;
+        for (int32_t k = 0; array && k < count; k++)
+            copy[k] = array[run.slot(order[k])];
+        for (int32_t k = 0; array && k < count; k++)
+            array[run.slot(k)] = copy[k];
+    };
+    permute(list.neighbors);
+    permute(list.shifts);
+    permute(list.images);
+}
+
+void select_nearest(Found *found, int32_t count, int32_t wanted, Found *out, const Team &team) {
+    constexpr int32_t longest = 512;
+    wanted = smaller(wanted, count);
+    if (count > longest) {
+        std::nth_element(found, found + wanted, found + count);
+        std::sort(out, std::copy_n(found, wanted, out));
+        return;
+    }
+    // The high word of d2 ranks nearly all. Those that share one are inserted in order.
+    std::array<int32_t, longest + max_lanes> words;
+    std::array<int32_t, longest + max_lanes> places;
+    std::array<int16_t, longest> sharing;
+    for (int32_t k = 0; k < count; k++)
+        words[k] = static_cast<int32_t>(to_bits(found[k].d2) >> 32);
+    team.kernels->count_smaller(words.data(), count, places.data());
+    std::fill_n(sharing.begin(), count, 0);
+    for (int32_t k = 0; k < count; k++) {
+        int32_t place = places[k] + sharing[places[k]]++;
+        for (; place > places[k] && found[k] < out[place - 1]; place--)
+            out[place] = out[place - 1];
+        out[place] = found[k];
+    }
+}
+
+} // namespace nbor::cpu
