@@ -197,14 +197,13 @@ void Context::wait() {
     if (!device_.backend)
         return;
     // Whatever was queued there, it has no bearing on a list built on the host since.
-    if (built_in_ != NBOR_DEVICE) {
+    if (!may_have_changed()) {
         backend_of(NBOR_DEVICE).space().wait();
         return;
     }
-    if (may_have_changed())
-        forget_copies();
+    forget_copies();
     try {
-        backend_of(NBOR_DEVICE).wait();
+        backend_of(NBOR_DEVICE).wait_for_queued();
     } catch (const Error &) {
         forget_results();
         throw;

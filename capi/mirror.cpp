@@ -34,7 +34,7 @@ template <class T>
 T Mirror::read(const void *source) {
     T value{};
     if (memory_ == NBOR_HOST)
-        gpu_.fetch(&value, source, sizeof value);
+        gpu_.wait_and_fetch(&value, source, sizeof value);
     else
         std::memcpy(&value, source, sizeof value);
     return value;

@@ -1,19 +1,11 @@
 // What went wrong inside a stage, recorded where no exception can be thrown.
 #pragma once
 
+#include "lib/base/limits.hpp"
 #include "lib/base/portable.hpp"
 #include "nbor.h"
 
 namespace nbor {
-
-inline constexpr int64_t max_particles = 0x7FFFFFFE;
-inline constexpr int64_t max_row_entries = 0x7FFFFFFE;
-inline constexpr int32_t max_nearest = 4096;
-inline constexpr double max_shift = 0x1p30;
-inline constexpr double max_magnitude_over_radius = 0x1p40;
-inline constexpr double min_radius = 1e-100;
-inline constexpr double max_radius = 1e100;
-inline constexpr double max_row_length = 1e140; // its square must not overflow
 
 enum class FaultKind : int32_t {
     none,

@@ -1,6 +1,7 @@
 // What code needs to compile for both the host and a GPU.
 #pragma once
 
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 
@@ -108,8 +109,8 @@ NBOR_INLINE int count_bits(uint64_t bits) {
 #endif
 }
 
-// Of a value that is not 0.
 NBOR_INLINE int lowest_bit(uint64_t bits) {
+    assert(bits != 0 && "some bit must be set");
 #if defined(__CUDA_ARCH__)
     return __ffsll(static_cast<long long>(bits)) - 1;
 #else
@@ -117,8 +118,8 @@ NBOR_INLINE int lowest_bit(uint64_t bits) {
 #endif
 }
 
-// Of a value that is not 0.
 NBOR_INLINE int highest_bit(uint64_t bits) {
+    assert(bits != 0 && "some bit must be set");
 #if defined(__CUDA_ARCH__)
     return 63 - __clzll(static_cast<long long>(bits));
 #else
@@ -126,8 +127,8 @@ NBOR_INLINE int highest_bit(uint64_t bits) {
 #endif
 }
 
-// Of a value that is not 0.
 NBOR_INLINE int highest_bit32(uint32_t bits) {
+    assert(bits != 0 && "some bit must be set");
 #if defined(__CUDA_ARCH__)
     return 31 - __clz(static_cast<int>(bits));
 #else

@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "lib/base/portable.hpp"
-#include "lib/base/space.hpp"
+#include "lib/base/executor.hpp"
 
 namespace nbor {
 
@@ -81,6 +80,7 @@ class Buffer : public Block {
 
     // Never null, also for no elements.
     T *reserve(int64_t needed, int64_t wanted) {
+        assert(0 <= needed && needed <= wanted && "a buffer cannot want less than it needs");
         constexpr auto size = static_cast<int64_t>(sizeof(T));
         if (needed * size > bytes() || !data_)
             grow(needed * size, wanted * size);
@@ -97,6 +97,7 @@ class Carver {
 
     template <class T>
     T *take(int64_t count) {
+        assert(count >= 0 && "an array cannot have a negative length");
         const int64_t start = used_;
         used_ += round_up(count * static_cast<int64_t>(sizeof(T)), 64);
         return base_ ? reinterpret_cast<T *>(base_ + start) : nullptr;

@@ -23,7 +23,8 @@ class Backend {
     virtual bool update(const Input &input, bool force) = 0;
     virtual bool is_stale(const Input &input) = 0;
     virtual void enqueue(const Input &input, bool force) = 0;
-    virtual void wait() = 0;
+    // Throws the fault of a queued call, if there was one.
+    virtual void wait_for_queued() = 0;
 
     virtual nbor_list list(bool outer) = 0;
 

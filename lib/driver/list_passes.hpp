@@ -1,36 +1,44 @@
-// Queues the passes of a search, and sizes the list between them.
+// Queues the passes of a search into the outer list, and sizes that list between them.
 #pragma once
 
+#include <optional>
+
+#include "lib/driver/search_backend.hpp"
 #include "lib/driver/state_store.hpp"
-#include "lib/index/indexer.hpp"
-#include "lib/lists/finish.hpp"
-#include "lib/lists/list_store.hpp"
+#include "lib/lists/lists.hpp"
 
 namespace nbor {
 
-template <class Executor, class Search>
-class ListWriter {
+template <ExecutionSpace Executor, SearchBackend<Executor> Search>
+class ListPasses {
   public:
-    ListWriter(Executor &executor, Search &search, StateStore<Executor> &state, ListStore &list)
-        : executor_(executor), search_(search), state_(state), list_(list) {}
+    struct Queued {
+        // The rows of the last pass have this placement, and are yet to be added up.
+        std::optional<Placement> to_add_up;
+        bool finished_rows = false;
+    };
 
-    // Once the host has seen the plan.
+    ListPasses(Executor &executor, Search &search, StateStore<Executor> &state, Lists &lists)
+        : executor_(executor), search_(search), state_(state), lists_(lists),
+          list_(lists.outer().store()) {}
+
+    // The host has seen the plan.
     void provide_for(const Rule &rule, double expected_entries, double headroom) {
         entry_limit_ = list_.affordable_slots(0);
         // With several cutoffs, the expectation is that of the largest.
-        if (!list_.is_sized() && !count_first_ && rule.kind == CutoffKind::uniform)
+        if (!list_.is_sized() && !has_overflowed_ && rule.is_uniform())
             list_.size_by_guess(expected_entries, headroom);
     }
 
     void note_overflow() {
         list_.forget_size();
-        count_first_ = true;
+        has_overflowed_ = true;
         regrowths_++;
     }
 
     // Returns whether that freed any memory.
     bool release_kept_hits() {
-        if constexpr (keeps_hits)
+        if constexpr (KeepsHits<Search>)
             return search_.kept_hits().release();
         else
             return false;
@@ -38,93 +46,104 @@ class ListWriter {
 
     int64_t regrowths() const { return regrowths_; }
 
-    // `inner` is sized like the list, or null.
-    void queue(const Scene &scene, const SearchIndex &index, ListStore *inner, double headroom,
-               ScratchSpan scan_scratch) {
-        const bool watching = state_.is_watched();
+    Queued queue_or_wait(Mode mode, const SearchJob &job, double headroom) {
         const bool sized = list_.is_sized();
+        assert((sized || mode.is_watched()) && "only a host that watches can size the list");
         const bool counts_first = !sized || list_.placement() == Placement::at_offsets;
-        if (counts_first) {
-            if (!sized)
-                guess_kept_hits(scene.rule);
-            queue_pass(scene, index, Placement::nowhere);
-            queue_totals(scene, sized && !watching ? Placement::at_offsets : Placement::nowhere);
-            if (!state_.may_run(&Gates::building))
-                return;
-            const Totals &totals = state_.seen().outer.totals;
-            const bool overflowed = watching && sized && totals.entries > list_.view().capacity;
-            if (!sized || overflowed)
-                size_by_count(scene.rule, inner, headroom);
-            regrowths_ += overflowed;
-            count_first_ = false;
-        }
-        if (watching && inner)
-            inner->size_like(list_);
-        if (counts_first && list_.placement() != Placement::pitched) {
-            const ListView &list = list_.view();
-            executor_.scan(list.total_counts, list.offsets, list.rows + 1, scan_scratch);
-            queue_pass(scene, index, Placement::at_offsets);
-        } else {
-            queue_pass(scene, index, list_.placement());
-            queue_totals(scene, list_.placement());
-        }
+        if (counts_first && !count_or_wait(mode, job, headroom))
+            return {};
+        if (mode.is_watched())
+            lists_.size_inner_like_outer();
+        if (!counts_first || list_.placement() == Placement::pitched)
+            return {list_.placement(), queue_pass(job, list_.placement())};
+        const ListView &list = list_.view();
+        executor_.scan(list.total_counts, list.offsets, list.rows + 1, lists_.scan_scratch());
+        return {{}, queue_pass(job, Placement::at_offsets)};
+    }
+
+    // Queues the end of a pass, if there is one, and then the loops that follow it.
+    template <class... Later>
+    void queue_totals(std::optional<Placement> placement, const Later &...later) {
+        State *state = state_.data();
+        const ListView &list = list_.view();
+        const Gate building = &state->call.gates.building;
+        const CheckEntryLimit check{&state->call, &state->pass.running, entry_limit_};
+        const EndPass end{&state->call, &state->pass, &state->outer.totals, list,
+                          placement.value_or(Placement::nowhere)};
+        executor_.run(
+            only_if(placement.has_value(), once(check, building)),
+            only_if(placement.has_value(),
+                    reduce<Totals>(list.rows, AddUpRow{list.total_counts}, end, building)),
+            later...);
     }
 
   private:
-    static constexpr bool keeps_hits = requires(Search & search) { search.kept_hits(); };
+    // Returns false if the host has seen a fault.
+    bool count_or_wait(Mode mode, const SearchJob &job, double headroom) {
+        const bool sized = list_.is_sized();
+        if (!sized)
+            guess_kept_hits(job.view.rule);
+        queue_pass(job, Placement::nowhere);
+        queue_totals(mode.is_watched() ? Placement::nowhere : Placement::at_offsets,
+                     empty_on_fault(list_.view(), &state_.data()->call));
+        if (!state_.wait_to_see_open(mode, &Gates::building))
+            return false;
+        const bool overflowed = mode.is_watched() && sized &&
+                                state_.seen().outer.totals.entries > list_.view().capacity;
+        if (!sized || overflowed)
+            size_by_count(job.view.rule, headroom);
+        regrowths_ += overflowed;
+        has_overflowed_ = false;
+        return true;
+    }
 
     void guess_kept_hits(const Rule &rule) {
-        if constexpr (keeps_hits) {
-            const Plan &plan = state_.seen().plan;
-            const int64_t rows = list_.view().rows;
+        if constexpr (KeepsHits<Search>) {
+            const Plan &plan = state_.seen().planned.plan;
             // With several cutoffs, the expectation is that of the largest.
-            const double entries = rule.kind == CutoffKind::uniform ? plan.expected_entries : 0;
+            const double entries = rule.is_uniform() ? plan.expected_entries : 0;
             if (list_.format().layout == NBOR_CSR && rule.nearest == 0)
                 search_.kept_hits().reserve_by_guess(
-                    plan, {rows, entries, list_.format().stores_shifts()});
+                    plan, {list_.view().rows, entries, list_.format().stores_shifts()});
         }
     }
 
     // The lists come first: kept hits make way for them, and get a part of what they leave.
-    void size_by_count(const Rule &rule, ListStore *inner, double headroom) {
-        const State &state = state_.seen();
-        const auto entries = static_cast<double>(state.outer.totals.entries);
+    void size_by_count(const Rule &rule, double headroom) {
+        const Totals &totals = state_.seen().outer.totals;
+        const auto entries = static_cast<double>(totals.entries);
         const double roomy = 2 * (1 + headroom) * entries;
-        if (keeps_hits && (list_.format().is_matrix() ||
-                           (state.outer.totals.entries > list_.view().capacity &&
-                            roomy > static_cast<double>(list_.affordable_slots(roomy)))))
+        if (KeepsHits<Search> && (list_.format().is_matrix() ||
+                                  (totals.entries > list_.view().capacity &&
+                                   roomy > static_cast<double>(list_.affordable_slots(roomy)))))
             release_kept_hits();
-        list_.size_by_count(state.outer.totals, headroom);
-        if (inner)
-            inner->size_like(list_);
-        if constexpr (keeps_hits)
+        list_.size_by_count(totals, headroom);
+        lists_.size_inner_like_outer();
+        if constexpr (KeepsHits<Search>)
             if (list_.placement() == Placement::at_offsets && rule.nearest == 0)
                 search_.kept_hits().reserve(
                     {list_.view().rows, entries, list_.format().stores_shifts()},
-                    static_cast<double>(state.kept_bytes), headroom);
+                    static_cast<double>(state_.seen().pass.last.kept_bytes), headroom);
     }
 
-    void queue_pass(const Scene &scene, const SearchIndex &index, Placement placement) {
-        const SearchJob job{scene, list_.view(), placement, entry_limit_,
-                            list_.format().stores_shifts()};
-        regrowths_ += search_.search(job, index, state_.seen().plan);
-    }
-
-    void queue_totals(const Scene &scene, Placement placement) {
-        const ListView &list = list_.view();
-        executor_.template reduce<Totals>(
-            list.rows,
-            AddUpRows{scene.state, &scene.state->gates.building, list.total_counts, entry_limit_},
-            CheckRoom{scene.state, list, placement, entry_limit_});
+    // Returns whether the pass has finished its rows.
+    bool queue_pass(const SearchJob &job, Placement placement) {
+        State *state = state_.data();
+        const PassOutcome outcome =
+            search_.write_rows(job, {list_.view(), placement, list_.format().stores_shifts(),
+                                     &state->pass.running, entry_limit_, &state->call.reported});
+        regrowths_ += outcome.restarts;
+        return outcome.finished_rows;
     }
 
     Executor &executor_;
     Search &search_;
     StateStore<Executor> &state_;
+    Lists &lists_;
     ListStore &list_;
     int64_t entry_limit_ = 0;
     int64_t regrowths_ = 0;
-    bool count_first_ = false; // a guess at the list's size has failed
+    bool has_overflowed_ = false; // The next size then comes from a count, and not from a guess.
 };
 
 } // namespace nbor

@@ -1,7 +1,7 @@
 // The State in an executor's memory, and what the host last saw of it.
 #pragma once
 
-#include "lib/base/space.hpp"
+#include "lib/driver/mode.hpp"
 #include "lib/driver/state.hpp"
 
 namespace nbor {
@@ -12,7 +12,7 @@ struct ResetState {
     NBOR_HD void operator()() const { *state = State{}; }
 };
 
-template <class Executor>
+template <ExecutionSpace Executor>
 class StateStore {
   public:
     static_assert(sizeof(State) <= Space::max_fetched_bytes);
@@ -31,37 +31,35 @@ class StateStore {
             return &seen_;
         if (!data_) {
             data_ = static_cast<State *>(executor_.allocate(2 * sizeof(State)));
-            executor_.once(ResetState{data_});
+            executor_.run(once(ResetState{data_}));
         }
         return data_;
     }
 
     const State &seen() const { return seen_; }
 
-    // Waits for what is queued.
-    const State &look() {
+    const State &wait_and_read() {
         if constexpr (Executor::queues)
-            executor_.fetch(&seen_, data(), sizeof(State));
+            executor_.wait_and_fetch(&seen_, data(), sizeof(State));
         return seen_;
     }
 
-    // Whether in this call the host looks at the State between stages.
-    void watch(bool watched) { watched_ = watched; }
-    bool is_watched() const { return watched_; }
+    // Returns false only if the host is watching and the gate is closed. What lies behind the gate
+    // then need not be queued.
+    bool wait_to_see_open(Mode mode, int32_t Gates::*gate) {
+        return !mode.is_watched() || wait_and_read().call.gates.*gate;
+    }
 
-    // While the host is watching, it need not queue what would not run.
-    bool may_run(int32_t Gates::*gate) { return !watched_ || look().gates.*gate; }
-
-    // For stages that must leave no trace.
+    // Stages that must leave no trace work on this.
     State *scratch_copy() {
         State *copy = Executor::queues ? data() + 1 : &seen_copy_;
         executor_.copy(executor_.memory(), copy, executor_.memory(), data(), sizeof(State));
         return copy;
     }
 
-    const State &look_at_copy() {
+    const State &wait_and_read_copy() {
         if constexpr (Executor::queues)
-            executor_.fetch(&seen_copy_, data() + 1, sizeof(State));
+            executor_.wait_and_fetch(&seen_copy_, data() + 1, sizeof(State));
         return seen_copy_;
     }
 
@@ -70,7 +68,6 @@ class StateStore {
     State *data_ = nullptr;
     State seen_{};
     State seen_copy_{};
-    bool watched_ = false;
 };
 
 } // namespace nbor

@@ -1,6 +1,5 @@
-// When a list can be kept. Motion since it was made is split into the cell's deformation F, whole
-// cell rows (wrapping), and what is left of each particle's move, u. A pair that was r apart is now
-// at least (smallest singular value of F) * r - u[i] - u[j] apart.
+// Splits the motion between two times into the cell's deformation F, whole cell rows (wrapping),
+// and what is left of each particle's move, u.
 #pragma once
 
 #include "lib/geometry/lattice.hpp"
@@ -105,54 +104,5 @@ struct Motion {
         return largest_component(rows) < 0.5 ? Shift{} : move(before, now).wraps;
     }
 };
-
-// The largest moves of all particles.
-struct Moves {
-    double first = 0, second = 0; // u, plus the growth of the particle's share of the cutoff
-    double longest = 0;           // wraps included, or a change of radius
-    Fault fault;
-
-    NBOR_INLINE void add(double move) {
-        second = larger(second, smaller(first, move));
-        first = larger(first, move);
-    }
-    NBOR_INLINE void merge(const Moves &other) {
-        add(other.first);
-        add(other.second);
-        longest = larger(longest, other.longest);
-        fault.merge(other.fault);
-    }
-};
-
-// What a list was made for.
-struct Coverage {
-    double largest_cutoff;
-    double skin;
-    double magnitude; // as in Domain
-    Vec3 shift_bound;
-    bool one_radius_decides; // a pair's cutoff, so that another rank's may be far shorter
-};
-
-// In a subdomain the other particle of a pair may be on another rank, and have moved as far.
-// `lead`: how much nearer an excluded image is than the next, at least.
-NBOR_HD inline bool is_stale(const Coverage &coverage, const Motion &motion, const Moves &moves,
-                             bool subdomain, double lead) {
-    if (moves.longest == 0 && moves.first == 0 && !motion.deformed)
-        return false;
-    const double r = coverage.largest_cutoff + coverage.skin;
-    const double magnitude = coverage.magnitude + 2 * moves.longest;
-    if (!(magnitude <= max_magnitude_over_radius * r) ||
-        largest_component(coverage.shift_bound) > max_shift / 2)
-        return true;
-    const double rounding = 0x1p-47 * magnitude * (1 + motion.strain_bound()) + 0x1p-38 * r +
-                            2 * dot(coverage.shift_bound + Vec3{1, 1, 1}, motion.misfit);
-    const double approach = moves.first + (subdomain ? moves.first : moves.second);
-    if (2 * (approach + rounding) + 3 * motion.strain_bound() * r >= lead)
-        return true;
-    // Ranks split a pair's shrinkage, unless the other one may see too short an r to take its half.
-    const double other_half =
-        subdomain && coverage.one_radius_decides ? (1 - motion.stretch) * r : 0;
-    return !(motion.stretch * r - other_half - approach - rounding >= coverage.largest_cutoff);
-}
 
 } // namespace nbor

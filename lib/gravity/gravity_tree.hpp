@@ -25,9 +25,9 @@ class GravityTree {
         const Form form{input.total, input.index_base, request.leaf_size, request.group_size};
         const bool refit = std::exchange(form_, {}) == form && request.refit;
         reserve_particles(executor, form);
-        executor.template reduce<Bounds>(input.total, CheckMasses{input}, KeepMassBounds{state_});
+        executor.run(reduce<Bounds>(input.total, CheckMasses{input}, KeepMassBounds{state_}));
         Bounds bounds;
-        executor.fetch(&bounds, &state_->bounds, sizeof bounds);
+        executor.wait_and_fetch(&bounds, &state_->bounds, sizeof bounds);
         if (bounds.fault)
             raise(bounds.fault, input.index_base);
         const Box box = bounds.box.is_empty() ? Box{{}, {}} : bounds.box;
@@ -36,12 +36,12 @@ class GravityTree {
             grow(executor, input, box, request.leaf_size);
             cut_groups(executor);
         }
-        executor.each(input.total, GatherMasses{input, order_, particles_});
+        executor.run(each(input.total, GatherMasses{input, order_, particles_}));
         if (input.total > 0)
             grower_.queue_fits(executor, &state_->open,
                                SumNode{grower_.nodes(), walk_.properties, particles_, request.theta,
                                        input.index_base});
-        executor.each(walk_.groups, BoundGroup{walk_.group_starts, particles_, group_boxes_});
+        executor.run(each(walk_.groups, BoundGroup{walk_.group_starts, particles_, group_boxes_}));
         walk_.index_base = input.index_base;
         if (!request.skip_interactions)
             list_interactions(executor);
@@ -74,16 +74,16 @@ class GravityTree {
         const int32_t n = input.total;
         const double side = larger(largest_component(box.high - box.low), 1e-290);
         const KeySort sort = KeySort::in(sort_scratch_, executor, n, 3 * max_tree_levels);
-        executor.each(n, MakeCubeKey{input, box.low, most_cells_per_axis / side, sort});
+        executor.run(each(n, MakeCubeKey{input, box.low, most_cells_per_axis / side, sort}));
         const Sorted sorted = sort.queue(executor, &state_->open);
-        executor.each(n, StoreOrder{sorted, n, input.index_base, order_, cuts_.splits});
+        executor.run(each(n, StoreOrder{sorted, n, input.index_base, order_, cuts_.splits}));
         grower_.set_limits(&state_->generations, 1, max_tree_levels, true);
         for (const bool any_keys : {false, true}) {
             const int32_t capacity = TreeGrower::capacity_for(n, 1, leaf_size, any_keys);
             carve(topology_, [&](Carver &carver) { grower_.lay_out(carver, executor, capacity); });
-            executor.once(PlantOneRoot{grower_.nodes(), &state_->generations, n});
+            executor.run(once(PlantOneRoot{grower_.nodes(), &state_->generations, n}));
             grower_.queue_splits(executor, &state_->open, sorted.keys, leaf_size);
-            generations_ = grower_.look(executor);
+            generations_ = grower_.wait_for_generations(executor);
             if (!generations_.overflowed)
                 break;
         }
@@ -100,9 +100,9 @@ class GravityTree {
 
     template <class Executor>
     void cut_groups(Executor &executor) {
-        executor.each(cuts_.items(), cuts_);
+        executor.run(each(cuts_.items(), cuts_));
         executor.scan(cuts_.counts, cut_sums_, cuts_.items(), scan_scratch_);
-        executor.fetch(&walk_.groups, cut_sums_ + cuts_.items() - 1, sizeof walk_.groups);
+        executor.wait_and_fetch(&walk_.groups, cut_sums_ + cuts_.items() - 1, sizeof walk_.groups);
         carve(per_group_, [&](Carver &carver) {
             walk_.group_starts = cuts_.starts = carver.take<int32_t>(walk_.groups + 1);
             walk_.group_boxes = group_boxes_ = carver.take<Box>(walk_.groups);
@@ -110,7 +110,7 @@ class GravityTree {
                 *lists = {carver.take<int32_t>(walk_.groups + 1),
                           carver.take<int64_t>(walk_.groups + 1), nullptr};
         });
-        executor.each(cuts_.items(), cuts_);
+        executor.run(each(cuts_.items(), cuts_));
     }
 
     template <class Executor>
@@ -122,9 +122,9 @@ class GravityTree {
         counting.accepted.nodes = counting.opened.nodes = nullptr;
         counting.entries = &state_->interactions;
         counting.entry_limit = (pool_.room(most * entry_bytes) + lists_.bytes()) / entry_bytes;
-        executor.each(walk_.groups + 1, counting);
+        executor.run(each(walk_.groups + 1, counting));
         int64_t entries = 0;
-        executor.fetch(&entries, counting.entries, sizeof entries);
+        executor.wait_and_fetch(&entries, counting.entries, sizeof entries);
         if (entries > counting.entry_limit)
             fail(NBOR_LIMIT_EXCEEDED, "the groups would have at least ", entries,
                  " interactions, more than max_bytes holds (by default 80% of the available "
@@ -138,12 +138,12 @@ class GravityTree {
         for (const NodeLists *lists : {&walk_.accepted, &walk_.opened})
             executor.scan(lists->counts, lists->offsets, walk_.groups + 1, scan_scratch_);
         int64_t accepted = 0;
-        executor.fetch(&accepted, walk_.accepted.offsets + walk_.groups, sizeof accepted);
+        executor.wait_and_fetch(&accepted, walk_.accepted.offsets + walk_.groups, sizeof accepted);
         carve(lists_, [&](Carver &carver) {
             walk_.accepted.nodes = carver.take<int32_t>(accepted);
             walk_.opened.nodes = carver.take<int32_t>(entries - accepted);
         });
-        executor.each(walk_.groups, walk_);
+        executor.run(each(walk_.groups, walk_));
     }
 
     nbor_tree describe(int32_t particles, const Box &box, bool with_interactions) const {

@@ -4,7 +4,7 @@
 #include "lib/gravity/moments.hpp"
 #include "lib/index/curve.hpp"
 #include "lib/index/key_sort.hpp"
-#include "lib/ingest/copy_particles.hpp"
+#include "lib/rule/input_checks.hpp"
 
 namespace nbor {
 

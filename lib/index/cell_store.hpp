@@ -2,14 +2,13 @@
 #pragma once
 
 #include "lib/base/storage.hpp"
-#include "lib/driver/state.hpp"
 #include "lib/index/cell_index.hpp"
 #include "lib/index/key_sort.hpp"
 
 namespace nbor {
 
 struct Binning {
-    const int32_t *gate;
+    Gate gate;
     const Grid *grid;
     const Vec3 *positions;
     int32_t owned;
@@ -42,14 +41,11 @@ struct LocateSparse {
 };
 
 struct StoreSparse {
-    const int32_t *gate;
     CellIndex index;
     Sorted sorted;
     const Ticks *ticks;
 
     NBOR_INLINE void operator()(int64_t place) const {
-        if (!*gate)
-            return;
         const int32_t i = sorted.order[place];
         index.store(place, i, ticks[i]);
         index.keys.low[place] = sorted.keys.low[place];
@@ -67,6 +63,7 @@ class CellStore {
     // key_bits 0 makes room for a table of cell starts, whatever the grid.
     template <class Executor>
     void reserve(Executor &executor, int32_t particles, int32_t key_bits, bool with_wraps) {
+        assert(0 <= key_bits && key_bits <= 128 && "a cell's key has at most two words");
         const int64_t n = padded(particles);
         key_bits_ = key_bits;
         view_ = {};
@@ -100,9 +97,11 @@ class CellStore {
 
     template <class Executor>
     void fill_sparse(Executor &executor, const Binning &binning) {
-        executor.each(view_.count, LocateSparse{binning, sort_, ticks_.data()});
+        assert(key_bits_ > 0 && "the store was reserved for a table of cell starts");
+        executor.run(
+            each(view_.count, executor.own_form(LocateSparse{binning, sort_, ticks_.data()})));
         const Sorted sorted = sort_.queue(executor, binning.gate);
-        executor.each(view_.count, StoreSparse{binning.gate, view_, sorted, ticks_.data()});
+        executor.run(each(view_.count, StoreSparse{view_, sorted, ticks_.data()}, binning.gate));
     }
 
   private:

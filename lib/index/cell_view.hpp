@@ -119,32 +119,32 @@ class CellView {
                 *array = carver.take<int32_t>(n + 1);
             scratch = carver.take_scratch(executor.scan_bytes(n + 1));
         });
-        executor.once(StoreArrays{out, stored});
+        executor.run(once(StoreArrays{out, stored}));
         stage.binning = {&stored->open, &stored->grid, positions, shape.owned, index_.view()};
         index_.fill_sparse(executor, stage.binning);
-        executor.each(n + 1, FlagPlaces{stage});
+        executor.run(each(n + 1, FlagPlaces{stage}));
         executor.scan(out.opens_cell, out.cells_before, n + 1, scratch);
         executor.scan(out.is_owned, out.owned_before, n + 1, scratch);
 
         int32_t occupied = 0;
-        executor.fetch(&occupied, out.cells_before + n, sizeof occupied);
+        executor.wait_and_fetch(&occupied, out.cells_before + n, sizeof occupied);
         carve(per_cell_, [&](Carver &carver) {
             out.coordinates = carver.take<int64_t>(3 * int64_t{occupied});
             out.starts = carver.take<int32_t>(occupied + 1);
             out.neighbor_counts = carver.take<int32_t>(occupied + 1);
             out.neighbor_offsets = carver.take<int64_t>(occupied + 1);
         });
-        executor.each(n + 1, ListCells{stage});
-        executor.each(occupied, LinkCells{stage});
+        executor.run(each(n + 1, ListCells{stage}));
+        executor.run(each(occupied, LinkCells{stage}));
         executor.scan(out.neighbor_counts, out.neighbor_offsets, occupied + 1, scratch);
 
         int64_t links = 0;
-        executor.fetch(&links, out.neighbor_offsets + occupied, sizeof links);
+        executor.wait_and_fetch(&links, out.neighbor_offsets + occupied, sizeof links);
         carve(per_link_, [&](Carver &carver) {
             out.neighbor_cells = carver.take<int32_t>(links);
             out.neighbor_shifts = carver.take<Shift>(links);
         });
-        executor.each(occupied, LinkCells{stage});
+        executor.run(each(occupied, LinkCells{stage}));
         executor.wait();
         return describe(domain, shape, out, occupied);
     }

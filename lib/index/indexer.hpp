@@ -2,23 +2,11 @@
 #pragma once
 
 #include "lib/index/cell_store.hpp"
+#include "lib/index/search_index.hpp"
 #include "lib/index/tree_store.hpp"
+#include "lib/ingest/ingested.hpp"
 
 namespace nbor {
-
-// What a search reads.
-struct SearchIndex {
-    int32_t method;
-    CellIndex row_cells, cells; // the same, unless there are two point sets
-    TreeIndex tree;
-
-    const SortedParticles &rows() const {
-        return method == NBOR_TREE ? static_cast<const SortedParticles &>(tree.rows) : row_cells;
-    }
-    const SortedParticles &sources() const {
-        return method == NBOR_TREE ? static_cast<const SortedParticles &>(tree.sources) : cells;
-    }
-};
 
 // The counts that the storage follows.
 struct IndexShape {
@@ -33,6 +21,13 @@ struct IndexShape {
     int32_t root_bits() const { return roots > 1 ? highest_bit(roots - 1) + 1 : 0; }
 };
 
+// What the stages of the index read and write in the executor's memory.
+struct IndexLinks {
+    CallState *call;
+    const Plan *plan;
+    Generations *generations;
+};
+
 class Indexer {
   public:
     explicit Indexer(Pool &pool)
@@ -41,15 +36,15 @@ class Indexer {
     const Capacity &capacity() const { return capacity_; }
 
     // Sorts take whole bytes. Spare bits and digits let a queued build spread further.
-    void provide_for(const State &state, int32_t sources, bool always_sparse, bool spare) {
-        const Plan &plan = state.plan;
-        const int32_t bits = needed_key_bits(state, sources, always_sparse);
+    void provide_for(const Plan &plan, const Grid &grid, int32_t sources, bool always_sparse,
+                     bool spare) {
+        const int32_t bits = needed_key_bits(plan, grid, sources, always_sparse);
         const int32_t digits = plan.key_format.digits();
         capacity_ = {plan.method,
                      bits > 0 ? smaller(static_cast<int32_t>(round_up(bits + 2, 8)), 128) : 0,
                      spare && digits > 0 ? smaller(digits + 2, max_generations - 1) : digits,
                      plan.expected_entries};
-        cell_bits_ = state.frame.grid.key_bits();
+        cell_bits_ = grid.key_bits();
     }
 
     // After a tree that CheckTree refused. One that ran out of nodes says nothing of its keys.
@@ -62,10 +57,10 @@ class Indexer {
     bool needs_all_levels() const { return all_levels_; }
 
     // Whether what was provided is no worse than what this plan needs.
-    bool suits(const State &state, int32_t sources, bool always_sparse) const {
+    bool suits(const Plan &plan, const Grid &grid, int32_t sources, bool always_sparse) const {
         if (capacity_.method == NBOR_TREE)
-            return capacity_.digits <= state.plan.key_format.digits() + 6;
-        const int32_t needed = needed_key_bits(state, sources, always_sparse);
+            return capacity_.digits <= plan.key_format.digits() + 6;
+        const int32_t needed = needed_key_bits(plan, grid, sources, always_sparse);
         return needed == 0 ? capacity_.key_bits == 0 : capacity_.key_bits < needed + 24;
     }
 
@@ -78,7 +73,7 @@ class Indexer {
             // Later points may ask for shifts.
             cells_.reserve(executor, shape.sources, capacity_.key_bits,
                            shape.with_wraps || two_sets);
-            search.reserve(cells_, shape.sources);
+            search.reserve_dense_binning(cells_, shape.sources);
             if (two_sets)
                 row_cells_.reserve(executor, shape.points, cell_bits_, true);
             view_.cells = cells_.view();
@@ -98,26 +93,29 @@ class Indexer {
 
     const SearchIndex &view() const { return view_; }
 
-    // `open` has the gates that may be open. Unless `pinned`, a tree that lacks nodes is a fault.
+    // `open` has the gates that may be open. A tree that lacks nodes is a fault if the host can
+    // mend it.
     template <class Executor, class Search>
-    void queue(Executor &executor, Search &search, const Scene &scene, const Gates &open,
-               bool pinned) {
+    void queue(Executor &executor, Search &search, const Ingested &in, const IndexLinks &links,
+               const Gates &open, bool host_can_mend) {
+        assert(shape_.sources == in.sources.count && "the index was reserved for other particles");
+        view_.is_kept = !open.indexing;
         if (view_.method == NBOR_CELLS)
-            queue_cells(executor, search, scene, open);
+            queue_cells(executor, search, in, links.call, open);
         else
-            queue_tree(executor, scene, open, pinned);
+            queue_tree(executor, in, links, open, host_can_mend);
     }
 
-    void describe(const State &state, nbor_statistics &statistics) const {
-        statistics.method = state.plan.method;
-        statistics.group_size = smaller(state.plan.group_size, max_group_size);
-        if (state.plan.method == NBOR_TREE) {
+    void describe(const Plan &plan, const Grid &grid, const Generations &generations,
+                  nbor_statistics &statistics) const {
+        statistics.method = plan.method;
+        statistics.group_size = smaller(plan.group_size, max_group_size);
+        if (plan.method == NBOR_TREE) {
             statistics.leaf_size = shape_.leaf_size;
-            statistics.tree_levels = state.generations.count;
-            statistics.tree_nodes = state.generations.nodes();
+            statistics.tree_levels = generations.count;
+            statistics.tree_nodes = generations.nodes();
             return;
         }
-        const Grid &grid = state.frame.grid;
         statistics.sparse_cells = capacity_.key_bits > 0;
         for (int axis = 0; axis < 3; axis++) {
             statistics.grid[axis] = static_cast<int64_t>(grid.cells[axis]);
@@ -126,71 +124,58 @@ class Indexer {
     }
 
   private:
-    static int32_t needed_key_bits(const State &state, int32_t sources, bool always_sparse) {
-        const Grid &grid = state.frame.grid;
+    static int32_t needed_key_bits(const Plan &plan, const Grid &grid, int32_t sources,
+                                   bool always_sparse) {
         const bool dense = !always_sparse && is_dense(grid, sources);
-        return dense || state.plan.method == NBOR_TREE ? 0 : grid.key_bits();
+        return dense || plan.method == NBOR_TREE ? 0 : grid.key_bits();
     }
 
     template <class Executor, class Search>
-    void queue_cells(Executor &executor, Search &search, const Scene &scene, const Gates &open) {
-        State *state = scene.state;
-        const bool two_sets = scene.sources.two_sets;
-        const Binning binning{&state->gates.sorting,
-                              &state->frame.grid,
-                              scene.sources.positions,
-                              two_sets ? scene.sources.count : scene.input.owned,
-                              view_.cells,
-                              &state->fault};
+    void queue_cells(Executor &executor, Search &search, const Ingested &in, const CallState *call,
+                     const Gates &open) {
+        const Grid *grid = &in.frames.all->grid;
+        const Binning binning{&call->gates.sorting, grid,        in.sources.positions,
+                              in.owned_sources(),   view_.cells, &call->fault};
         if (open.sorting && capacity_.key_bits > 0)
             cells_.fill_sparse(executor, binning);
         else if (open.sorting)
-            search.index(cells_, binning);
+            search.bin_densely(cells_, binning);
         // A table of starts would cost a few points as much as many.
-        if (two_sets)
-            row_cells_.fill_sparse(executor,
-                                   {&state->gates.building, binning.grid, scene.snapshot.positions,
-                                    scene.input.total, view_.row_cells});
+        if (in.rule.two_sets)
+            row_cells_.fill_sparse(executor, {&call->gates.building, grid, in.snapshot.positions,
+                                              in.input.total, view_.row_cells});
     }
 
     template <class Executor>
-    void queue_tree(Executor &executor, const Scene &scene, const Gates &open, bool pinned) {
-        State *state = scene.state;
-        const Gates *gates = &state->gates;
-        const Input &input = scene.input;
-        const bool two_sets = scene.sources.two_sets;
+    void queue_tree(Executor &executor, const Ingested &in, const IndexLinks &links,
+                    const Gates &open, bool host_can_mend) {
+        const Gates *gates = &links.call->gates;
         const int32_t digits = capacity_.digits;
-        const CurveJob job{&gates->indexing,
-                           &gates->sorting,
-                           &state->plan,
-                           scene.frames,
-                           scene.rule,
-                           scene.sources,
-                           two_sets ? scene.sources.count : input.owned,
-                           false,
-                           curve_.view()};
+        const CurveJob job{&gates->indexing, &gates->sorting,    links.plan, in.frames.all, in.rule,
+                           in.sources,       in.owned_sources(), false,      curve_.view()};
         TreeGrower &grower = nodes_.grower();
-        grower.set_limits(&state->generations, shape_.roots, digits, !Executor::queues);
+        grower.set_limits(links.generations, shape_.roots, digits, !Executor::queues);
         if (open.indexing) {
             const Keys keys = curve_.fill(executor, job, open.sorting != 0);
             if (open.sorting) {
-                executor.each(shape_.roots,
-                              PlantRoot{job, grower.nodes(), &state->generations, shape_.roots});
-                grower.queue_splits(executor, &gates->sorting, keys, shape_.leaf_size);
+                executor.run(each(shape_.roots,
+                                  PlantRoot{job, grower.nodes(), links.generations, shape_.roots},
+                                  job.sorting));
+                grower.queue_splits(executor, job.sorting, keys, shape_.leaf_size);
             }
-            grower.queue_fits(
-                executor, &gates->indexing,
-                FitNode{nodes_.view(), curve_.view(), scene.sources.positions, shape_.leaf_size,
-                        scene.rule.nearest > 0 && !all_levels_ ? &state->generations.too_shallow
-                                                               : nullptr});
-            if (!pinned && digits > 0)
-                executor.once(CheckTree{state, all_nodes_});
+            const bool may_be_shallow = in.rule.nearest > 0 && !all_levels_;
+            grower.queue_fits(executor, job.storing,
+                              FitNode{nodes_.view(), curve_.view(), in.sources.positions,
+                                      shape_.leaf_size,
+                                      may_be_shallow ? &links.generations->too_shallow : nullptr});
+            if (host_can_mend && digits > 0)
+                executor.run(
+                    once(CheckTree{links.call, links.generations, all_nodes_}, job.sorting));
         }
-        if (two_sets)
+        if (in.rule.two_sets)
             row_curve_.fill(executor,
-                            {&gates->building, &gates->building, &state->plan, scene.frames,
-                             scene.rule, scene.own_particles(), input.total, true,
-                             row_curve_.view()},
+                            {&gates->building, &gates->building, links.plan, in.frames.all, in.rule,
+                             in.own(), in.input.total, true, row_curve_.view()},
                             true);
     }
 

@@ -13,15 +13,12 @@ struct Sorted {
 };
 
 struct GatherWords {
-    const int32_t *gate;
     const uint64_t *by_particle;
     const int32_t *order;
     uint64_t *words;
     int32_t *particles;
 
     NBOR_INLINE void operator()(int64_t k) const {
-        if (!*gate)
-            return;
         particles[k] = order[k];
         words[k] = by_particle[order[k]];
     }
@@ -65,16 +62,16 @@ struct KeySort {
     // The sorts run even while the gate is closed. So every key must be set even then, and they
     // write only to these arrays.
     template <class Executor>
-    Sorted queue(Executor &executor, const int32_t *gate) const {
+    Sorted queue(Executor &executor, Gate gate) const {
         if (bits == 0)
             return {particles, {words, nullptr}};
         executor.sort_pairs(words, particles, sorted_words, order, count, smaller(bits, 64),
                             scratch);
         if (bits <= 64)
             return {order, {sorted_words, nullptr}};
-        executor.each(count, GatherWords{gate, wide.high, order, words, particles});
+        executor.run(each(count, GatherWords{wide.high, order, words, particles}, gate));
         executor.sort_pairs(words, particles, sorted_words, order, count, bits - 64, scratch);
-        executor.each(count, GatherWords{gate, wide.low, order, words, particles});
+        executor.run(each(count, GatherWords{wide.low, order, words, particles}, gate));
         return {order, {words, sorted_words}};
     }
 };

@@ -44,7 +44,7 @@ struct Topology {
 struct Splitting {
     static constexpr int weight = 16;
 
-    const int32_t *gate;
+    Gate gate;
     Generations *generations;
     Topology nodes;
     Keys keys;
@@ -88,7 +88,7 @@ struct CountChildren : Splitting {
 // The item after the last node closes the new generation.
 struct AddChildren : Splitting {
     NBOR_HD void operator()(int64_t k) const {
-        if (!*gate || sums[items] == 0)
+        if (sums[items] == 0)
             return;
         const int32_t next = generations->starts[generation + 1];
         const bool fits = sums[items] <= capacity - next;
@@ -114,18 +114,17 @@ template <class Fit>
 struct FitGeneration {
     static constexpr int weight = 16;
 
-    const int32_t *gate;
     const Generations *generations;
     int32_t generation;
     Fit fit;
 
     NBOR_INLINE void operator()(int64_t k) const {
-        if (*gate && k < generations->size(generation))
+        if (k < generations->size(generation))
             fit(generations->starts[generation] + static_cast<int32_t>(k));
     }
 };
 
-// Queues the loops over a tree's generations. With `looks` the host waits to learn their sizes;
+// Queues the loops over a tree's generations. With `waits` the host waits to learn their sizes;
 // without, it launches enough for any.
 class TreeGrower {
   public:
@@ -148,46 +147,46 @@ class TreeGrower {
         scan_scratch_ = carver.take_scratch(executor.scan_bytes(capacity + 1));
     }
 
-    void set_limits(Generations *generations, int32_t roots, int32_t digits, bool looks) {
+    void set_limits(Generations *generations, int32_t roots, int32_t digits, bool waits) {
         splitting_.generations = generations;
         roots_ = roots;
         digits_ = digits;
-        looks_ = looks;
+        waits_ = waits;
     }
 
     const Topology &nodes() const { return splitting_.nodes; }
 
     // The roots are planted.
     template <class Executor>
-    void queue_splits(Executor &executor, const int32_t *gate, const Keys &keys,
-                      int32_t leaf_size) {
+    void queue_splits(Executor &executor, Gate gate, const Keys &keys, int32_t leaf_size) {
         Splitting job = splitting_;
         job.gate = gate;
         job.keys = keys;
         job.leaf_size = leaf_size;
         for (; job.generation < digits_; job.generation++) {
-            job.items = looks_ ? look(executor).size(job.generation) : most_in(job.generation);
+            job.items = waits_ ? wait_for_generations(executor).size(job.generation)
+                               : most_in(job.generation);
             if (job.items == 0)
                 return;
-            executor.each(job.items + 1, CountChildren{job});
+            executor.run(each(job.items + 1, CountChildren{job}));
             executor.scan(job.counts, job.sums, job.items + 1, scan_scratch_);
-            executor.each(job.items + 1, AddChildren{job});
+            executor.run(each(job.items + 1, AddChildren{job}, gate));
         }
     }
 
     // Children before their parents.
     template <class Executor, class Fit>
-    void queue_fits(Executor &executor, const int32_t *gate, const Fit &fit) const {
-        const Generations seen = looks_ ? look(executor) : Generations{};
-        for (int32_t generation = looks_ ? seen.count - 1 : digits_; generation >= 0; generation--)
-            executor.each(looks_ ? seen.size(generation) : most_in(generation),
-                          FitGeneration<Fit>{gate, splitting_.generations, generation, fit});
+    void queue_fits(Executor &executor, Gate gate, const Fit &fit) const {
+        const Generations seen = waits_ ? wait_for_generations(executor) : Generations{};
+        for (int32_t generation = waits_ ? seen.count - 1 : digits_; generation >= 0; generation--)
+            executor.run(each(waits_ ? seen.size(generation) : most_in(generation),
+                              FitGeneration<Fit>{splitting_.generations, generation, fit}, gate));
     }
 
     template <class Executor>
-    Generations look(Executor &executor) const {
+    Generations wait_for_generations(Executor &executor) const {
         Generations seen;
-        executor.fetch(&seen, splitting_.generations, sizeof seen);
+        executor.wait_and_fetch(&seen, splitting_.generations, sizeof seen);
         return seen;
     }
 
@@ -201,7 +200,7 @@ class TreeGrower {
     ScratchSpan scan_scratch_;
     int32_t roots_ = 0;
     int32_t digits_ = 0;
-    bool looks_ = false;
+    bool waits_ = false;
 };
 
 } // namespace nbor

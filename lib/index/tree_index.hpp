@@ -5,7 +5,7 @@
 #include "lib/index/curve.hpp"
 #include "lib/index/sorted_particles.hpp"
 #include "lib/index/topology.hpp"
-#include "lib/rule/pair_rule.hpp"
+#include "lib/rule/cutoff.hpp"
 
 namespace nbor {
 
@@ -58,7 +58,7 @@ struct CurveParticles : SortedParticles {
     // The places' points: an array for each part on the host, and records on a GPU.
     PerAxis<float *> high{}, low{};
     CurveRecord *records = nullptr;
-    float *extents = nullptr; // as Rule::extent, and not negative; null under a uniform cutoff
+    float *extents = nullptr; // as Cutoff::extent, and not negative; null under a uniform cutoff
     Exact *exact = nullptr;   // only for nearest neighbors
     Splits splits{};
 
@@ -115,10 +115,10 @@ struct Reach {
     float margin;
 
     // `size`: the sum of the half sides of the group's box.
-    NBOR_INLINE static Reach of_group(const Rule &rule, const Grid &grid, float extent,
+    NBOR_INLINE static Reach of_group(const Cutoff &rule, const Grid &grid, float extent,
                                       double size) {
-        return {rule.kind == CutoffKind::uniform ? static_cast<float>(grid.radius) : extent,
-                rule.averages() ? 1.0F : 0.0F, rule.kind == CutoffKind::max ? 1.0F : 0.0F,
+        return {rule.is_uniform() ? static_cast<float>(grid.radius) : extent,
+                rule.averages() ? 1.0F : 0.0F, rule.takes_larger_radius() ? 1.0F : 0.0F,
                 static_cast<float>(2 * grid.slack + 0x1p-20 * size)};
     }
 
@@ -139,7 +139,7 @@ struct TreeGroup {
     Reach reach;
 
     // From the members' lowest and highest offsets from the first, and their largest extent.
-    NBOR_INLINE void set_box(Vec3 first, Offset low, Offset high, float extent, const Rule &rule,
+    NBOR_INLINE void set_box(Vec3 first, Offset low, Offset high, float extent, const Cutoff &rule,
                              const Grid &grid) {
         centre = first + 0.5 * (SplitPoint::widened(low) + SplitPoint::widened(high));
         half = 0.5 * (SplitPoint::widened(high) - SplitPoint::widened(low));

@@ -1,9 +1,11 @@
 // The stages that fill a TreeIndex, and its storage.
 #pragma once
 
-#include "lib/driver/state.hpp"
+#include "lib/base/call_state.hpp"
 #include "lib/index/key_sort.hpp"
 #include "lib/index/tree_index.hpp"
+#include "lib/ingest/frame.hpp"
+#include "lib/plan/plan.hpp"
 
 namespace nbor {
 
@@ -14,12 +16,12 @@ struct alignas(32) CurvePoint {
     int32_t root;
 };
 
-// One set of particles, on its way into curve.
+// One set of particles, on its way into the order of the curve.
 struct CurveJob {
-    const int32_t *storing, *sorting; // gates
+    Gate storing, sorting;
     const Plan *plan;
     const Frame *frames;
-    Rule rule;
+    Cutoff rule;
     PointSet particles;
     int32_t first_ghost;
     bool are_rows; // of a second point set
@@ -27,9 +29,7 @@ struct CurveJob {
     CurvePoint *points = nullptr; // per particle
     KeySort sort{};
 
-    NBOR_INLINE const Frame &frame_of(int32_t i) const {
-        return frames[particles.systems ? particles.systems[i] : 0];
-    }
+    NBOR_INLINE const Frame &frame_of(int32_t i) const { return frames[particles.system_of(i)]; }
     NBOR_INLINE int32_t root_of(int32_t i) const {
         return particles.systems ? particles.systems[i] : i >= first_ghost ? 1 : 0;
     }
@@ -100,8 +100,6 @@ struct StoreOnCurve : CurveJob {
     Sorted sorted;
 
     NBOR_INLINE void operator()(int64_t place) const {
-        if (!*storing)
-            return;
         const int32_t i = *sorting ? sorted.order[place] : curve.order[place];
         const CurvePoint own = points[i];
         curve.store(place, {own.point, own.extent, i});
@@ -125,8 +123,6 @@ struct PlantRoot {
     int32_t roots;
 
     NBOR_INLINE void operator()(int64_t root) const {
-        if (!*job.sorting)
-            return;
         const ParticleRange range = job.range_of(static_cast<int32_t>(root));
         nodes.set_leaf(root, range.begin, range.end);
         if (root == 0)
@@ -177,13 +173,13 @@ struct FitNode {
 
 // A tree that ran out of nodes or levels is still right, but could be slow.
 struct CheckTree {
-    State *state;
-    bool has_all_nodes; // that there can be room for
+    CallState *call;
+    const Generations *grown;
+    bool has_all_nodes; // There is room for as many as any keys can make.
 
     NBOR_HD void operator()() const {
-        const Generations &grown = state->generations;
-        if (state->gates.sorting && ((grown.overflowed && !has_all_nodes) || grown.too_shallow))
-            state->passes({FaultKind::tree_overflow});
+        if ((grown->overflowed && !has_all_nodes) || grown->too_shallow)
+            call->passes({FaultKind::tree_overflow});
     }
 };
 
@@ -219,9 +215,9 @@ class CurveStore {
     Keys fill(Executor &executor, CurveJob job, bool may_sort) {
         job.points = points_;
         job.sort = sort_;
-        executor.each(view_.count, LocateOnCurve{job});
+        executor.run(each(view_.count, executor.own_form(LocateOnCurve{job})));
         const Sorted sorted = may_sort ? sort_.queue(executor, job.sorting) : Sorted{};
-        executor.each(view_.count, StoreOnCurve{job, sorted});
+        executor.run(each(view_.count, StoreOnCurve{job, sorted}, job.storing));
         return sorted.keys;
     }
 

@@ -1,97 +1,46 @@
-// The first stages of a build: check and copy the input, and find its bounds.
+// Checks and copies the particles, and finds their bounds.
 #pragma once
 
-#include "lib/driver/state.hpp"
+#include "lib/base/call_state.hpp"
+#include "lib/base/loops.hpp"
+#include "lib/ingest/ingested.hpp"
 
 namespace nbor {
 
-NBOR_INLINE Fault check_position(int32_t i, Vec3 position) {
-    if (is_finite(position))
-        return {};
-    return {FaultKind::position_not_finite, i,
-            !is_finite(position.x)   ? position.x
-            : !is_finite(position.y) ? position.y
-                                     : position.z};
-}
-
-NBOR_INLINE Fault check_radius(const Rule &rule, int32_t i, double radius) {
-    if (!is_finite(radius))
-        return {FaultKind::radius_not_finite, i, radius};
-    if (radius < 0 && rule.kind != CutoffKind::sum)
-        return {FaultKind::radius_negative, i, radius};
-    return {};
-}
-
-NBOR_INLINE Fault check_type(const Rule &rule, const Input &input, int32_t i) {
-    if (input.type(i) >= 0 && input.type(i) < rule.type_count)
-        return {};
-    return {FaultKind::type_out_of_range, i, static_cast<double>(input.types.integer(i))};
-}
-
-NBOR_HD inline Fault check_exclusions(const Input &input, int32_t i) {
-    const Exclusions &all = input.exclusions;
-    if (all.offsets && (all.offsets[i] < 0 || all.offsets[i] > all.offsets[i + 1] ||
-                        all.offsets[i + 1] > all.offsets[input.owned]))
-        return {FaultKind::exclusion_range, i, static_cast<double>(all.offsets[i + 1])};
-    const Excluded row = all.of(i);
-    if (row.level_2_begin < 0 || row.level_2_begin > row.level_3_begin ||
-        row.level_3_begin > row.count || (row.count > 0 && !all.rows) ||
-        (!all.offsets && row.count * all.rows.bytes > all.rows.stride))
-        return {FaultKind::exclusion_range, i, static_cast<double>(row.count)};
-    for (int64_t k = 0; row.levels && k < row.count; k++)
-        if (row.levels[k] < 1 || row.levels[k] > 3)
-            return {FaultKind::exclusion_level, i, static_cast<double>(row.levels[k])};
-    return {};
-}
-
-struct Bounds {
-    Box box;
-    RadiusRange radii;
-    Fault fault;
-
-    NBOR_INLINE void merge(const Bounds &other) {
-        box.merge(other.box);
-        radii.merge(other.radii);
-        fault.merge(other.fault);
-    }
-};
-
-struct Ingest {
-    Scene scene;
+struct CopyParticle {
+    Cutoff rule;
+    Input input;
+    Snapshot snapshot;
 
     NBOR_INLINE void operator()(int64_t item, Bounds &bounds) const {
-        if (!scene.state->gates.building)
-            return;
         const auto i = static_cast<int32_t>(item);
         add_position(i, bounds);
         add_attributes(i, bounds);
     }
 
     NBOR_INLINE void add_position(int32_t i, Bounds &bounds) const {
-        const Vec3 position = scene.input.position(i);
-        scene.snapshot.positions[i] = position;
+        const Vec3 position = input.position(i);
+        snapshot.positions[i] = position;
         bounds.fault.merge(check_position(i, position));
         bounds.box.add(position);
     }
 
     NBOR_INLINE bool has_attributes() const {
-        return scene.input.radii || scene.input.types || scene.input.exclusions ||
-               scene.snapshot.wraps;
+        return input.radii || input.types || input.exclusions || snapshot.wraps;
     }
 
     NBOR_INLINE void add_attributes(int32_t i, Bounds &bounds) const {
-        const Input &input = scene.input;
-        if (scene.snapshot.wraps)
-            scene.snapshot.wraps[i] = {};
+        if (snapshot.wraps)
+            snapshot.wraps[i] = {};
         if (input.radii) {
             const double radius = input.radii.real(i);
-            scene.snapshot.radii[i] = radius;
-            bounds.fault.merge(check_radius(scene.rule, i, radius));
+            snapshot.radii[i] = radius;
+            bounds.fault.merge(check_radius(rule, i, radius));
             bounds.radii.merge({radius, radius});
         }
         if (input.types) {
-            const Fault fault = check_type(scene.rule, input, i);
-            const double radius = fault ? 0 : scene.rule.own_radius(input, i);
+            const Fault fault = check_type(rule, input, i);
+            const double radius = fault ? 0 : rule.own_radius(input, i);
             bounds.fault.merge(fault);
             bounds.radii.merge({radius, radius});
         }
@@ -100,29 +49,34 @@ struct Ingest {
     }
 };
 
-NBOR_INLINE void keep_box(const Scene &scene, const Box &box, Frame &frame) {
-    frame.box = box;
-    if (!scene.sources.two_sets)
-        frame.source_box = box;
-}
-
 struct KeepBounds {
-    Scene scene;
+    CallState *call;
+    IngestState *state;
+    bool is_batch, two_sets, ignores_source_radii;
 
     NBOR_HD void operator()(const Bounds &bounds) const {
-        State &state = *scene.state;
-        if (!state.gates.building || !state.passes(bounds.fault))
+        if (!call->passes(bounds.fault))
             return;
-        if (scene.input.systems == 0)
-            keep_box(scene, bounds.box, state.frame);
+        if (!is_batch)
+            state->frame.set_box(bounds.box, two_sets);
         RadiusRange radii = bounds.radii;
-        if (!scene.sources.two_sets)
-            state.source_radii = radii;
-        if (scene.rule.kind != CutoffKind::own)
-            radii.merge(state.source_radii);
-        state.radii = radii.or_one();
+        if (!two_sets)
+            state->source_radii = radii;
+        if (!ignores_source_radii)
+            radii.merge(state->source_radii);
+        state->radii = radii.or_one();
     }
 };
+
+template <class Executor>
+auto copy_particles(const Executor &executor, const Ingested &in, CallState *call,
+                    IngestState *state) {
+    return reduce<Bounds>(in.input.total,
+                          executor.own_form(CopyParticle{in.rule, in.input, in.snapshot}),
+                          KeepBounds{call, state, in.input.is_batch(), in.rule.two_sets,
+                                     in.rule.ignores_source_radii()},
+                          &call->gates.building);
+}
 
 // Finds the boxes of a batch's systems, and each particle's system. One team takes the first run of
 // each system. Others take the rest of a large system, one for each run of the whole batch.
@@ -130,18 +84,17 @@ struct BoundSystems {
     static constexpr int weight = 64;
     static constexpr int32_t run = 512;
 
-    Scene scene;
-
-    int64_t items() const { return scene.input.systems + divide_up(scene.input.total, run); }
+    const Vec3 *positions;
+    Frames frames;
+    int32_t systems;
+    bool two_sets;
 
     template <class Team>
     NBOR_HD void operator()(int64_t item, const Team &team) const {
-        if (!scene.state->gates.building)
-            return;
-        const bool is_first_run = item < scene.input.systems;
-        const int64_t start = (item - scene.input.systems) * run;
+        const bool is_first_run = item < systems;
+        const int64_t start = (item - systems) * run;
         const auto system = static_cast<int32_t>(is_first_run ? item : system_holding(start));
-        Frame &frame = scene.frames[system];
+        Frame &frame = frames.all[system];
         const ParticleRange all = frame.particles;
         const int64_t rest = int64_t{all.begin} + run;
         const int64_t begin = is_first_run ? all.begin : larger(start, rest);
@@ -151,24 +104,24 @@ struct BoundSystems {
 
         Box box;
         for (int64_t i = begin + team.lane; i < end; i += Team::size) {
-            box.add(scene.snapshot.positions[i]);
-            scene.systems[i] = system;
+            box.add(positions[i]);
+            frames.systems[i] = system;
         }
         box = team.merged(box);
         if (team.lane != 0)
             return;
         if (all.count() <= run)
-            return keep_box(scene, box, frame);
+            return frame.set_box(box, two_sets);
         widen(frame.box, box);
-        if (!scene.sources.two_sets)
+        if (!two_sets)
             widen(frame.source_box, box);
     }
 
   private:
     NBOR_HD int64_t system_holding(int64_t particle) const {
         int64_t system = 0;
-        for (int64_t left = scene.input.systems; left > 0; left /= 2)
-            if (scene.frames[system + left / 2].particles.end <= particle)
+        for (int64_t left = systems; left > 0; left /= 2)
+            if (frames.all[system + left / 2].particles.end <= particle)
                 system += left - left / 2;
         return system;
     }
@@ -181,5 +134,14 @@ struct BoundSystems {
         }
     }
 };
+
+inline RowLoop<BoundSystems> bound_systems(const Ingested &in, const CallState *call) {
+    const int32_t systems = in.input.systems;
+    return only_if(
+        in.input.is_batch(),
+        each_row(systems + divide_up(in.input.total, BoundSystems::run),
+                 BoundSystems{in.snapshot.positions, in.frames, systems, in.rule.two_sets},
+                 &call->gates.building));
+}
 
 } // namespace nbor

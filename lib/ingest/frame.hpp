@@ -2,7 +2,6 @@
 #pragma once
 
 #include "lib/geometry/domain.hpp"
-#include "lib/geometry/motion.hpp"
 #include "lib/rule/pair_rule.hpp"
 
 namespace nbor {
@@ -11,13 +10,6 @@ struct ParticleRange {
     int32_t begin, end;
 
     NBOR_INLINE int32_t count() const { return end - begin; }
-};
-
-// Of the outer list, or the trimmed one.
-struct Tracking {
-    Mat3 cell; // when it was made
-    Coverage coverage;
-    Motion motion; // since then
 };
 
 // What the grid was made for. Later searches of a second point set keep it while it serves.
@@ -37,8 +29,28 @@ struct Frame {
     Domain domain;
     Grid grid;
     IndexedFor indexed;
-    Tracking outer, inner;
+
+    // A second set of points leaves the box of the sources as it is.
+    NBOR_INLINE void set_box(const Box &found, bool two_sets) {
+        box = found;
+        if (!two_sets)
+            source_box = found;
+    }
 };
+
+// Finds the frame of a particle's system.
+struct Frames {
+    Frame *all;
+    int32_t *systems; // Each particle of a batch has one.
+
+    NBOR_INLINE int32_t system_of(int64_t i) const { return systems ? systems[i] : 0; }
+    NBOR_INLINE Frame &of(int64_t i) const { return all[system_of(i)]; }
+};
+
+NBOR_INLINE Fault in_system(const Shape &shape, int64_t system, Fault fault) {
+    fault.system = shape.is_batch() ? static_cast<int32_t>(system) : -1;
+    return fault;
+}
 
 // Fills frame.domain for the particles in `box`, and returns what limit they pass.
 NBOR_HD inline Fault measure_frame(const Rule &rule, Box box, double largest_radius, bool lasting,
@@ -51,9 +63,7 @@ NBOR_HD inline Fault measure_frame(const Rule &rule, Box box, double largest_rad
                         : rule.largest_cutoff(largest_radius) + rule.skin;
     if (!(domain.radius >= min_radius && domain.radius <= max_radius))
         return {FaultKind::radius_out_of_range, 0, domain.radius};
-    // Negative radii cancel part of the cutoff, and leave its rounding behind.
-    const double cancelled = rule.kind == CutoffKind::sum ? larger(-largest_radius, 0.0) : 0;
-    return measure_domain(box, frame.cell, cancelled, lasting, domain);
+    return measure_domain(box, frame.cell, rule.cancelled_length(largest_radius), lasting, domain);
 }
 
 } // namespace nbor

@@ -1,9 +1,9 @@
 // The frames of a batch, and which system each particle is in. One system has its frame in the
-// State.
+// IngestState.
 #pragma once
 
 #include "lib/base/storage.hpp"
-#include "lib/driver/state.hpp"
+#include "lib/ingest/ingested.hpp"
 
 namespace nbor {
 
@@ -18,11 +18,9 @@ class FrameStore {
         systems_.reserve(input.total);
     }
 
-    Frame *frames(const Input &input, State *state) const {
-        return input.systems > 0 ? frames_.data() : &state->frame;
-    }
-    int32_t *systems(const Input &input) const {
-        return input.systems > 0 ? systems_.data() : nullptr;
+    Frames view(const Input &input, IngestState *state) const {
+        return input.is_batch() ? Frames{frames_.data(), systems_.data()}
+                                : Frames{&state->frame, nullptr};
     }
 
   private:

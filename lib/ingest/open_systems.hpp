@@ -1,7 +1,7 @@
-// The first and last stages of every call.
+// The first stage of every call: it reads each system's range of particles and its cell.
 #pragma once
 
-#include "lib/ingest/copy_particles.hpp"
+#include "lib/ingest/ingested.hpp"
 
 namespace nbor {
 
@@ -23,7 +23,7 @@ struct SystemInput {
     Shift axes;
     Mat3 cell;
 
-    NBOR_HD Fault read_range(const Input &input, int64_t system) {
+    NBOR_HD Fault read_range(const SystemCells &input, int64_t system) {
         const int64_t begin = input.systems > 0 ? input.system_offsets[system] : 0;
         const int64_t end = input.systems > 0 ? input.system_offsets[system + 1] : input.total;
         if (begin < 0 || (system == 0 && begin != 0))
@@ -35,7 +35,7 @@ struct SystemInput {
         return {};
     }
 
-    NBOR_HD Fault read(const Input &input, int64_t system) {
+    NBOR_HD Fault read(const SystemCells &input, int64_t system) {
         if (const Fault fault = read_range(input, system))
             return fault;
         axes = input.axes_of(system);
@@ -58,46 +58,39 @@ struct SystemInput {
 struct OpenSystem {
     static constexpr int weight = 64;
 
-    Scene scene;
-    bool force;   // build, without a check
-    bool follows; // the frames are those of an earlier call
-    bool trims;
+    SystemCells input;
+    Frame *frames;
+    const Fault *last_fault; // After a fault, the frames may be incomplete.
+    bool follows;            // The frames are those of an earlier call with the same settings.
+    bool two_sets;
+    bool finds_nearest;
 
     NBOR_HD void operator()(int64_t system, SystemChanges &changes) const {
-        Frame &frame = scene.frames[system];
-        // A second set of points lives in the cell of the first.
-        const bool two_sets = scene.sources.two_sets;
+        Frame &frame = frames[system];
         SystemInput given{};
-        Fault fault =
-            two_sets ? given.read_range(scene.input, system) : given.read(scene.input, system);
+        // A second set of points lives in the cell of the first.
+        Fault fault = two_sets ? given.read_range(input, system) : given.read(input, system);
         frame.particles = given.range;
-        if (scene.input.systems > 0)
-            keep_box(scene, {}, frame); // BoundSystems widens it
+        if (input.is_batch())
+            frame.set_box({}, two_sets); // BoundSystems widens it.
         if (!fault && !two_sets)
             fault = take(given, frame, changes);
         // The nearest may be many short rows away, across the gap along a long one. The option may
         // have been set since the first set was taken.
-        if (!fault && scene.rule.nearest > 0)
+        if (!fault && finds_nearest)
             order_by_length(frame.domain.lattice);
-        changes.fault.merge(scene.in_system(system, fault));
+        changes.fault.merge(in_system(input, system, fault));
     }
 
     NBOR_HD Fault take(const SystemInput &given, Frame &frame, SystemChanges &changes) const {
         const bool regrouped = !follows || given.regroups(frame);
-        const bool build = force || scene.state->fault || regrouped;
-        const bool new_cell = build || !(given.cell == frame.cell);
+        const bool new_cell = regrouped || *last_fault || !(given.cell == frame.cell);
         changes.regrouped |= regrouped;
         changes.new_cell |= new_cell;
         frame.sources = given.range;
         frame.axes = given.axes;
         frame.cell = given.cell;
-        if (const Fault fault = new_cell ? reduce_lattices(frame) : Fault{})
-            return fault;
-        if (!build)
-            frame.outer.motion = Motion::between(frame.outer.cell, given.cell, given.axes);
-        if (!build && trims)
-            frame.inner.motion = Motion::between(frame.inner.cell, given.cell, given.axes);
-        return {};
+        return new_cell ? reduce_lattices(frame) : Fault{};
     }
 
     NBOR_HD Fault reduce_lattices(Frame &frame) const {
@@ -106,96 +99,36 @@ struct OpenSystem {
                              axes.c == NBOR_PERIODIC};
         if (const Fault fault = reduce_lattice(frame.cell, axes, frame.repeats))
             return fault;
-        if (scene.input.has_axis(NBOR_THROUGH_GHOSTS))
+        if (input.has_axis(NBOR_THROUGH_GHOSTS))
             return reduce_lattice(frame.cell, periodic, frame.domain.lattice);
         frame.domain.lattice = frame.repeats;
         return {};
     }
 };
 
-// OpenSystem for nbor_check. Of the frame it writes only the motion, which no later call reads
-// before it has set it anew.
+// Finds the changes and faults that OpenSystem would, for nbor_check, which must leave no trace.
 struct PeekAtSystem {
     static constexpr int weight = 64;
 
-    Scene scene;
+    SystemCells input;
+    const Frame *frames;
+    const Fault *last_fault;
 
     NBOR_HD void operator()(int64_t system, SystemChanges &changes) const {
-        changes.fault.merge(scene.in_system(system, peek(system, changes)));
+        changes.fault.merge(in_system(input, system, peek(system, changes)));
     }
 
     NBOR_HD Fault peek(int64_t system, SystemChanges &changes) const {
-        Frame &frame = scene.frames[system];
+        const Frame &frame = frames[system];
         SystemInput given{};
-        if (const Fault fault = given.read(scene.input, system))
+        if (const Fault fault = given.read(input, system))
             return fault;
         const bool regrouped = given.regroups(frame);
         changes.regrouped |= regrouped;
-        const bool build = scene.state->fault || regrouped;
+        if (!regrouped && !*last_fault && given.cell == frame.cell)
+            return {};
         Lattice unused;
-        if (build || !(given.cell == frame.cell))
-            if (const Fault fault = reduce_lattice(given.cell, given.axes, unused))
-                return fault;
-        if (!build)
-            frame.outer.motion = Motion::between(frame.outer.cell, given.cell, given.axes);
-        return {};
-    }
-};
-
-struct BeginCall {
-    State *state;
-    bool force;
-    bool recover; // from an earlier fault; nbor_enqueue does not
-    bool trims;
-
-    NBOR_HD void operator()(const SystemChanges &changes) const {
-        const bool build = force || state->fault || changes.regrouped;
-        if (recover) {
-            state->status = NBOR_OK;
-            state->fault = {};
-            state->reported = {};
-        }
-        state->close_gates();
-        state->rebuilt = 0;
-        state->counters = {};
-        if (changes.regrouped)
-            state->has_index = 0;
-        if (!state->passes(changes.fault))
-            return;
-        state->gates.tabulating = build || changes.new_cell;
-        state->gates.building = build;
-        state->gates.checking = !build;
-        state->gates.trimming = build && trims;
-    }
-};
-
-struct EndCall {
-    State *state;
-
-    NBOR_HD void operator()() const {
-        if (!state->passes())
-            return;
-        const Gates &gates = state->gates;
-        const int32_t refitted = gates.indexing - gates.sorting;
-        state->rebuilt = gates.building;
-        state->builds += gates.building;
-        state->reuses += state->outer.reusing;
-        state->trims += gates.trimming;
-        state->index_builds += gates.sorting;
-        state->refits += refitted;
-        state->refits_since_sort = gates.sorting ? 0 : state->refits_since_sort + refitted;
-        state->has_index |= gates.sorting;
-    }
-};
-
-// Kernels that were queued behind a failed call then read no entries.
-struct EmptyOnFault {
-    const State *state;
-    ListView list;
-
-    NBOR_INLINE void operator()(int64_t row) const {
-        if (state->fault)
-            list.counts[row] = list.total_counts[row] = 0;
+        return reduce_lattice(given.cell, given.axes, unused);
     }
 };
 

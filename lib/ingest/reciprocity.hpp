@@ -4,7 +4,9 @@
 
 #include <bit>
 
-#include "lib/driver/state.hpp"
+#include "lib/base/call_state.hpp"
+#include "lib/base/storage.hpp"
+#include "lib/ingest/ingested.hpp"
 
 namespace nbor {
 
@@ -12,7 +14,7 @@ namespace nbor {
 struct TagTable {
     static constexpr int32_t empty = -1;
 
-    Scene scene;
+    PointSet own;
     int32_t *particles;
     uint64_t mask;
 
@@ -26,10 +28,10 @@ struct TagTable {
                static_cast<uint64_t>(tag & 7);
     }
 
-    NBOR_INLINE uint64_t system_of(int64_t i) const { return scene.systems ? scene.systems[i] : 0; }
+    NBOR_INLINE uint64_t system_of(int64_t i) const { return own.system_of(i); }
 
     NBOR_INLINE bool matches(int32_t j, uint64_t system, int64_t tag) const {
-        return scene.input.tag(j) == tag && system_of(j) == system;
+        return own.tag(j) == tag && system_of(j) == system;
     }
 
     NBOR_INLINE int32_t find(uint64_t system, int64_t tag) const {
@@ -42,17 +44,12 @@ struct TagTable {
 };
 
 struct ClearTags : TagTable {
-    NBOR_INLINE void operator()(int64_t k) const {
-        if (scene.state->gates.building)
-            particles[k] = empty;
-    }
+    NBOR_INLINE void operator()(int64_t k) const { particles[k] = empty; }
 };
 
 struct InsertTags : TagTable {
     NBOR_INLINE void operator()(int64_t i) const {
-        if (!scene.state->gates.building)
-            return;
-        const int64_t tag = scene.input.tag(i);
+        const int64_t tag = own.tag(i);
         for (uint64_t bucket = home_of(system_of(i), tag);; bucket++) {
             const int32_t found =
                 atomic_replace(&particles[bucket & mask], empty, static_cast<int32_t>(i));
@@ -65,17 +62,16 @@ struct InsertTags : TagTable {
 struct FindOneSided : TagTable {
     static constexpr int weight = 2;
 
+    Exclusions exclusions;
+
     NBOR_HD void operator()(int64_t i, Fault &fault) const {
-        if (!scene.state->gates.building)
-            return;
-        const Input &input = scene.input;
-        const Excluded row = input.exclusions.of(i);
+        const Excluded row = exclusions.of(i);
         for (int64_t k = 0; k < row.count; k++) {
             const int64_t tag = row.tags.integer(k);
             const int32_t j = find(system_of(i), tag);
             if (j == empty)
                 continue;
-            const int32_t level = input.exclusions.of(j).level_of(input.tag(i));
+            const int32_t level = exclusions.of(j).level_of(own.tag(i));
             // If a tag is named twice, its first level holds.
             if (level != row.level(k) && level != row.level_of(tag))
                 fault.merge({FaultKind::exclusion_one_sided, static_cast<int32_t>(i),
@@ -84,20 +80,40 @@ struct FindOneSided : TagTable {
     }
 };
 
-struct ReportFault {
-    State *state;
+struct KeepFault {
+    CallState *call;
 
-    NBOR_HD void operator()(const Fault &fault) const { state->passes(fault); }
+    NBOR_HD void operator()(const Fault &fault) const { call->passes(fault); }
 };
 
-template <class Executor>
-void queue_reciprocity_check(Executor &executor, const Scene &scene, int32_t *table) {
-    const int32_t owned = scene.input.owned;
-    const int64_t size = TagTable::size_for(owned);
-    const TagTable tags{scene, table, static_cast<uint64_t>(size - 1)};
-    executor.each(size, ClearTags{tags});
-    executor.each(owned, InsertTags{tags});
-    executor.template reduce<Fault>(owned, FindOneSided{tags}, ReportFault{scene.state});
-}
+class ReciprocityCheck {
+  public:
+    explicit ReciprocityCheck(Pool &pool) : table_(pool) {}
+
+    void reserve(const Rule &rule, const Input &input) {
+        if (applies(rule, input))
+            table_.reserve(TagTable::size_for(input.owned), TagTable::size_for(input.owned));
+    }
+
+    template <class Executor>
+    void queue(Executor &executor, const Ingested &in, CallState *call) const {
+        if (!applies(in.rule, in.input))
+            return;
+        const int32_t owned = in.input.owned;
+        const int64_t size = TagTable::size_for(owned);
+        const TagTable tags{in.own(), table_.data(), static_cast<uint64_t>(size - 1)};
+        const Gate building = &call->gates.building;
+        executor.run(each(size, ClearTags{tags}, building), each(owned, InsertTags{tags}, building),
+                     reduce<Fault>(owned, FindOneSided{tags, in.input.exclusions}, KeepFault{call},
+                                   building));
+    }
+
+  private:
+    static bool applies(const Rule &rule, const Input &input) {
+        return rule.pairs == NBOR_HALF && input.exclusions;
+    }
+
+    Buffer<int32_t> table_;
+};
 
 } // namespace nbor

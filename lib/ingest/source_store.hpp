@@ -3,11 +3,11 @@
 
 #include "lib/base/error.hpp"
 #include "lib/base/storage.hpp"
-#include "lib/driver/state.hpp"
+#include "lib/ingest/ingested.hpp"
 
 namespace nbor {
 
-// Ingest copies the positions and radii.
+// CopyParticle copies the positions and radii.
 struct CopyAttributes {
     Attributes from;
     double *missing_radii;
@@ -33,31 +33,30 @@ class SourceStore {
     bool is_held() const { return held_; }
     void forget() { held_ = false; }
 
-    // Points the scene at this store, for its stages to fill. The store is held once they have.
+    // Points `in` at this store, for ingest to fill. The store is held once that has succeeded.
     template <class Executor>
-    void receive(Executor &executor, Scene &scene) {
-        const Input &input = scene.input;
+    void receive(Executor &executor, Ingested &in) {
+        const Input &input = in.input;
         const int64_t n = input.total;
         CopyAttributes copy{input, nullptr, nullptr, nullptr, nullptr};
         carve(arrays_, [&](Carver &carver) {
-            scene.snapshot = {carver.take<Vec3>(n + 1)}; // loaded as four lanes
-            scene.snapshot.radii = scene.rule.uses_radii() ? carver.take<double>(n) : nullptr;
-            scene.systems = input.systems > 0 ? carver.take<int32_t>(n) : nullptr;
+            in.snapshot = {carver.take<Vec3>(n + 1)}; // loaded as four lanes
+            in.snapshot.radii = in.rule.uses_radii() ? carver.take<double>(n) : nullptr;
+            in.frames.systems = input.systems > 0 ? carver.take<int32_t>(n) : nullptr;
             copy.tags = input.tags ? carver.take<int64_t>(n) : nullptr;
             copy.types = input.types ? carver.take<int32_t>(n) : nullptr;
             copy.bodies = input.bodies ? carver.take<int32_t>(n) : nullptr;
         });
-        copy.missing_radii = input.radii ? nullptr : scene.snapshot.radii;
+        copy.missing_radii = input.radii ? nullptr : in.snapshot.radii;
         if (copy.missing_radii || copy.tags || copy.types || copy.bodies)
-            executor.each(n, copy);
-        view_ = {{packed(copy.tags), packed(scene.snapshot.radii), packed(copy.types),
+            executor.run(each(n, copy));
+        view_ = {{packed(copy.tags), packed(in.snapshot.radii), packed(copy.types),
                   packed(copy.bodies), input.index_base},
-                 scene.snapshot.positions,
-                 scene.systems,
-                 input.total,
-                 true};
+                 in.snapshot.positions,
+                 in.frames.systems,
+                 input.total};
         shape_ = input;
-        rule_ = scene.rule;
+        rule_ = in.rule;
     }
 
     void hold() { held_ = true; }

@@ -1,7 +1,9 @@
-// After the search: totals, order inside rows, and the outputs that follow from (i, j, S).
+// After the search: the order inside rows, and the outputs that follow from (i, j, S).
 #pragma once
 
-#include "lib/driver/state.hpp"
+#include "lib/base/executor.hpp"
+#include "lib/ingest/frame.hpp"
+#include "lib/lists/list_view.hpp"
 
 namespace nbor {
 
@@ -11,55 +13,6 @@ NBOR_INLINE void store_geometry(const ListView &list, int64_t slot, Vec3 d) {
     if (list.distances)
         list.distances.set(slot, length(d));
 }
-
-// A fault, or a search that stops at its limit, leaves rows without a count. They get one here,
-// since a scan that is already queued will read it.
-struct AddUpRows {
-    const State *state;
-    const int32_t *gate;
-    int32_t *total_counts;
-    int64_t entry_limit = INT64_MAX;
-
-    NBOR_INLINE void operator()(int64_t row, Totals &totals) const {
-        if (state->fault || state->counters.entries > entry_limit)
-            total_counts[row] = 0;
-        else if (*gate)
-            totals.merge({total_counts[row], total_counts[row]});
-    }
-};
-
-// Ends a pass of the search.
-struct CheckRoom {
-    State *state;
-    ListView list;
-    Placement placement; // that the rows have, or will have; nowhere if that is still open
-    int64_t entry_limit;
-
-    NBOR_HD void operator()(const Totals &totals) const {
-        list.total_counts[list.rows] = 0;
-        if (!state->gates.building)
-            return;
-        const SearchCounters counters = state->counters;
-        state->counters = {};
-        state->candidates = counters.candidates;
-        state->kept_bytes = counters.kept_bytes;
-        state->outer.totals = totals;
-        // The search may have stopped early, so the totals mean nothing.
-        if (counters.entries > entry_limit) {
-            state->passes({FaultKind::too_many_entries, 0, static_cast<double>(counters.entries)});
-            return;
-        }
-        const bool pitched = placement == Placement::pitched;
-        const int64_t slots = pitched                            ? totals.longest_row * list.rows
-                              : placement == Placement::appended ? counters.slots
-                                                                 : totals.entries;
-        state->slots = slots;
-        const bool fits = placement == Placement::nowhere ||
-                          (pitched ? totals.longest_row <= list.row_width : slots <= list.capacity);
-        state->passes(fits ? Fault{}
-                           : Fault{FaultKind::list_overflow, 0, static_cast<double>(slots)});
-    }
-};
 
 // Consecutive entries of one row.
 struct Run {
@@ -133,18 +86,17 @@ NBOR_HD int64_t move_flagged_to_end(const Run &row, const Team &team) {
 }
 
 struct FinishRow {
-    Scene scene;
     ListView list;
+    const Vec3 *positions, *source_positions;
+    Frames frames;
     bool sorted;
 
     bool has_work() const {
         return sorted || list.moved_bit || list.vectors || list.distances || list.row_indices;
     }
 
-    template <class Team>
+    template <LaneTeam Team>
     NBOR_HD void operator()(int64_t i, const Team &team) const {
-        if (!scene.state->gates.building)
-            return;
         list.prefetch_ahead<Team>(i, true);
         const Run row{list, list.offsets[i], list.total_counts[i]};
         int64_t count = row.count;
@@ -154,27 +106,33 @@ struct FinishRow {
                 list.counts[i] = static_cast<int32_t>(count);
         }
         if (sorted) {
-            sort_run(Run{list, row.first, count}, team);
-            sort_run(Run{list, row.slot(count), row.count - count}, team);
+            sort(Run{list, row.first, count}, team);
+            sort(Run{list, row.slot(count), row.count - count}, team);
         }
         if (list.row_indices)
             for (int64_t k = team.lane; k < row.count; k += Team::size)
                 list.row_indices[row.slot(k)] = static_cast<int32_t>(i) + list.index_base;
         if (list.vectors || list.distances)
-            store_row_geometry(row, scene.snapshot.positions[i], scene.sources.positions,
-                               scene.frame_of(i).cell, team);
+            store_row_geometry(row, positions[i], source_positions, frames.of(i).cell, team);
+    }
+
+    // The network needs many lanes to pay.
+    template <class Team>
+    NBOR_INLINE static void sort(const Run &run, const Team &team) {
+        if constexpr (Team::size == 1)
+            team.sort(run);
+        else
+            sort_run(run, team);
     }
 };
 
 struct TabulateImages {
-    const State *state;
+    const Mat3 *cell;
     Reals table;
 
     NBOR_INLINE void operator()(int64_t image) const {
-        if (state->gates.tabulating)
-            table.set_vector(image,
-                             displacement({}, {}, shift_of_image(static_cast<int32_t>(image)),
-                                          state->frame.cell));
+        table.set_vector(image,
+                         displacement({}, {}, shift_of_image(static_cast<int32_t>(image)), *cell));
     }
 };
 

@@ -96,6 +96,7 @@ void ListStore::size_by_count(const Totals &totals, double headroom) {
 }
 
 void ListStore::size_like(const ListStore &outer) {
+    assert(view_.rows == outer.view_.rows && "both lists must have the same rows");
     hold(outer.view_.capacity, outer.view_.capacity);
     place(outer.placement_, outer.view_.row_width);
 }

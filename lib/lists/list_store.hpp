@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/storage.hpp"
-#include "lib/driver/state.hpp"
+#include "lib/lists/totals.hpp"
 #include "lib/rule/settings.hpp"
 
 namespace nbor {

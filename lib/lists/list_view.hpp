@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/fault.hpp"
-#include "lib/geometry/vectors.hpp"
+#include "lib/rule/input.hpp"
 
 namespace nbor {
 
@@ -36,18 +36,6 @@ struct Reals {
         set(3 * k + 1, value.y);
         set(3 * k + 2, value.z);
     }
-};
-
-NBOR_INLINE int64_t bytes_of_real(int32_t precision) {
-    return precision == NBOR_F64 ? 8 : 4;
-}
-
-// Where a search puts its rows. It always writes total_counts, also for rows that did not fit.
-enum class Placement : int32_t {
-    nowhere,    // it only counts
-    at_offsets, // which come from an earlier count
-    pitched,    // row_width slots for each row
-    appended,   // wherever there is room next
 };
 
 struct ListView {
@@ -112,7 +100,7 @@ struct ListView {
         }
     }
 
-    // Of what the search writes.
+    // Swaps the arrays that a sink writes. The other outputs are added once rows are in order.
     NBOR_INLINE void swap_entries(int64_t p, int64_t q) const {
         swap_in(neighbors, p, q);
         if (shifts)

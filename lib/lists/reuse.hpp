@@ -1,34 +1,76 @@
-// Deciding whether a list is kept, and bringing a kept one up to date.
+// The stages that decide whether a list is kept.
 #pragma once
 
-#include "lib/ingest/copy_particles.hpp"
-#include "lib/lists/finish.hpp"
+#include "lib/lists/tracked_list.hpp"
+#include "lib/rule/exact_test.hpp"
 
 namespace nbor {
 
-struct MeasureMoves {
-    Scene scene;
+// Notes what the outer list is being made for.
+struct StartTracking {
+    static constexpr int weight = 4;
+
+    Cutoff rule;
+    const RadiusRange *radii;
+    const Frame *frames;
+    Tracking *tracking;
+
+    NBOR_HD void operator()(int64_t system) const {
+        const Domain &domain = frames[system].domain;
+        tracking[system].cell = frames[system].cell;
+        tracking[system].coverage = {smaller(rule.largest_cutoff(radii->largest), domain.radius),
+                                     rule.skin, domain.magnitude, domain.shift_bound,
+                                     rule.uses_radii() && !rule.adds_radii()};
+    }
+};
+
+inline auto start_tracking(const Ingested &in, const IngestState *ingest, const ListLinks &outer,
+                           const CallState *call) {
+    return each(in.input.frame_count(),
+                StartTracking{in.rule, &ingest->radii, in.frames.all, outer.tracking},
+                &call->gates.building);
+}
+
+// It reads the cell from the input, since nbor_check leaves the frames as they are. No later call
+// reads the motion before it has set it anew.
+struct FollowCell {
+    static constexpr int weight = 64;
+
+    SystemCells input;
+    Tracking *tracking;
+
+    NBOR_HD void operator()(int64_t system) const {
+        const Shift axes = input.axes_of(system);
+        Tracking &own = tracking[system];
+        own.motion = Motion::between(own.cell, input.repeating_rows(system, axes), axes);
+    }
+};
+
+struct MeasureMove {
+    Cutoff rule;
+    Positions input;
+    Column radii;
+    Snapshot snapshot;
+    const int32_t *systems; // Each particle of a batch has one.
+    const Tracking *tracking;
 
     NBOR_INLINE void operator()(int64_t item, Moves &moves) const {
-        if (!scene.state->gates.checking)
-            return;
         const auto i = static_cast<int32_t>(item);
-        const Vec3 position = scene.input.position(i);
+        const Vec3 position = input.position(i);
         moves.fault.merge(check_position(i, position));
         const Move move =
-            scene.tracking(scene.frame_of(i)).motion.move(scene.snapshot.positions[i], position);
+            tracking[systems ? systems[i] : 0].motion.move(snapshot.positions[i], position);
         double growth = 0;
-        if (scene.input.radii) {
-            const double radius = scene.input.radii.real(i);
-            moves.fault.merge(check_radius(scene.rule, i, radius));
-            growth = larger(radius - scene.snapshot.radii[i], 0.0);
+        if (radii) {
+            const double radius = radii.real(i);
+            moves.fault.merge(check_radius(rule, i, radius));
+            growth = rule.growth_of_cutoff(larger(radius - snapshot.radii[i], 0.0));
             // Without a skin the list is exact, which a radius that shrinks ends too.
-            moves.longest = larger(moves.longest, fabs(radius - scene.snapshot.radii[i]));
-            growth *= scene.rule.kind == CutoffKind::sum ? 1 : scene.rule.radius_scale;
+            moves.longest = larger(moves.longest, fabs(radius - snapshot.radii[i]));
+            // In a pair with its own image, the particle's growth counts at both ends.
+            if (growth > 0 && rule.adds_radii())
+                moves.add(growth);
         }
-        // In a pair with its own image, the particle's growth counts at both ends.
-        if (growth > 0 && scene.rule.kind == CutoffKind::sum)
-            moves.add(growth);
         // Huge coordinates can overflow on the way.
         const bool measured = is_finite(move.whole);
         moves.add(measured ? move.left + growth : INFINITY);
@@ -37,12 +79,12 @@ struct MeasureMoves {
 };
 
 struct KeepMoves {
-    State *state;
-    ListState *list;
+    CallState *call;
+    Moves *out;
 
     NBOR_HD void operator()(const Moves &moves) const {
-        if (state->gates.checking && state->passes(moves.fault))
-            list->moves = moves;
+        if (call->passes(moves.fault))
+            *out = moves;
     }
 };
 
@@ -56,140 +98,67 @@ struct Count {
 struct CheckSystem {
     static constexpr int weight = 16;
 
-    Scene scene;
+    const Frame *frames;
+    const Tracking *tracking;
+    const Tracking *outer; // It is null when the outer list itself is checked.
+    const Moves *moves;
+    bool is_batch, subdomain;
 
     NBOR_HD void operator()(int64_t system, Count &stale) const {
-        Frame &frame = scene.frames[system];
-        if (!scene.state->gates.checking || (scene.input.systems > 0 && !frame.particles.count()))
+        const Frame &frame = frames[system];
+        if (is_batch && frame.particles.count() == 0)
             return;
         // The inner list is filtered from this rank's own outer one.
-        const bool outer = !scene.inner;
-        const int32_t tightest = outer ? frame.tightest_exclusion : no_tight_exclusion;
+        const int32_t tightest = outer ? no_tight_exclusion : frame.tightest_exclusion;
         const double lead = tightest < no_tight_exclusion
                                 ? frame.domain.radius * tightest / no_tight_exclusion
                                 : INFINITY;
-        const Tracking &list = scene.tracking(frame);
-        stale.value += is_stale(list.coverage, list.motion, scene.list_state().moves,
-                                scene.input.subdomain && outer, lead) ||
-                       !(outer || agree_on_wraps(frame));
+        const Tracking &own = tracking[system];
+        stale.value += is_stale(own.coverage, own.motion, *moves, subdomain && !outer, lead) ||
+                       (outer && !agree_on_wraps(frame, outer[system], own));
     }
 
     // Each list takes a move modulo the cell on its own. In a cell as small as the skins they could
     // choose different images, and the inner list then lacks the one that the outer vouches for.
-    NBOR_HD static bool agree_on_wraps(const Frame &frame) {
-        const double moves = 2 * (frame.outer.coverage.skin + frame.inner.coverage.skin) *
-                             (1 + frame.inner.motion.strain_bound());
+    NBOR_HD static bool agree_on_wraps(const Frame &frame, const Tracking &outer,
+                                       const Tracking &inner) {
+        const double moves =
+            2 * (outer.coverage.skin + inner.coverage.skin) * (1 + inner.motion.strain_bound());
         return frame.domain.lattice.shortest_squared > squared(moves);
     }
 };
 
 struct DecideReuse {
-    State *state;
-    ListState *list;
+    Gates *gates;
+    ListGates *own;
     bool trims;
 
     NBOR_HD void operator()(const Count &stale) const {
-        if (!state->gates.checking)
-            return;
         if (stale.value == 0) {
-            list->reusing = 1;
+            own->reusing = 1;
             return;
         }
-        state->gates.checking = 0;
-        state->gates.building = list == &state->outer;
-        state->gates.trimming = trims;
+        gates->checking = 0;
+        gates->building = own == &gates->outer;
+        gates->trimming = trims;
     }
 };
 
-template <class Executor>
-void queue_check(Executor &executor, const Scene &scene, bool trims) {
-    const KeepMoves keep{scene.state, &scene.list_state()};
-    const DecideReuse decide{scene.state, &scene.list_state(), trims};
-    if (scene.input.systems == 0) {
-        executor.template reduce<Moves>(
-            scene.input.total, MeasureMoves{scene},
-            KeepThenVisitSystem<Count, KeepMoves, CheckSystem, DecideReuse>{keep, {scene}, decide});
-        return;
-    }
-    executor.template reduce<Moves>(scene.input.total, MeasureMoves{scene}, keep);
-    executor.template reduce<Count>(scene.input.systems, CheckSystem{scene}, decide);
-}
-
-// Brings the snapshot's wraps and current positions up to date.
-struct FollowParticles {
-    Scene scene;
-
-    NBOR_INLINE void operator()(int64_t i, Count &rewrapped) const {
-        if (!scene.list_state().reusing)
-            return;
-        const Snapshot &snapshot = scene.snapshot;
-        const Vec3 position = scene.input.position(i);
-        if (snapshot.current)
-            snapshot.current[i] = position;
-        if (!snapshot.wraps)
-            return;
-        const Shift wraps =
-            scene.tracking(scene.frame_of(i)).motion.wraps(snapshot.positions[i], position);
-        snapshot.new_wraps[i] = wraps - snapshot.wraps[i];
-        snapshot.wraps[i] = wraps;
-        snapshot.has_new_wraps[i] = is_zero(snapshot.new_wraps[i]) ? 0 : 1;
-        rewrapped.value += snapshot.has_new_wraps[i];
-    }
-};
-
-struct DecideRewrite {
-    ListState *list;
-
-    NBOR_HD void operator()(const Count &rewrapped) const { list->rewriting = rewrapped.value > 0; }
-};
-
-struct RefreshRow {
-    Scene scene;
-    const ListState *state;
-    ListView list;
-
-    template <class Team>
-    NBOR_HD void operator()(int64_t item, const Team &team) const {
-        if (!state->reusing || !(state->rewriting || list.vectors || list.distances))
-            return;
-        const auto i = static_cast<int32_t>(item);
-        list.prefetch_ahead<Team>(i, list.vectors || list.distances);
-        const Run row{list, list.offsets[i], list.total_counts[i]};
-        if (state->rewriting)
-            add_wraps(i, row, team);
-        if (list.vectors || list.distances)
-            store_row_geometry(row, scene.snapshot.current[i], scene.snapshot.current,
-                               scene.frame_of(i).cell, team);
-    }
-
-    template <class Team>
-    NBOR_HD void add_wraps(int32_t i, const Run &row, const Team &team) const {
-        const ListView out = list;
-        const uint8_t *has_new_wraps = scene.snapshot.has_new_wraps;
-        int touched = has_new_wraps[i];
-        for (int64_t k = team.lane; k < row.count; k += Team::size)
-            touched |= has_new_wraps[out.particle(row.first + k * out.stride)];
-        if (!touched)
-            return;
-        const Shift *new_wraps = scene.snapshot.new_wraps;
-        const Shift own = new_wraps[i];
-        for (int64_t k = team.lane; k < row.count; k += Team::size) {
-            const int64_t slot = row.first + k * out.stride;
-            const Shift change = own - new_wraps[out.particle(slot)];
-            if (!is_zero(change))
-                out.set_shift(slot, out.shift(slot) + change, i, scene.state->reported);
-        }
-    }
-};
-
-template <class Executor>
-void queue_refresh(Executor &executor, const Scene &scene, const ListView &list) {
-    if (!scene.snapshot.wraps && !scene.snapshot.current)
-        return;
-    ListState *state = &scene.list_state();
-    executor.template reduce<Count>(scene.input.total, FollowParticles{scene},
-                                    DecideRewrite{state});
-    executor.each_row(list.rows, RefreshRow{scene, state, list});
+// Queues the loop `before`, and then the check of a list. `outer` is null for the outer list.
+template <class Executor, class Before>
+void queue_check(Executor &executor, const Before &before, const Ingested &in, const ListLinks &own,
+                 const Tracking *outer, bool trims, CallState *call) {
+    const Input &input = in.input;
+    const Gate checking = &call->gates.checking;
+    const MeasureMove measure{in.rule,           input,       input.radii, own.snapshot,
+                              in.frames.systems, own.tracking};
+    const CheckSystem check{in.frames.all,     own.tracking,     outer,
+                            &own.state->moves, input.is_batch(), input.subdomain};
+    executor.run(before, each(input.frame_count(), FollowCell{input, own.tracking}, checking),
+                 reduce<Moves>(input.total, executor.own_form(measure),
+                               KeepMoves{call, &own.state->moves}, checking),
+                 reduce<Count>(input.frame_count(), check,
+                               DecideReuse{&call->gates, own.gates, trims}, checking));
 }
 
 } // namespace nbor

@@ -2,51 +2,59 @@
 #pragma once
 
 #include "lib/lists/finish.hpp"
+#include "lib/lists/tracked_list.hpp"
 
 namespace nbor {
 
-// Its item is both a particle and a system. Here the scene is always the inner list's.
 struct TakeSnapshot {
-    Scene scene;
+    Positions input;
+    Column radii;
+    Snapshot snapshot;
 
     NBOR_INLINE void operator()(int64_t i) const {
-        if (!scene.state->gates.trimming)
-            return;
-        if (i < scene.input.frame_count())
-            track(scene.frames[i]);
-        if (i >= scene.input.total)
-            return;
-        const Snapshot &snapshot = scene.snapshot;
-        snapshot.positions[i] = scene.input.position(i);
+        snapshot.positions[i] = input.position(i);
         if (snapshot.radii)
-            snapshot.radii[i] = scene.input.radii.real(i);
+            snapshot.radii[i] = radii.real(i);
         if (snapshot.wraps)
             snapshot.wraps[i] = {};
     }
+};
 
-    NBOR_HD void track(Frame &frame) const {
-        frame.inner.cell = frame.cell;
-        Coverage &coverage = frame.inner.coverage;
-        coverage = frame.outer.coverage;
-        coverage.skin = scene.rule.skin;
+// Notes what the inner list is being made for.
+struct StartInnerTracking {
+    static constexpr int weight = 4;
+
+    Cutoff rule;
+    const Frame *frames;
+    const Tracking *outer;
+    const Moves *outer_moves;
+    Gate building; // If it is open, the outer list is new too, and nothing has moved.
+    Tracking *inner;
+
+    NBOR_HD void operator()(int64_t system) const {
+        Coverage coverage = outer[system].coverage;
         // Radii may have grown since the search, by no more than the outer skin.
-        if (scene.rule.uses_radii())
-            coverage.largest_cutoff += frame.outer.coverage.skin;
-        if (!scene.state->gates.building)
-            coverage.magnitude += 2 * scene.state->outer.moves.longest;
+        if (rule.uses_radii())
+            coverage.largest_cutoff += coverage.skin;
+        coverage.skin = rule.skin;
+        if (!*building)
+            coverage.magnitude += 2 * outer_moves->longest;
+        inner[system].cell = frames[system].cell;
+        inner[system].coverage = coverage;
     }
 };
 
 struct TrimRow {
-    Scene scene;
+    Cutoff cutoff;
+    PointSet particles;
+    const Frame *frames;
     ListView outer, inner;
+    SharedFault *faults;
     bool counts_only;
     bool shares_offsets; // each row starts where it does in the outer list
 
-    template <class Team>
+    template <LaneTeam Team>
     NBOR_HD void operator()(int64_t item, const Team &team) const {
-        if (!scene.state->gates.trimming)
-            return;
         const auto i = static_cast<int32_t>(item);
         outer.prefetch_ahead<Team>(i, true);
         const int64_t first = counts_only || shares_offsets ? outer.offsets[i] : inner.offsets[i];
@@ -70,10 +78,10 @@ struct TrimRow {
         // Copies, since the compiler cannot know that the stores below leave them alone.
         const ListView from = outer;
         const ListView to = inner;
-        const Rule rule = scene.rule;
-        const Vec3 *positions = scene.snapshot.positions;
+        const Cutoff rule = cutoff;
+        const Vec3 *positions = particles.positions;
         const Vec3 own = positions[i];
-        const Mat3 cell = scene.frame_of(i).cell;
+        const Mat3 cell = frames[particles.system_of(i)].cell;
         const int64_t row = from.offsets[i];
         const bool has_outputs = to.stores_shifts() || to.vectors || to.distances || to.row_indices;
         int64_t kept = 0;
@@ -89,8 +97,7 @@ struct TrimRow {
                 // Most shifts are zero, and adding zero changes no distance.
                 const Vec3 d = is_zero(shift) ? positions[j] - own
                                               : displacement(own, positions[j], shift, cell);
-                const bool stays =
-                    rule.is_within(d, rule.list_radius(scene.input, i, scene.input, j));
+                const bool stays = rule.is_within(d, rule.list_radius(particles, i, particles, j));
                 staying |= team.ballot(stays && k < end) << round;
             }
             uint64_t mine = counts_only       ? 0
@@ -104,7 +111,7 @@ struct TrimRow {
                 if (!has_outputs)
                     continue;
                 const Shift shift = from.shift(source);
-                to.set_shift(slot, shift, i, scene.state->reported);
+                to.set_shift(slot, shift, i, *faults);
                 if (to.vectors || to.distances)
                     store_geometry(
                         to, slot, displacement(own, positions[from.particle(source)], shift, cell));
@@ -118,28 +125,42 @@ struct TrimRow {
 };
 
 struct EndTrim {
-    State *state;
-    ListView inner;
+    Totals *out;
+    int32_t *count_past_rows;
 
     NBOR_HD void operator()(const Totals &totals) const {
-        inner.total_counts[inner.rows] = 0;
-        if (state->gates.trimming)
-            state->inner.totals = totals;
+        *out = totals;
+        *count_past_rows = 0;
     }
 };
 
+// With `compact`, the inner rows follow each other without gaps.
 template <class Executor>
-void queue_trim(Executor &executor, const Scene &scene, const ListView &outer,
-                const ListView &inner, bool compact, ScratchSpan scan_scratch) {
-    executor.each(larger(scene.input.total, scene.input.frame_count()), TakeSnapshot{scene});
-    executor.each_row(inner.rows, TrimRow{scene, outer, inner, compact, !compact});
-    executor.template reduce<Totals>(
-        inner.rows, AddUpRows{scene.state, &scene.state->gates.trimming, inner.total_counts},
-        EndTrim{scene.state, inner});
+void queue_trim(Executor &executor, const Ingested &in, double skin, const ListLinks &outer,
+                const ListLinks &inner, bool compact, ScratchSpan scan_scratch, CallState *call) {
+    const Input &input = in.input;
+    const Gate trimming = &call->gates.trimming;
+    const ListView &list = inner.list;
+    Cutoff cutoff = in.rule;
+    cutoff.skin = skin;
+    executor.run(each(input.total, TakeSnapshot{input, input.radii, inner.snapshot}, trimming),
+                 each(input.frame_count(),
+                      StartInnerTracking{cutoff, in.frames.all, outer.tracking, &outer.state->moves,
+                                         &call->gates.building, inner.tracking},
+                      trimming));
+    const PointSet particles{input, inner.snapshot.positions, in.frames.systems, input.total};
+    TrimRow trim{cutoff, particles,       in.frames.all, outer.list,
+                 list,   &call->reported, compact,       !compact};
+    executor.run(each_row(list.rows, trim, trimming));
+    executor.run(reduce<Totals>(list.rows, AddUpRow{list.total_counts},
+                                EndTrim{&inner.state->totals, list.total_counts + list.rows},
+                                trimming),
+                 only_if(compact, empty_on_fault(list, call)));
     if (!compact)
         return;
-    executor.scan(inner.total_counts, inner.offsets, inner.rows + 1, scan_scratch);
-    executor.each_row(inner.rows, TrimRow{scene, outer, inner, false, false});
+    executor.scan(list.total_counts, list.offsets, list.rows + 1, scan_scratch);
+    trim.counts_only = false;
+    executor.run(each_row(list.rows, trim, trimming));
 }
 
 } // namespace nbor

@@ -2,7 +2,11 @@
 // size that the list surely has.
 #pragma once
 
-#include "lib/driver/state.hpp"
+#include <bit>
+
+#include "lib/base/loops.hpp"
+#include "lib/ingest/frame.hpp"
+#include "lib/plan/plan.hpp"
 
 namespace nbor {
 
@@ -13,13 +17,16 @@ struct CubeCount {
 
 // A hash table of the occupied cubes for each size of cube.
 struct CubeTables {
-    const State *state;
-    const int32_t *gate;
     CubeCount *entries;
     int64_t size; // of each; a power of two
     int32_t most_levels;
+    const int32_t *useful_levels;
 
-    NBOR_INLINE int levels() const { return *gate ? smaller(most_levels, state->cube_levels) : 0; }
+    static int64_t size_for(int32_t particles) {
+        return static_cast<int64_t>(std::bit_ceil(uint64_t{3} * particles / 2 + 1));
+    }
+
+    NBOR_INLINE int levels() const { return smaller(most_levels, *useful_levels); }
 
     // Returns how many were in that cube before.
     NBOR_HD int64_t insert(int level, int32_t system, Vec3 cube) const {
@@ -60,6 +67,10 @@ struct ClearCubes : CubeTables {
     }
 };
 
+inline EachLoop<ClearCubes> clear_cubes(const CubeTables &tables, Gate gate) {
+    return each(tables.size, ClearCubes{tables}, gate);
+}
+
 // The totals do not depend on the order of insertion.
 struct CountClosePairs : CubeTables {
     static constexpr int weight = 2;
@@ -89,12 +100,11 @@ struct CountClosePairs : CubeTables {
     }
 
     NBOR_HD void operator()(int64_t k, ClosePairs &close) const {
-        if (levels() > 0)
-            add(static_cast<int32_t>(sampled(k)), close);
+        add(static_cast<int32_t>(sampled(k)), close);
     }
 
     NBOR_HD void add(int32_t i, ClosePairs &close) const {
-        const int32_t system = sources.systems ? sources.systems[i] : 0;
+        const int32_t system = sources.system_of(i);
         const Domain &domain = frames[system].domain;
         Vec3 cube = cubes_per_radius / domain.radius * (sources.positions[i] - domain.origin);
         for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube) {
@@ -102,10 +112,10 @@ struct CountClosePairs : CubeTables {
             close.pairs[level] += before;
             close.occupied += level == 1 && before == 0 ? 1 : 0;
         }
-        if (rule.kind == CutoffKind::uniform)
+        if (rule.is_uniform())
             return;
         // The points' own radii are not sampled, so they count as the largest.
-        const bool unknown = sources.two_sets && rule.kind == CutoffKind::own;
+        const bool unknown = rule.two_sets && rule.ignores_source_radii();
         const double r =
             unknown ? 1 : clamped(rule.own_radius(sources, i) / domain.radius, 0.0, 1.0);
         close.volumes += static_cast<int64_t>(r * r * r * ClosePairs::whole_volume);
@@ -120,9 +130,7 @@ struct CountSourcesAround : CubeTables {
     double cubes_per_radius;
 
     NBOR_HD void operator()(int64_t i, ClosePairs &close) const {
-        if (levels() == 0)
-            return;
-        const int32_t system = points.systems ? points.systems[i] : 0;
+        const int32_t system = points.system_of(i);
         const Domain &domain = frames[system].domain;
         const Vec3 cube = cubes_per_radius / domain.radius * (points.positions[i] - domain.origin);
         // A cube's diagonal leaves this much of r.
@@ -134,9 +142,9 @@ struct CountSourcesAround : CubeTables {
 };
 
 struct KeepClosePairs {
-    State *state;
+    PlanState *state;
 
-    NBOR_HD void operator()(const ClosePairs &close) const { state->close_pairs = close.pairs[0]; }
+    NBOR_HD void operator()(const ClosePairs &close) const { state->close_pairs = close; }
 };
 
 } // namespace nbor

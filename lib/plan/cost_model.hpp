@@ -6,11 +6,10 @@
 // share more of the gathering and sweep more candidates that miss.
 #pragma once
 
+#include "lib/base/limits.hpp"
 #include "lib/geometry/vectors.hpp"
 
 namespace nbor {
-
-inline constexpr int max_group_size = 32;
 
 // What a backend's search costs, in any one unit of time.
 struct SearchCosts {

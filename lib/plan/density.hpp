@@ -47,8 +47,8 @@ NBOR_HD inline double local_density(const Vec3 &thickness, double particles, dou
                                     const ClosePairs &close) {
     const double mean = particles / (thickness.x * thickness.y * thickness.z);
     double side = 1;
-    for (const int64_t count : close.pairs) {
-        const auto pairs = static_cast<double>(count);
+    for (int level = 0; samples > 0 && level < ClosePairs::most_levels; level++) {
+        const auto pairs = static_cast<double>(close.pairs[level]);
         if (pairs >= 8) {
             const double sampled = 2 * (pairs - sqrt(pairs)) * particles / squared(samples) /
                                    ClosePairs::cube_volume(thickness, side);

@@ -22,7 +22,7 @@ struct PlanRequest {
     int32_t method; // wishes, or 0
     double cell_size;
     int32_t group_size;
-    int32_t particles; // in the index
+    int32_t particles; // The index holds this many.
     int32_t rows;
     int32_t sets;
     int32_t root_bits; // of a tree's keys
@@ -192,6 +192,16 @@ struct Capacity {
         return plan.method == method && index_fits &&
                plan.expected_entries <= 16 * expected_entries + 1e6;
     }
+};
+
+// What the stages of the plan write.
+struct PlanState {
+    Summary summary;
+    int32_t cube_levels; // ClosePairs are counted in this many sizes of cube.
+    ClosePairs close_pairs;
+    Plan plan;
+    int32_t has_index; // An earlier call has completed an index of the same systems.
+    int32_t refits_since_sort;
 };
 
 } // namespace nbor

@@ -1,135 +1,150 @@
-// Queues the stages that lead to a plan, and refuses a plan that cannot succeed.
+// Chooses the method and its sizes, from the measured systems and a sample of the particles.
 #pragma once
 
-#include <bit>
-
 #include "lib/base/storage.hpp"
-#include "lib/driver/state_store.hpp"
-#include "lib/ingest/reciprocity.hpp"
-#include "lib/lists/list_store.hpp"
 #include "lib/plan/close_pairs.hpp"
 #include "lib/plan/measure_systems.hpp"
 
 namespace nbor {
 
+// How a plan and the storage that the host holds come to agree.
+enum class Fit : int32_t {
+    host_provides, // The host looks at the plan before anything else runs.
+    host_retries,  // A plan that needs other storage is a fault, which the host mends.
+    plan_bends,    // The host never looks, so the plan keeps to the storage where it can.
+};
+
+struct PlanLimits {
+    Capacity capacity;
+    Fit fit;
+    bool all_levels; // A tree for nearest neighbors was too shallow before.
+};
+
+struct MakePlan {
+    Rule rule;
+    Shape shape;
+    PlanRequest request;
+    PlanLimits limits;
+    int32_t samples;
+    const RadiusRange *radii;
+    Frame *frame; // Only one system can have cells, so a batch leaves its frames as they are.
+    CallState *call;
+    PlanState *out;
+
+    NBOR_HD void operator()() const {
+        PlanState &state = *out;
+        if (call->gates.sorting)
+            choose_index(state, state.close_pairs);
+        state.plan.batches = state.plan.batches_for(request.rows);
+        const Summary &summary = state.summary;
+        const double share = static_cast<double>(request.rows) / larger(shape.total, 1);
+        state.plan.expected_entries =
+            rule.nearest > 0
+                ? static_cast<double>(request.rows) * rule.nearest
+                : smaller(summary.mean_entries * state.plan.crowding, summary.most_entries) *
+                      share * (request.half_list ? 0.5 : 1.0);
+        if (limits.fit != Fit::host_provides &&
+            !limits.capacity.covers(state.plan, frame->grid, request.particles))
+            call->passes({FaultKind::unprepared});
+    }
+
+    NBOR_HD void choose_index(PlanState &state, const ClosePairs &close) const {
+        Plan &plan = state.plan;
+        const double least = least_radius(rule, *radii);
+        double neighbors = state.summary.mean_entries / larger(shape.total, 1);
+        plan.crowding = 1;
+        if (!shape.is_batch() && rule.nearest == 0) {
+            const Domain &domain = frame->domain;
+            const Vec3 thickness = domain.thickness();
+            const double particles = larger(request.particles, 1);
+            const double density = local_density(thickness, particles, samples, close);
+            plan.crowding = density * (thickness.x * thickness.y * thickness.z) / particles;
+            neighbors = unit_sphere * density * mean_volume(close, least);
+            const int32_t method =
+                limits.fit == Fit::plan_bends ? limits.capacity.method : request.method;
+            if (method != NBOR_TREE) {
+                const Grid grid = plan_cells(domain, request, density, plan);
+                if (method == NBOR_CELLS || !prefers_tree(plan, grid, close, neighbors)) {
+                    frame->grid = grid;
+                    return;
+                }
+            }
+        }
+        // Later points may bring smaller radii.
+        const bool lasting = request.two_sets && rule.uses_radii();
+        const double finest = lasting ? least / tree_growth : least;
+        // The k-th distance is not known, and each level costs a sort three bits.
+        const double for_nearest = limits.all_levels ? 0 : 0x1p-13 * state.summary.widest;
+        plan_tree(state.summary, request, rule.nearest > 0 ? smaller(finest, for_nearest) : finest,
+                  rule.nearest == 0 && least < 0.25,
+                  limits.fit == Fit::plan_bends ? limits.capacity.digits : max_tree_levels + 1,
+                  plan);
+        plan.candidates =
+            tree_candidates(smaller<double>(neighbors, request.particles), request.half_stencil);
+    }
+
+    // Of the particles' own spheres, over that of the largest r.
+    NBOR_HD double mean_volume(const ClosePairs &close, double least) const {
+        if (samples == 0 || rule.is_uniform())
+            return (1 + least) * (1 + least) * (1 + least) / 8;
+        return static_cast<double>(close.volumes) / ClosePairs::whole_volume / samples;
+    }
+
+    NBOR_HD bool prefers_tree(const Plan &plan, const Grid &grid, const ClosePairs &close,
+                              double neighbors) const {
+        // In a mostly empty grid one cell size suits a droplet, but not a cloud with thin
+        // outskirts.
+        const bool is_droplet = samples > 0 && 8 * close.occupied <= samples;
+        if (!is_dense(grid, request.particles) && !is_droplet)
+            return true;
+        const double spared = plan.candidates - tree_candidates(neighbors, request.half_stencil);
+        return !rule.is_uniform() &&
+               request.costs.sweep * spared >
+                   request.costs.tree * static_cast<float>(request.costs.lanes);
+    }
+};
+
 class Planner {
   public:
-    explicit Planner(Pool &pool) : pool_(pool), cubes_(pool), tags_(pool) {}
+    explicit Planner(Pool &pool) : cubes_(pool) {}
 
     void reserve(const Rule &rule, const Input &input, int32_t sources) {
-        if (checks_reciprocity(rule, input))
-            tags_.reserve(TagTable::size_for(input.owned), TagTable::size_for(input.owned));
         // Batches and nearest neighbors have no choice to make.
-        samples_ =
-            input.systems > 0 || rule.nearest > 0 ? 0 : CountClosePairs::samples_for(sources);
-        const int64_t cubes = ClosePairs::most_levels * table_size(samples_);
+        samples_ = input.is_batch() || rule.nearest > 0 ? 0 : CountClosePairs::samples_for(sources);
+        const int64_t cubes = ClosePairs::most_levels * CubeTables::size_for(samples_);
         if (samples_ > 0)
             cubes_.reserve(cubes, cubes);
     }
 
-    template <class Executor>
-    static void queue_bounds(Executor &executor, const Scene &scene) {
-        executor.template reduce<Bounds>(scene.input.total, Ingest{scene}, KeepBounds{scene});
-        if (const BoundSystems bound{scene}; scene.input.systems > 0)
-            executor.each_row(bound.items(), bound);
+    // The loops of these three calls run in this order, after measure_systems.
+    auto clear_sample(const CallState *call, const PlanState *state) const {
+        return only_if(samples_ > 0, clear_cubes(tables(state), &call->gates.sorting));
     }
 
     template <class Executor>
-    void queue_plan(Executor &executor, const Scene &scene, const PlanRequest &request,
-                    const Terms &terms) {
-        const MakePlan plan{scene, request, terms, samples_};
-        const MeasureSystem measure{scene, request.sets, terms.keeps_index};
-        if (scene.input.systems > 0) {
-            queue_bounds(executor, scene);
-            executor.template reduce<Summary>(scene.input.systems, measure, ChooseIndexWork{plan});
-        } else {
-            executor.template reduce<Bounds>(
-                scene.input.total, Ingest{scene},
-                KeepThenVisitSystem<Summary, KeepBounds, MeasureSystem, ChooseIndexWork>{
-                    {scene}, measure, {plan}});
-        }
-        if (samples_ > 0)
-            count_close_pairs(executor, scene, samples_,
-                              {scene.state, &scene.state->gates.sorting, cubes_.data(),
-                               table_size(samples_), ClosePairs::most_levels},
-                              request.particles, 1, plan);
-        if (checks_reciprocity(scene.rule, scene.input))
-            queue_reciprocity_check(executor, scene, tags_.data());
+    auto take_sample(const Executor &executor, const Ingested &in, const CallState *call,
+                     PlanState *state) const {
+        const CountClosePairs count{tables(state), in.rule,          in.sources,
+                                    in.frames.all, in.sources.count, 1};
+        return only_if(samples_ > 0,
+                       reduce<ClosePairs>(samples_, executor.own_form(count), KeepClosePairs{state},
+                                          &call->gates.sorting));
     }
 
-    // Throws if the list surely cannot fit, without the search that would take long to find out.
-    template <class Executor>
-    void refuse_hopeless(Executor &executor, StateStore<Executor> &state, const Scene &scene,
-                         ListStore &list) {
-        const Input &input = scene.input;
-        const Summary summary = state.seen().summary;
-        const double least = summary.sure_radius;
-        const double expected = state.seen().plan.expected_entries * (least * least * least);
-        const double share = scene.rule.pairs == NBOR_FULL ? 1 : 0.5;
-        const bool unfiltered = !input.bodies && !input.exclusions;
-        // Whatever filters remove, these would all have to be looked at.
-        if (summary.own_images * share > max_row_entries &&
-            !(scene.rule.nearest && unfiltered && scene.rule.kind == CutoffKind::uniform))
-            raise({FaultKind::row_too_long, 0, summary.own_images * share}, 0);
-        if (!unfiltered || scene.rule.kind == CutoffKind::by_type || scene.rule.nearest ||
-            least == 0 || expected <= 4 * static_cast<double>(list.view().capacity))
-            return;
-        const auto limit = static_cast<double>(list.affordable_slots(8 * expected));
-        if (8 * expected <= limit)
-            return;
-
-        const double fewest =
-            share * larger(entries_in_cubes(executor, state, scene, least), summary.fewest_entries);
-        if (fewest > limit)
-            raise({FaultKind::too_many_entries, 0, fewest}, 0);
+    auto make_plan(const Ingested &in, const PlanRequest &request, const PlanLimits &limits,
+                   CallState *call, const IngestState *ingest, PlanState *state) const {
+        return once(MakePlan{in.rule, in.input, request, limits, samples_, &ingest->radii,
+                             in.frames.all, call, state},
+                    &call->gates.building);
     }
 
   private:
-    // Of a full list. Two points in one cube of side r / 1.8 are well within r.
-    template <class Executor>
-    double entries_in_cubes(Executor &executor, StateStore<Executor> &state, const Scene &scene,
-                            double least_radius) {
-        const bool two_sets = scene.sources.two_sets;
-        const int32_t particles = two_sets ? scene.sources.count : scene.input.owned;
-        const int64_t size = table_size(particles);
-        if (pool_.room(0) < size * static_cast<int64_t>(sizeof(CubeCount)))
-            return 0;
-        Buffer<CubeCount> cubes(pool_);
-        const CubeTables tables{scene.state, &scene.state->gates.building,
-                                cubes.reserve(size, size), size, 1};
-        const double per_radius = 1.8 / least_radius;
-        const KeepClosePairs keep{scene.state};
-        count_close_pairs(executor, scene, particles, tables, particles, per_radius, keep);
-        if (two_sets)
-            executor.template reduce<ClosePairs>(
-                scene.input.owned,
-                CountSourcesAround{tables, scene.own_particles(), scene.frames, per_radius}, keep);
-        return (two_sets ? 1 : 2) * static_cast<double>(state.look().close_pairs);
+    CubeTables tables(const PlanState *state) const {
+        return {cubes_.data(), CubeTables::size_for(samples_), ClosePairs::most_levels,
+                &state->cube_levels};
     }
 
-    static bool checks_reciprocity(const Rule &rule, const Input &input) {
-        return rule.pairs == NBOR_HALF && input.exclusions;
-    }
-
-    static int64_t table_size(int32_t samples) {
-        return static_cast<int64_t>(std::bit_ceil(uint64_t{3} * samples / 2 + 1));
-    }
-
-    template <class Executor, class Finish>
-    static void count_close_pairs(Executor &executor, const Scene &scene, int32_t samples,
-                                  const CubeTables &tables, int32_t particles,
-                                  double cubes_per_radius, const Finish &finish) {
-        executor.each(tables.size, ClearCubes{tables});
-        executor.template reduce<ClosePairs>(samples,
-                                             CountClosePairs{tables, scene.rule, scene.sources,
-                                                             scene.frames, particles,
-                                                             cubes_per_radius},
-                                             finish);
-    }
-
-    Pool &pool_;
     Buffer<CubeCount> cubes_;
-    Buffer<int32_t> tags_;
     int32_t samples_ = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lib/base/error.hpp"
-#include "lib/lists/list_view.hpp"
+#include "lib/base/limits.hpp"
 #include "lib/rule/settings.hpp"
 
 namespace nbor {
@@ -131,13 +131,12 @@ void require_arrays_for(const Rule &rule, const nbor_system &system, const Input
             "system.radii is given but options.radius_rule is 0; choose a rule, or pass NULL");
     if (input.total == 0)
         return;
-    const bool radii_unused = role == Role::sources && rule.kind == CutoffKind::own;
+    const bool radii_unused = role == Role::sources && rule.ignores_source_radii();
     require(!rule.uses_radii() || system.radii || radii_unused,
             "options.radius_rule needs system.radii");
     require(!rule.is_unbounded() || (!input.bodies && !input.exclusions),
             "options.nearest with bodies or exclusions needs a cutoff, to end the search");
-    require(rule.kind != CutoffKind::by_type || system.types,
-            "options.type_cutoffs needs system.types");
+    require(!rule.uses_types() || system.types, "options.type_cutoffs needs system.types");
     if (system.tags || !input.has_ghosts() || input.owned == 0)
         return;
     require(rule.pairs != NBOR_HALF, "NBOR_HALF with ghosts needs system.tags, to list each pair "
@@ -189,7 +188,7 @@ Input make_input(const nbor_system &given, const Settings &settings, Role role) 
     input.radii = make_column(system.radii, system.radius_stride,
                               width_or(system.radius_bytes, input.x.bytes, "system.radius_bytes"),
                               "system.radius_stride");
-    if (settings.rule.kind == CutoffKind::by_type)
+    if (settings.rule.uses_types())
         input.types = make_column(system.types, system.type_stride, 4, "system.type_stride");
     input.bodies = make_column(system.bodies, system.body_stride, 4, "system.body_stride");
     if (input.owned > 0)

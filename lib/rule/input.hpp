@@ -18,6 +18,10 @@ NBOR_INLINE T load(const char *address) {
     return value;
 }
 
+NBOR_INLINE int64_t bytes_of_real(int32_t precision) {
+    return precision == NBOR_F64 ? 8 : 4;
+}
+
 // One number per particle.
 struct Column {
     const char *data = nullptr;
@@ -94,6 +98,10 @@ struct Shape {
         return axes.a == kind || axes.b == kind || axes.c == kind;
     }
     NBOR_INLINE bool has_ghosts() const { return total > owned; }
+    // Ghosts are indexed apart from the owned particles.
+    NBOR_INLINE int32_t particle_sets() const { return has_ghosts() ? 2 : 1; }
+    NBOR_INLINE bool is_batch() const { return systems > 0; }
+    NBOR_INLINE int32_t frame_count() const { return larger(systems, 1); }
 
     bool operator==(const Shape &other) const {
         return owned == other.owned && total == other.total && dimensions == other.dimensions &&
@@ -116,22 +124,12 @@ struct Attributes {
     }
 };
 
-struct Input : Shape, Attributes {
-    Column x, y, z; // y and z are empty in fewer dimensions
-    Column masses, softenings;
-    Exclusions exclusions;
+// The systems of a call, and their cells.
+struct SystemCells : Shape {
     Mat3 cell{};
     const double *cell_array = nullptr;
     const int64_t *system_offsets = nullptr;
     const int32_t *periodic_array = nullptr;
-    int32_t memory = NBOR_HOST;
-    bool subdomain = false;
-
-    NBOR_INLINE Vec3 position(int64_t i) const {
-        return {x.real(i), y ? y.real(i) : 0.0, z ? z.real(i) : 0.0};
-    }
-
-    NBOR_INLINE int32_t frame_count() const { return larger(systems, 1); }
 
     NBOR_HD Shift axes_of(int64_t system) const {
         if (!periodic_array)
@@ -151,12 +149,29 @@ struct Input : Shape, Attributes {
     }
 };
 
-// The particles that entries name: the input's own, or those that nbor_build_index took.
+struct Positions {
+    Column x, y, z; // In fewer dimensions, y and z are empty.
+
+    NBOR_INLINE Vec3 position(int64_t i) const {
+        return {x.real(i), y ? y.real(i) : 0.0, z ? z.real(i) : 0.0};
+    }
+};
+
+struct Input : SystemCells, Positions, Attributes {
+    Column masses, softenings;
+    Exclusions exclusions;
+    int32_t memory = NBOR_HOST;
+    bool subdomain = false;
+};
+
+// Particles whose positions have been copied: those of the input, or those that nbor_build_index
+// took. The ones that entries name are called the sources.
 struct PointSet : Attributes {
     const Vec3 *positions = nullptr;
-    const int32_t *systems = nullptr; // per particle of a batch
+    const int32_t *systems = nullptr; // Each particle of a batch has one.
     int32_t count = 0;
-    bool two_sets = false; // from the particles that have the rows
+
+    NBOR_INLINE int32_t system_of(int64_t i) const { return systems ? systems[i] : 0; }
 };
 
 } // namespace nbor

@@ -22,8 +22,8 @@ class Screen {
 
     // Whether the distance alone decides, against one radius.
     NBOR_INLINE static bool is_plain(const Rule &rule, const Input &input, bool meets_ghosts) {
-        return rule.kind == CutoffKind::uniform && !uses_ranks(rule, meets_ghosts) &&
-               !input.bodies && !input.exclusions && !rule.self_pairs;
+        return rule.is_uniform() && !uses_ranks(rule, meets_ghosts) && !input.bodies &&
+               !input.exclusions && !rule.self_pairs;
     }
 
     NBOR_INLINE int32_t row_rank(int32_t i) const {

@@ -5,7 +5,8 @@
 #include <span>
 
 #include "lib/base/error.hpp"
-#include "lib/plan/cost_model.hpp"
+#include "lib/base/fault.hpp"
+#include "lib/base/limits.hpp"
 
 namespace nbor {
 namespace {

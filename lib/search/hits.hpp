@@ -1,7 +1,9 @@
 // What a search hands out, and what a sink must do with it. The search knows no layout, and a sink
 // knows no cells and no tree.
 //
-// The lanes of a team work together. Each holds one row of a group and one candidate of a run:
+// The CPU has its form in src/cpu/sweep/group_hits-inl.hpp, with one row at a time against a vector
+// of candidates. On a GPU, the lanes of a warp work together. Each holds one row of a group and one
+// candidate of a run:
 //
 //                     candidates, one in each lane
 //                     0 1 2 3 4 5 ...
@@ -42,6 +44,29 @@ concept HitSink = requires(Sink sink, int32_t batch, int32_t row, const Hits<Mas
     sink.take(hits);
     sink.close_group();
     sink.close_batch();
+};
+
+// One of the nearest neighbors of a row.
+struct Found {
+    double d2;
+    int32_t j;
+    uint32_t bits;
+    Shift shift;
+
+    NBOR_INLINE bool operator<(const Found &other) const {
+        return d2 != other.d2 ? d2 < other.d2 : j != other.j ? j < other.j : shift < other.shift;
+    }
+};
+
+// The search for nearest neighbors narrows its radius by what it finds, so it hands out whole rows
+// in order and no masks. If the sink only counts, `found` may not be set. One lane adds the
+// entries.
+template <class Sink, class Team>
+concept NearestSink = requires(const Sink sink, int32_t row, const Found *found, int32_t count,
+                               const Team &team) {
+    requires std::is_same_v<decltype(sink.only_counts()), bool>;
+    sink.take_row(row, found, count, team);
+    sink.add_entries(int64_t{count});
 };
 
 } // namespace nbor

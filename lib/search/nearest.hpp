@@ -3,21 +3,11 @@
 // ranked by the defining formula, so the guess never changes the result.
 #pragma once
 
-#include "lib/driver/state.hpp"
 #include "lib/index/tree_walk.hpp"
+#include "lib/search/hits.hpp"
+#include "lib/search/view.hpp"
 
 namespace nbor {
-
-struct Found {
-    double d2;
-    int32_t j;
-    uint32_t bits;
-    Shift shift;
-
-    NBOR_INLINE bool operator<(const Found &other) const {
-        return d2 != other.d2 ? d2 < other.d2 : j != other.j ? j < other.j : shift < other.shift;
-    }
-};
 
 // Writes the first `wanted` of `count` entries to `out`, in order. Both arrays may be overwritten.
 template <class Team>
@@ -49,52 +39,53 @@ struct NearestScratch {
     }
 };
 
-template <class Team>
+template <LaneTeam Team, NearestSink<Team> Sink>
 class NearestSearch {
   public:
-    NBOR_INLINE NearestSearch(const SearchJob &job, const TreeIndex &tree, NearestScratch scratch,
-                              const Team &team)
-        : job_(job), scene_(job.scene), tree_(tree), scratch_(scratch), team_(team),
-          k_(job.scene.rule.nearest) {}
+    NBOR_INLINE NearestSearch(const SearchView &view, const SearchReport &report,
+                              const TreeIndex &tree, NearestScratch scratch, const Team &team)
+        : view_(view), report_(report), tree_(tree), scratch_(scratch), team_(team),
+          k_(view.rule.nearest) {
+        assert(k_ > 0 && tree.sources.exact && "the tree was not made for nearest neighbors");
+    }
 
-    NBOR_INLINE void search_places(int32_t begin, int32_t end) {
+    NBOR_INLINE void search_places(int32_t begin, int32_t end, const Sink &sink) {
         int64_t entries = 0;
         for (int32_t place = begin; place < end; place++) {
             const int32_t i = tree_.rows.order[place];
-            Frame &frame = scene_.frame_of(i);
+            const Frame &frame = view_.frame_of(i);
             if (has_failed())
                 count_ = 0;
-            else if (job_.placement == Placement::nowhere && scene_.rule.is_unbounded())
+            else if (sink.only_counts() && view_.rule.is_unbounded())
                 count_ = unbounded_count(frame);
             else
                 search_row(place, i, frame);
-            write_row(i);
+            sink.take_row(i, scratch_.found, count_, team_);
             entries += count_;
         }
         if (team_.lane != 0)
             return;
-        atomic_add(&scene_.state->counters.entries, entries);
-        atomic_add(&scene_.state->counters.candidates, candidates_);
+        sink.add_entries(entries);
+        report_.add_distance_tests(candidates_);
     }
 
   private:
     NBOR_INLINE bool has_failed() const {
-        return team_.ballot(atomic_read(&scene_.state->reported.taken) != 0) != 0;
+        return team_.ballot(atomic_read(&report_.faults().taken) != 0) != 0;
     }
 
     NBOR_INLINE int32_t unbounded_count(const Frame &frame) const {
         const int32_t sources = frame.sources.count();
         if (sources > 0 && frame.domain.lattice.rank > 0)
             return k_;
-        return smaller(k_,
-                       scene_.sources.two_sets || scene_.rule.self_pairs ? sources : sources - 1);
+        return smaller(k_, view_.rule.two_sets || view_.rule.self_pairs ? sources : sources - 1);
     }
 
-    NBOR_INLINE void search_row(int32_t place, int32_t i, Frame &frame) {
+    NBOR_INLINE void search_row(int32_t place, int32_t i, const Frame &frame) {
         const Grid &grid = frame.grid;
-        const Roots roots = Roots::of(i, scene_.systems, scene_.input, NBOR_FULL, grid);
+        const Roots roots = Roots::of(i, view_.systems, view_.input, NBOR_FULL, grid);
         TreeGroup row{place, place + 1, {}, {}, {}};
-        row.set_box(tree_.rows.point(place).whole(), {}, {}, tree_.rows.extent(place), scene_.rule,
+        row.set_box(tree_.rows.point(place).whole(), {}, {}, tree_.rows.extent(place), view_.rule,
                     grid);
         const TreeNodes &nodes = tree_.nodes;
         const double farthest =
@@ -158,14 +149,14 @@ class NearestSearch {
                        frame.grid.ticks_per_length * sqrt(frame.domain.lattice.shortest_squared));
     }
 
-    NBOR_INLINE void collect(int32_t i, const TreeGroup &row, int32_t root, Frame &frame) {
-        const ExactTest exact_test = scene_.exact_test(frame);
-        const bool alike = scene_.rule.kind == CutoffKind::uniform && !scene_.input.bodies &&
-                           !scene_.input.exclusions;
+    NBOR_INLINE void collect(int32_t i, const TreeGroup &row, int32_t root, const Frame &frame) {
+        const ExactTest exact_test = report_.exact_test(view_, view_.system_of(i));
+        const bool alike =
+            view_.rule.is_uniform() && !view_.input.bodies && !view_.input.exclusions;
         TreeWalk<Team> walk(tree_.nodes, root, frame.grid, row, false, *scratch_.stack, team_);
         for (walk.limit_to(limit_); walk.next_image();) {
             if (++images_ > most_images) {
-                scene_.state->reported.report({FaultKind::nearest_too_far, i, most_images});
+                report_.faults().report({FaultKind::nearest_too_far, i, most_images});
                 return;
             }
             const SplitPoint centre = SplitPoint::of(walk.centre());
@@ -187,8 +178,7 @@ class NearestSearch {
                     // Floats prune nothing here, so every such row would test all the others.
                     blurred_ += limit_ < 64 * frame.grid.slack ? count_bits(near) : 0;
                     if (is_too_blurred()) {
-                        scene_.state->reported.report(
-                            {FaultKind::nearest_unresolved, i, most_blurred});
+                        report_.faults().report({FaultKind::nearest_unresolved, i, most_blurred});
                         return;
                     }
                 }
@@ -218,7 +208,7 @@ class NearestSearch {
         const Exact *places = tree_.sources.exact + first;
         Found *const out = scratch_.found;
         // Well inside the cutoff and unfiltered, only a particle's pair with itself is in doubt.
-        const double sure2 = alike ? squared(0.5 * scene_.rule.cutoff) : 0;
+        const double sure2 = alike ? squared(0.5 * view_.rule.cutoff) : 0;
         const double limit2 = limit2_;
         int32_t count = count_;
         for (; near != 0; near = Team::size == 1 ? near & (near - 1) : 0) {
@@ -250,7 +240,11 @@ class NearestSearch {
     // Keeps the nearest k, in order, and looks no further than the last of them.
     NBOR_INLINE void select(const Grid &grid) {
         team_.sync();
-        select_nearest(scratch_.found, count_, k_, scratch_.spare, team_);
+        // Ranking each entry against all others needs many lanes to pay.
+        if constexpr (Team::size == 1)
+            team_.select_nearest(scratch_.found, count_, k_, scratch_.spare);
+        else
+            select_nearest(scratch_.found, count_, k_, scratch_.spare, team_);
         team_.sync();
         scratch_ = {scratch_.stack, scratch_.spare, scratch_.found};
         if (count_ < k_)
@@ -258,25 +252,6 @@ class NearestSearch {
         count_ = k_;
         limit2_ = scratch_.found[k_ - 1].d2;
         limit_ = sqrt(limit2_) * grid.ticks_per_length;
-    }
-
-    NBOR_INLINE void write_row(int32_t i) const {
-        const ListView list = job_.list;
-        const bool pitched = job_.placement == Placement::pitched;
-        // After a fault it may be less than was counted.
-        if (team_.lane == 0)
-            list.total_counts[i] = count_;
-        if (team_.lane == 0 && pitched)
-            list.offsets[i] = i * list.row_step;
-        if (job_.placement == Placement::nowhere)
-            return;
-        const int64_t first = pitched ? i * list.row_step : list.offsets[i];
-        const int64_t count = pitched ? smaller<int64_t>(count_, list.row_width) : count_;
-        for (int64_t k = team_.lane; k < count; k += Team::size) {
-            const Found &found = scratch_.found[k];
-            list.neighbors[first + k * list.stride] = list.entry_of(found.j, found.bits);
-            list.set_shift(first + k * list.stride, found.shift, i, scene_.state->reported);
-        }
     }
 
     // Of one row, over all its tries.
@@ -289,8 +264,8 @@ class NearestSearch {
         double beyond;
     };
 
-    const SearchJob &job_;
-    const Scene &scene_;
+    const SearchView &view_;
+    const SearchReport &report_;
     const TreeIndex &tree_;
     NearestScratch scratch_;
     const Team &team_;

@@ -1,52 +1,57 @@
 // What a search reads, and the little that it reports beside its hits. It sees no list.
 #pragma once
 
-#include "lib/driver/state.hpp"
+#include "lib/base/loops.hpp"
+#include "lib/index/search_index.hpp"
+#include "lib/ingest/frame.hpp"
+#include "lib/rule/exact_test.hpp"
 
 namespace nbor {
 
 struct SearchView {
     Rule rule;
-    Input input;           // the particles that have rows
-    const Vec3 *positions; // theirs
-    PointSet sources;      // the particles that entries name
+    Input input;           // These particles have the rows.
+    const Vec3 *positions; // They are the input's, as ingest copied them.
+    PointSet sources;      // The entries name these particles.
     const Frame *frames;
-    const int32_t *systems; // of each particle, or null without a batch
+    const int32_t *systems; // Each particle of a batch has one.
     const Plan *plan;
-    const int32_t *gate; // there is nothing to search while this is 0
+    Gate gate; // There is nothing to search while it is closed.
     int32_t rows;
 
-    static SearchView of(const Scene &scene, int64_t rows) {
-        return {scene.rule,
-                scene.input,
-                scene.snapshot.positions,
-                scene.sources,
-                scene.frames,
-                scene.systems,
-                &scene.state->plan,
-                &scene.state->gates.building,
-                static_cast<int32_t>(rows)};
-    }
-
     NBOR_INLINE int32_t system_of(int32_t i) const { return systems ? systems[i] : 0; }
-    NBOR_INLINE bool has_two_sets() const { return sources.two_sets; }
+    NBOR_INLINE const Frame &frame_of(int32_t i) const { return frames[system_of(i)]; }
+    NBOR_INLINE PointSet own() const { return {input, positions, systems, input.total}; }
 };
 
 class SearchReport {
   public:
-    explicit SearchReport(const Scene &scene)
-        : candidates_(&scene.state->counters.candidates), frames_(scene.frames) {}
+    SearchReport(int64_t *distance_tests, Frame *frames, SharedFault *faults)
+        : distance_tests_(distance_tests), frames_(frames), faults_(faults) {}
 
-    NBOR_INLINE void add_distance_tests(int64_t tests) const { atomic_add(candidates_, tests); }
+    NBOR_INLINE void add_distance_tests(int64_t tests) const { atomic_add(distance_tests_, tests); }
 
-    // The exact test lowers this for the rule that decides whether a list can be kept.
-    NBOR_INLINE int32_t &tightest_exclusion(int32_t system) const {
-        return frames_[system].tightest_exclusion;
+    NBOR_INLINE SharedFault &faults() const { return *faults_; }
+
+    // The test reports how near an excluded pair comes to changing its image, for the reuse rule.
+    NBOR_INLINE ExactTest exact_test(const SearchView &view, int32_t system) const {
+        const Frame &frame = view.frames[system];
+        return {view.rule,  view.input,    view.positions,      view.sources,
+                frame.cell, frame.repeats, frame.domain.radius, frames_[system].tightest_exclusion};
     }
 
   private:
-    int64_t *candidates_;
+    int64_t *distance_tests_;
     Frame *frames_;
+    SharedFault *faults_;
+};
+
+// What the host gives a backend for one search.
+struct SearchJob {
+    SearchView view;
+    SearchReport report;
+    const SearchIndex &index;
+    const PlanState &planned; // On a GPU this may be an earlier call's, so it only sizes launches.
 };
 
 } // namespace nbor

@@ -8,8 +8,8 @@
 
 #include "lib/base/error.hpp"
 #include "src/cpu/gather/box_stencil.hpp"
-#include "src/cpu/gather/gatherer.hpp"
-#include "src/cpu/stages/team.hpp"
+#include "src/cpu/runtime/team.hpp"
+#include "src/cpu/sinks/list_pass.hpp"
 
 // Each target that adds nothing here would still cost its compile time.
 #define HWY_DISABLED_TARGETS                                                                       \
@@ -28,16 +28,34 @@ namespace {
 
 #include "src/cpu/runtime/lanes-inl.hpp"
 
-#include "src/cpu/gather/collect-inl.hpp"
 #include "src/cpu/stages/particles-inl.hpp"
-#include "src/cpu/sweep/screen-inl.hpp"
-#include "src/cpu/sweep/sweep-inl.hpp"
 
-#include "src/cpu/sinks/rows-inl.hpp"
+#include "src/cpu/gather/collect-inl.hpp"
 
 #include "src/cpu/gather/cells-inl.hpp"
 #include "src/cpu/gather/tree-inl.hpp"
+#include "src/cpu/sweep/screen-inl.hpp"
+#include "src/cpu/sweep/sweep-inl.hpp"
+
+#include "src/cpu/sweep/group_hits-inl.hpp"
+
 #include "src/cpu/sinks/csr-inl.hpp"
+#include "src/cpu/sinks/cursors-inl.hpp"
+#include "src/cpu/sinks/rows-inl.hpp"
+
+#include "src/cpu/sinks/list_sink-inl.hpp"
+
+void write_rows(Gatherer &gatherer, ListWriter &writer, int32_t begin, int32_t end) {
+    ListSink sink(writer);
+    search_places(gatherer, begin, end, sink);
+}
+
+void write_nearest(const SearchJob &job, const RowTarget &target, NearestScratch scratch,
+                   const Kernels &kernels, int32_t begin, int32_t end) {
+    const Team team{&kernels};
+    NearestSearch<Team, RowTarget>(job.view, job.report, job.index.tree, scratch, team)
+        .search_places(begin, end, target);
+}
 
 constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                     : HWY_TARGET == HWY_AVX2 ? NBOR_AVX2
@@ -45,13 +63,13 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                     : HWY_TARGET == HWY_NEON ? NBOR_NEON
                                                              : NBOR_PORTABLE;
 
-// In nanoseconds, fitted on Zen 4.
+// These are nanoseconds, fitted on Zen 4.
 constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 50, 128, 96, 96}
                                           : SearchCosts{lanes, 200, 45, 7, 2, 60, 128, 96, 96};
 
-constexpr Kernels kernels{instruction_set, costs,          copy_and_bound,  find_movers,
-                          locate,          locate_sparse,  locate_on_curve, search_cells,
-                          search_tree,     search_nearest, write_csr,       count_smaller};
+constexpr Kernels kernels{instruction_set, costs,         copy_and_bound,  find_movers,
+                          locate,          locate_sparse, locate_on_curve, write_rows,
+                          write_nearest,   write_csr,     count_smaller};
 
 } // namespace
 } // namespace nbor::cpu::HWY_NAMESPACE

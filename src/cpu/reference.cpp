@@ -2,33 +2,28 @@
 // reach. It uses no cells, no floats and no reduced lattice.
 #include "lib/driver/driver.hpp"
 #include "src/cpu/backends.hpp"
-#include "src/cpu/runtime/threads.hpp"
+#include "src/cpu/stages/executor.hpp"
 
 namespace nbor::cpu {
 namespace {
 
 class ReferenceRow {
   public:
-    ReferenceRow(const SearchJob &job, int32_t i)
-        : job_(job), list_(job.list), frame_(job.scene.frame_of(i)),
-          exact_test_(job.scene.exact_test(frame_)), i_(i),
-          room_(job.placement == Placement::nowhere   ? 0
-                : job.placement == Placement::pitched ? list_.row_width
-                                                      : list_.total_counts[i]) {}
+    ReferenceRow(const SearchJob &job, const RowTarget &target, int32_t i)
+        : report_(job.report), target_(target), frame_(job.view.frame_of(i)),
+          exact_test_(job.report.exact_test(job.view, job.view.system_of(i))), i_(i),
+          room_(target.room_of(i)) {}
 
     void search() {
-        if (job_.placement == Placement::pitched)
-            list_.offsets[i_] = i_ * list_.row_step;
         if (exact_test_.rule.nearest > 0)
             add_nearest();
         else
             each_entry(frame_.domain.radius, [&](const Found &found) { add(found); });
-        State &state = *job_.scene.state;
         if (count_ > max_row_entries)
-            state.reported.report({FaultKind::row_too_long, i_, static_cast<double>(count_)});
-        list_.total_counts[i_] = static_cast<int32_t>(smaller(count_, max_row_entries));
-        atomic_add(&state.counters.entries, count_);
-        atomic_add(&state.counters.candidates, candidates_);
+            report_.faults().report({FaultKind::row_too_long, i_, static_cast<double>(count_)});
+        target_.record(i_, static_cast<int32_t>(smaller(count_, max_row_entries)));
+        target_.add_entries(count_);
+        report_.add_distance_tests(candidates_);
     }
 
   private:
@@ -88,11 +83,8 @@ class ReferenceRow {
     }
 
     void add(const Found &found) {
-        if (count_ < room_) {
-            const int64_t slot = list_.offsets[i_] + count_ * list_.stride;
-            list_.neighbors[slot] = list_.entry_of(found.j, found.bits);
-            list_.set_shift(slot, found.shift, i_, job_.scene.state->reported);
-        }
+        if (count_ < room_.size)
+            target_.store(i_, room_, count_, found);
         count_++;
     }
 
@@ -100,12 +92,12 @@ class ReferenceRow {
         return static_cast<int32_t>(ceil(smaller(low, 1.5 * max_shift)));
     }
 
-    const SearchJob &job_;
-    const ListView &list_;
-    Frame &frame_;
+    const SearchReport &report_;
+    const RowTarget &target_;
+    const Frame &frame_;
     const ExactTest exact_test_;
     const int32_t i_;
-    const int64_t room_;
+    const RowRoom room_;
     int64_t count_ = 0;
     int64_t candidates_ = 0;
 };
@@ -120,22 +112,20 @@ class BruteForce {
     void configure(const nbor_options &) {}
     static SearchCosts costs() { return {1, 1, 1, 1, 1, 1, 1, 1, 1}; }
 
-    static bool has_finished_rows() { return false; }
-
     void describe(nbor_statistics &statistics) const {
         statistics.backend = NBOR_REFERENCE;
         statistics.lanes = 1;
         statistics.threads = executor_.threads();
     }
 
-    int search(const SearchJob &job, const SearchIndex &, const Plan &) {
-        executor_.each_row(job.list.rows, [&](int64_t i, const Team &) {
-            if (atomic_read(&job.scene.state->counters.entries) <= job.entry_limit)
-                ReferenceRow(job, static_cast<int32_t>(i)).search();
+    PassOutcome write_rows(const SearchJob &job, const RowTarget &target) {
+        executor_.run(each_row(job.view.rows, [&](int64_t i, const Team &) {
+            if (target.is_past_limit())
+                target.record(static_cast<int32_t>(i), 0);
             else
-                job.list.total_counts[i] = 0;
-        });
-        return 0;
+                ReferenceRow(job, target, static_cast<int32_t>(i)).search();
+        }));
+        return {};
     }
 
   private:

@@ -1,4 +1,4 @@
-// The pipeline of lib/ on a GPU.
+// The backend of any GPU: it chooses the kernel of a search, and its sink.
 #pragma once
 
 #include <memory>
@@ -43,7 +43,7 @@ class WarpSearch {
                 .entry = 18};
     }
 
-    void reserve(CellStore &store, int32_t particles) {
+    void reserve_dense_binning(CellStore &store, int32_t particles) {
         if (store.key_bits() == 0)
             carve(store.scratch(),
                   [&](Carver &carver) { binning_.lay_out(carver, executor_, particles); });
@@ -53,38 +53,29 @@ class WarpSearch {
         nearest_scratch_.reserve(nearest_warps(k, rows) * NearestScratch::bytes(k));
     }
 
-    void index(CellStore &, const Binning &binning) {
+    void bin_densely(CellStore &, const Binning &binning) {
         binning_.binning = binning;
-        bin_densely(executor_, binning_);
+        queue_dense_binning(executor_, binning_);
     }
 
-    // `plan` is the last that the host has seen. It only sizes the launch.
-    int search(const SearchJob &job, const SearchIndex &index, const Plan &plan) {
-        const int32_t k = job.scene.rule.nearest;
-        const int64_t warps =
-            k > 0 ? nearest_warps(k, job.list.rows) : plan.batches_for(job.list.rows);
-        // Warps share nothing, so small blocks cost little and spread a small search further.
-        block_size_ = wished_block_size_            ? wished_block_size_
-                      : warps < warps_to_fill_a_gpu ? 64
-                                                    : 128;
-        const Input &input = job.scene.input;
-        const typename CellGather<Runtime>::Index cells{index.row_cells, index.cells};
-        if (k > 0)
-            executor_.launch_warps(
-                warps, block_size_,
-                NearestKernel<Runtime>{job, index.tree, nearest_scratch_.data(), warps});
-        else if (index.method == NBOR_TREE)
-            launch<TreeGather<Runtime>, true>(job, index.tree, warps);
-        else if (Screen::is_plain(job.scene.rule, input, input.has_ghosts()))
-            launch<CellGather<Runtime>, false>(job, cells, warps);
+    PassOutcome write_rows(const SearchJob &job, const RowTarget &target) {
+        assert(target.placement != Placement::appended && "a GPU's sinks do not append");
+        const SearchView &view = job.view;
+        if (const int32_t k = view.rule.nearest; k > 0) {
+            const int64_t warps = nearest_warps(k, view.rows);
+            launch(warps, NearestKernel<Runtime>{view, job.report, job.index.tree, target,
+                                                 nearest_scratch_.data(), warps});
+            return {};
+        }
+        const ListTarget list{target, job.index.rows().wraps, kept_hits_.for_pass(target)};
+        if (target.with_shifts)
+            search_into<ListSinkOf<Runtime, true>>(job, list);
         else
-            launch<CellGather<Runtime>, true>(job, cells, warps);
-        return 0;
+            search_into<ListSinkOf<Runtime, false>>(job, list);
+        return {};
     }
 
     HitStore &kept_hits() { return kept_hits_; }
-
-    static bool has_finished_rows() { return false; }
 
     void describe(nbor_statistics &statistics) const {
         statistics.lanes = Runtime::width;
@@ -95,29 +86,36 @@ class WarpSearch {
     // About 130 multiprocessors with 16 warps each.
     static constexpr int32_t warps_to_fill_a_gpu = 2048;
 
-    template <class Gather, bool general>
-    void launch(const SearchJob &job, const typename Gather::Index &index, int64_t warps) {
-        constexpr int bytes = sink_scratch_bytes<Runtime, Gather, general>;
-        State &state = *job.scene.state;
-        const SearchView view = SearchView::of(job.scene, job.list.rows);
-        const SearchReport report(job.scene);
-        const ListTarget target{job.list,
-                                job.placement,
-                                index.rows.wraps,
-                                kept_hits_.for_pass(job),
-                                &state.counters.entries,
-                                job.entry_limit,
-                                &state.reported};
-        if (job.with_shifts)
-            executor_.launch_warps(
-                warps, block_size_,
-                SearchKernel<Runtime, Gather, general, ListSink<Runtime, true, bytes>>{
-                    view, report, index, target, warps});
+    // Sinks::Sized<bytes> is the sink that fits into so many bytes of shared memory.
+    template <class Sinks, class Target>
+    void search_into(const SearchJob &job, const Target &target) {
+        const SearchIndex &index = job.index;
+        const Input &input = job.view.input;
+        const typename CellGather<Runtime>::Index cells{index.row_cells, index.cells};
+        if (index.method == NBOR_TREE)
+            launch_search<TreeGather<Runtime>, true, Sinks>(job, index.tree, target);
+        else if (Screen::is_plain(job.view.rule, input, input.has_ghosts()))
+            launch_search<CellGather<Runtime>, false, Sinks>(job, cells, target);
         else
-            executor_.launch_warps(
-                warps, block_size_,
-                SearchKernel<Runtime, Gather, general, ListSink<Runtime, false, bytes>>{
-                    view, report, index, target, warps});
+            launch_search<CellGather<Runtime>, true, Sinks>(job, cells, target);
+    }
+
+    template <class Gather, bool general, class Sinks, class Target>
+    void launch_search(const SearchJob &job, const typename Gather::Index &index,
+                       const Target &target) {
+        using Sink = typename Sinks::template Sized<sink_scratch_bytes<Runtime, Gather, general>>;
+        const int64_t warps = job.planned.plan.batches_for(job.view.rows);
+        launch(warps, SearchKernel<Runtime, Gather, general, Sink>{job.view, job.report, index,
+                                                                   target, warps});
+    }
+
+    template <class Kernel>
+    void launch(int64_t warps, const Kernel &kernel) {
+        // Warps share nothing, so small blocks cost little and spread a small search further.
+        block_size_ = wished_block_size_            ? wished_block_size_
+                      : warps < warps_to_fill_a_gpu ? 64
+                                                    : 128;
+        executor_.launch_warps(warps, block_size_, kernel);
     }
 
     // Each has scratch in global memory, up to 64 MB in all.

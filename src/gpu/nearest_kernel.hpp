@@ -2,6 +2,7 @@
 // hits: a warp takes one row at a time, and writes it.
 #pragma once
 
+#include "lib/lists/row_target.hpp"
 #include "lib/search/nearest.hpp"
 #include "src/gpu/runtime/warp.hpp"
 
@@ -14,23 +15,25 @@ struct NearestKernel {
     // Rows that follow each other along the curve start from a good guess.
     static constexpr int64_t batch = 8;
 
-    SearchJob job;
+    SearchView view;
+    SearchReport report;
     TreeIndex tree;
+    RowTarget target;
     char *scratch; // for all warps
     int64_t warps;
 
     NBOR_KERNEL_CODE void operator()(int64_t number, const Warp<Runtime> &warp, Scratch &) const {
-        const State &state = *job.scene.state;
-        if (!state.gates.building)
+        if (!*view.gate)
             return;
         const Team<Runtime> team{warp};
-        const NearestScratch own = NearestScratch::of_team(scratch, number, job.scene.rule.nearest);
-        for (int64_t begin = number * batch; begin < job.list.rows; begin += warps * batch) {
-            if (warp.any(atomic_read(&state.counters.entries) > job.entry_limit))
+        const NearestScratch own = NearestScratch::of_team(scratch, number, view.rule.nearest);
+        for (int64_t begin = number * batch; begin < view.rows; begin += warps * batch) {
+            if (warp.any(target.is_past_limit()))
                 return;
-            NearestSearch<Team<Runtime>>(job, tree, own, team)
+            NearestSearch<Team<Runtime>, RowTarget>(view, report, tree, own, team)
                 .search_places(static_cast<int32_t>(begin),
-                               static_cast<int32_t>(smaller(begin + batch, job.list.rows)));
+                               static_cast<int32_t>(smaller<int64_t>(begin + batch, view.rows)),
+                               target);
         }
     }
 };

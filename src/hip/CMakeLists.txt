@@ -6,7 +6,7 @@ if(NOT DEFINED NBOR_HIP_ARCHITECTURES)
 endif()
 set(NBOR_HIP_ARCHITECTURES ${NBOR_HIP_ARCHITECTURES} CACHE STRING "The AMD GPUs to compile for")
 
-set(compile ${NBOR_HIPCC} -x hip -std=c++20 -O3 -fPIC -fvisibility=hidden
+set(compile ${NBOR_HIPCC} -x hip -std=c++20 -O3 -DNDEBUG -fPIC -fvisibility=hidden
   -fno-fast-math -ffp-contract=off -Wall -Wextra -I${nbor_SOURCE_DIR} -I${nbor_SOURCE_DIR}/include)
 # Hoisting constants out of the search's loops costs it 10 to 20 registers.
 list(APPEND compile -mllvm -disable-machine-licm)

@@ -1,4 +1,4 @@
-// The search of cells. Included once per instruction set, by kernels.cpp.
+// Gathers candidates from cells. Included once per instruction set, by kernels.cpp.
 
 HWY_INLINE void set_box(Group &group, const CellIndex &index) {
     int32_t low[3];
@@ -22,32 +22,32 @@ HWY_INLINE void set_box(Group &group, const CellIndex &index) {
 }
 
 // Keeps the places that are within reach of the group's box.
-class CellGatherer {
+class CellGather {
   public:
-    HWY_INLINE CellGatherer(Worker &worker, const Group &group)
-        : worker_(worker), scene_(worker.job.scene), group_(group), grid_(scene_.frames->grid),
+    HWY_INLINE CellGather(Gatherer &gatherer, const Group &group)
+        : gatherer_(gatherer), view_(gatherer.view), group_(group), grid_(view_.frames->grid),
           band_(group.rounding_band(grid_)),
-          lowest_rank_(lowest_row_rank(scene_, worker.index.row_cells, group.begin, group.end)) {}
+          lowest_rank_(lowest_row_rank(view_, gatherer.index.row_cells, group.begin, group.end)) {}
 
     HWY_INLINE Gathered gather() {
-        const int32_t pairs = scene_.rule.pairs;
+        const int32_t pairs = view_.rule.pairs;
         const Vec3 centre = group_.centre;
-        const CellIndex &cells = worker_.index.cells;
+        const CellIndex &cells = gatherer_.index.cells;
         note({0, 0, {}, low_word(centre.x), low_word(centre.y), low_word(centre.z), true},
              group_.begin, group_.end);
-        if (scene_.sources.two_sets)
-            flush(worker_.index.row_cells, worker_.row_traits);
+        if (view_.rule.two_sets)
+            flush(gatherer_.index.row_cells, gatherer_.row_traits);
         int64_t first_ghost = 0;
         for (int32_t set = Group::first_candidate_set(group_.set, pairs); set < grid_.sets; set++) {
             if (BoxStencil::suits(grid_, cells))
                 BoxStencil(grid_, group_, set, pairs == NBOR_HALF).each_range(cells, *this);
             else
                 Stencil(grid_, group_, set, pairs == NBOR_HALF).each_range(cells, *this);
-            flush(cells, worker_.traits);
+            flush(cells, gatherer_.traits);
             first_ghost = set == 0 ? fill_.count : first_ghost;
         }
-        return end_gathering(worker_, *scene_.frames, group_.end - group_.begin, fill_, first_ghost,
-                             band_);
+        return end_gathering(gatherer_, *view_.frames, group_.end - group_.begin, fill_,
+                             first_ghost, band_);
     }
 
     // Ranges are only noted at first, so that their long chains of arithmetic overlap.
@@ -57,7 +57,7 @@ class CellGatherer {
         note(range, range.home ? group_.end : range.begin, range.end);
         if (noted_ <= most_noted - 2)
             return true;
-        flush(worker_.index.cells, worker_.traits);
+        flush(gatherer_.index.cells, gatherer_.traits);
         return !fill_.is_hopeless();
     }
 
@@ -86,7 +86,7 @@ class CellGatherer {
         const Offsets half = in_all_lanes(SplitPoint::narrowed(group_.half));
         const Floats limit = hn::Set(floats, static_cast<float>(squared(grid_.radius)) + 2 * band_);
         const CellIndex in = index;
-        Collector<with_traits> out(worker_, index, traits, lowest_rank_, fill_);
+        Collector<with_traits> out(gatherer_, index, traits, lowest_rank_, fill_);
         for (const Noted range : std::span(ranges_, noted_)) {
             const int64_t before = out.fill.count;
             if (!out.has_room(range.begin, range.end))
@@ -104,8 +104,8 @@ class CellGatherer {
         fill_ = out.fill;
     }
 
-    Worker &worker_;
-    const Scene &scene_;
+    Gatherer &gatherer_;
+    const SearchView &view_;
     const Group &group_;
     const Grid &grid_;
     const float band_;
@@ -115,22 +115,26 @@ class CellGatherer {
     Noted ranges_[most_noted];
 };
 
-void search_cells(Worker &worker, int32_t begin, int32_t end) {
-    const Scene &scene = worker.job.scene;
-    const CellIndex &rows = worker.index.row_cells;
-    const Vec3 *positions = scene.snapshot.positions;
+// Calls expect(particles) with the members of each group of these places, and then visit(gathered)
+// until that returns false.
+template <class Expect, class Visit>
+HWY_NOINLINE void gather_from_cells(Gatherer &gatherer, int32_t begin, int32_t end,
+                                    const Expect &expect, const Visit &visit) {
+    const SearchView &view = gatherer.view;
+    const CellIndex &rows = gatherer.index.row_cells;
+    const Vec3 *positions = view.positions;
     for (int32_t place = begin; place < end;) {
-        const int32_t set = scene.sources.two_sets      ? Group::second_set
-                            : place < scene.input.owned ? 0
-                                                        : 1;
-        Group group = Group::starting_at(place, end, set, positions[rows.order[place]],
-                                         scene.state->plan, scene.frames->grid, rows);
+        const int32_t set = view.rule.two_sets         ? Group::second_set
+                            : place < view.input.owned ? 0
+                                                       : 1;
+        Group group = Group::starting_at(place, end, set, positions[rows.order[place]], *view.plan,
+                                         view.frames->grid, rows);
         place = group.end;
-        prefetch_rows(worker.job.list, rows, group.begin, group.end);
+        expect(std::span<const int32_t>(rows.order + group.begin, rows.order + group.end));
         if (place < end)
             hwy::Prefetch(positions + rows.order[place]);
         set_box(group, rows);
-        if (!write_rows(worker, CellGatherer(worker, group).gather()))
+        if (!visit(CellGather(gatherer, group).gather()))
             return;
     }
 }

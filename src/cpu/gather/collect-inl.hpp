@@ -3,7 +3,7 @@
 
 // What a group's Candidates hold.
 struct Gathered {
-    Frame *frame;
+    const Frame *frame;
     int32_t members;
     int32_t count;
     int32_t first_ghost;
@@ -53,10 +53,10 @@ template <bool with_traits>
 class Collector {
   public:
     // No member lists a candidate that ranks below `lowest_rank`.
-    HWY_INLINE Collector(const Worker &worker, const SortedParticles &sorted, const Traits &traits,
-                         int32_t lowest_rank, Fill fill)
-        : fill(fill), out_(worker.candidates), traits_(traits), order_(sorted.order),
-          base_(hn::Set(ints, worker.job.list.index_base)),
+    HWY_INLINE Collector(const Gatherer &gatherer, const SortedParticles &sorted,
+                         const Traits &traits, int32_t lowest_rank, Fill fill)
+        : fill(fill), out_(gatherer.candidates), traits_(traits), order_(sorted.order),
+          base_(hn::Set(ints, gatherer.view.input.index_base)),
           lowest_rank_(hn::Set(ints, lowest_rank)) {}
 
     HWY_INLINE bool has_room(int32_t begin, int32_t end) {
@@ -106,25 +106,25 @@ class Collector {
 };
 
 // By index, in input that is roughly sorted, nearly half of the candidates rank below all members.
-HWY_INLINE int32_t lowest_row_rank(const Scene &scene, const SortedParticles &rows, int32_t begin,
-                                   int32_t end) {
-    return scene.rule.pairs == NBOR_HALF_BY_INDEX
+HWY_INLINE int32_t lowest_row_rank(const SearchView &view, const SortedParticles &rows,
+                                   int32_t begin, int32_t end) {
+    return view.rule.pairs == NBOR_HALF_BY_INDEX
                ? *std::min_element(rows.order + begin, rows.order + end)
                : INT32_MIN;
 }
 
-// Sets the worker's needed_capacity if the candidates did not fit.
-HWY_INLINE Gathered end_gathering(Worker &worker, Frame &frame, int32_t members, const Fill &fill,
-                                  int64_t first_ghost, float band) {
-    const Candidates &out = worker.candidates;
-    const Scene &scene = worker.job.scene;
-    worker.needed_capacity = fill.missed > 0 ? fill.count + fill.missed : 0;
+// Sets the gatherer's needed_capacity if the candidates did not fit.
+HWY_INLINE Gathered end_gathering(Gatherer &gatherer, const Frame &frame, int32_t members,
+                                  const Fill &fill, int64_t first_ghost, float band) {
+    const Candidates &out = gatherer.candidates;
+    const SearchView &view = gatherer.view;
+    gatherer.needed_capacity = fill.missed > 0 ? fill.count + fill.missed : 0;
     // Fills the last vector with points out of anyone's reach.
     hn::StoreU(hn::Set(floats, 1e18F), floats, out.x + fill.count);
     for (float *array : {out.y, out.z, out.sizes})
         if (array)
             hn::StoreU(hn::Zero(floats), floats, array + fill.count);
-    if (worker.traits.any())
+    if (gatherer.traits.any())
         for (int32_t *array : {out.types, out.ranks, out.bodies, out.keys})
             if (array)
                 hn::StoreU(hn::Set(ints, array == out.types ? 0 : INT32_MAX), ints,
@@ -136,15 +136,6 @@ HWY_INLINE Gathered end_gathering(Worker &worker, Frame &frame, int32_t members,
             fill.runs,
             static_cast<float>(squared(frame.grid.radius)),
             band,
-            scene.rule.pairs == NBOR_HALF || scene.sources.two_sets,
-            scene.sources.two_sets};
-}
-
-// In the caller's order, a group's rows lie anywhere.
-HWY_INLINE void prefetch_rows(const ListView &list, const SortedParticles &rows, int32_t begin,
-                              int32_t end) {
-    for (int32_t place = begin; place < end; place++) {
-        hwy::Prefetch(list.total_counts + rows.order[place]);
-        hwy::Prefetch(list.offsets + rows.order[place]);
-    }
+            view.rule.pairs == NBOR_HALF || view.rule.two_sets,
+            view.rule.two_sets};
 }

@@ -1,10 +1,8 @@
 // What one thread of the search works with.
 #pragma once
 
-#include "lib/index/indexer.hpp"
 #include "src/cpu/gather/traits.hpp"
 #include "src/cpu/runtime/kernels.hpp"
-#include "src/cpu/sinks/row_placer.hpp"
 
 namespace nbor::cpu {
 
@@ -14,44 +12,48 @@ struct ImageRun {
     Shift image; // in periods
 };
 
-// The candidates of one group, its own members first.
+// An array for so many candidates needs this length, since whole vectors are stored past its end.
+inline int64_t with_overhang(int64_t candidates) {
+    return candidates + 2 * int64_t{max_lanes};
+}
+
+// The candidates of one group, its own members first. A candidate's number is its position here.
 struct Candidates : Traits {
     int64_t capacity = 0;
-    float *x, *y, *z; // ticks from the group's centre
-    int32_t *entries;
+    float *x, *y, *z; // These are ticks from the group's centre.
+    int32_t *entries; // These are the particles, counted from the caller's index_base.
     ImageRun *runs;
-    int32_t *row;    // for a row that cannot be written in place
-    float *offsets;  // of the present row, for a screened sweep
-    int32_t *doubts; // of the present row
 
-    Shift *shifts;     // S, less the row's own wraps; only if the list stores shifts
-    int32_t *words;    // the same with the entry, for a draft
-    int32_t *suspects; // those that some member may exclude; keys then holds theirs alone
+    // A screened sweep keeps these for its present row.
+    float *offsets;
+    int32_t *doubts;
 
-    void lay_out(Carver &carver, const SearchJob &job) {
-        const Scene &scene = job.scene;
-        const int64_t n = capacity + 2 * int64_t{max_lanes};
-        for (float **array : {&x, &y, &z, &offsets})
+    int32_t *suspects; // Some member may exclude these. Only their keys are then kept.
+
+    static Candidates in(Carver &carver, const SearchView &view, int64_t capacity) {
+        Candidates all{};
+        all.capacity = capacity;
+        const int64_t n = with_overhang(capacity);
+        for (float **array : {&all.x, &all.y, &all.z, &all.offsets})
             *array = carver.take<float>(n);
-        for (int32_t **array : {&entries, &row, &doubts})
+        for (int32_t **array : {&all.entries, &all.doubts})
             *array = carver.take<int32_t>(n);
-        runs = carver.take<ImageRun>(n);
-        shifts = job.with_shifts ? carver.take<Shift>(n) : nullptr;
-        words = job.with_shifts ? carver.take<int32_t>(n) : nullptr;
-        suspects = scene.input.exclusions ? carver.take<int32_t>(n) : nullptr;
-        Traits::lay_out(carver, scene, n);
+        all.runs = carver.take<ImageRun>(n);
+        all.suspects = view.input.exclusions ? carver.take<int32_t>(n) : nullptr;
+        all.lay_out(carver, view, n);
+        return all;
     }
 };
 
-struct Worker {
-    const SearchJob &job;
+struct Gatherer {
+    const SearchView &view;
+    const SearchReport &report;
     const SearchIndex &index;
-    const Traits &row_traits, &traits; // by place
+    const Traits &row_traits, &traits; // These are in the order of the places.
     Candidates candidates;
-    RowWriter writer;
-    const Draft *draft;          // if that is what the job's list is
-    bool has_wraps;              // some particle may lie outside the brick
-    int64_t needed_capacity = 0; // nonzero if a group did not fit, and was left out
+    bool has_wraps; // The sink wants shifts, and some particle may lie outside the cell.
+    int64_t needed_capacity = 0; // It is not 0 if a group did not fit, and was left out.
+    int64_t distance_tests = 0;
 };
 
 } // namespace nbor::cpu

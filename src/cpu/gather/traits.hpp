@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "lib/base/storage.hpp"
-#include "lib/driver/state.hpp"
 #include "lib/index/sorted_particles.hpp"
 #include "lib/rule/screen.hpp"
+#include "lib/search/view.hpp"
 
 namespace nbor::cpu {
 
@@ -16,11 +16,11 @@ struct Traits {
     float *sizes;
     int32_t *types, *ranks, *bodies, *keys;
 
-    void lay_out(Carver &carver, const Scene &scene, int64_t count) {
-        const Input &input = scene.input;
+    void lay_out(Carver &carver, const SearchView &view, int64_t count) {
+        const Input &input = view.input;
         sizes = input.radii ? carver.take<float>(count) : nullptr;
         types = input.types ? carver.take<int32_t>(count) : nullptr;
-        ranks = Screen::uses_ranks(scene.rule, input) ? carver.take<int32_t>(count) : nullptr;
+        ranks = Screen::uses_ranks(view.rule, input) ? carver.take<int32_t>(count) : nullptr;
         bodies = input.bodies ? carver.take<int32_t>(count) : nullptr;
         keys = input.exclusions ? carver.take<int32_t>(count) : nullptr;
     }
@@ -29,9 +29,10 @@ struct Traits {
 
     bool operator==(const Traits &) const = default;
 
-    void describe(int64_t place, int32_t j, const PointSet &particles, const Scene &scene) const {
-        const Frame &frame = scene.frames[particles.systems ? particles.systems[j] : 0];
-        const Screen screen(scene.rule, scene.input, frame.grid);
+    void describe(int64_t place, int32_t j, const PointSet &particles,
+                  const SearchView &view) const {
+        const Frame &frame = view.frames[particles.system_of(j)];
+        const Screen screen(view.rule, view.input, frame.grid);
         if (sizes)
             sizes[place] = screen.size(particles, j);
         if (types)
@@ -51,24 +52,24 @@ class TraitStore {
 
     // With `kept`, the places are those of the last call.
     template <class Executor>
-    void describe(Executor &executor, const Scene &scene, const SortedParticles &sorted,
+    void describe(Executor &executor, const SearchView &view, const SortedParticles &sorted,
                   const PointSet &particles, bool kept) {
-        const Traits before = std::exchange(view_, {});
+        const Traits before = std::exchange(traits_, {});
         Traits traits{};
         carve(storage_,
-              [&](Carver &carver) { traits.lay_out(carver, scene, padded(sorted.count)); });
+              [&](Carver &carver) { traits.lay_out(carver, view, padded(sorted.count)); });
         if (traits.any() && !(kept && traits == before))
-            executor.each(sorted.count, [&](int64_t place) {
-                traits.describe(place, sorted.order[place], particles, scene);
-            });
-        view_ = traits;
+            executor.run(each(sorted.count, [&](int64_t place) {
+                traits.describe(place, sorted.order[place], particles, view);
+            }));
+        traits_ = traits;
     }
 
-    const Traits &view() const { return view_; }
+    const Traits &traits() const { return traits_; }
 
   private:
     Buffer<char> storage_;
-    Traits view_{};
+    Traits traits_{};
 };
 
 } // namespace nbor::cpu

@@ -1,4 +1,4 @@
-// The searches of a tree. Included once per instruction set, by kernels.cpp.
+// Gathers candidates from a tree. Included once per instruction set, by kernels.cpp.
 
 // SplitPoint::from, for a vector of places.
 class OffsetsFrom {
@@ -55,24 +55,23 @@ HWY_INLINE void set_box(TreeGroup &group, const CurveParticles &rows, const Rule
 }
 
 // Keeps the places that are within their own reach of the group's box.
-class TreeGatherer {
+class TreeGather {
   public:
-    HWY_INLINE TreeGatherer(Worker &worker, Frame &frame, const TreeGroup &group)
-        : worker_(worker), scene_(worker.job.scene), tree_(worker.index.tree), frame_(frame),
-          group_(group), lowest_rank_(lowest_row_rank(scene_, tree_.rows, group.begin, group.end)) {
-    }
+    HWY_INLINE TreeGather(Gatherer &gatherer, const Frame &frame, const TreeGroup &group)
+        : gatherer_(gatherer), view_(gatherer.view), tree_(gatherer.index.tree), frame_(frame),
+          group_(group), lowest_rank_(lowest_row_rank(view_, tree_.rows, group.begin, group.end)) {}
 
     HWY_INLINE Gathered gather() {
         ranges_[noted_++] = {group_.begin, group_.end};
-        flush(tree_.rows, worker_.row_traits, group_.centre, {});
-        const Roots roots = Roots::of(tree_.rows.order[group_.begin], scene_.systems, scene_.input,
-                                      scene_.rule.pairs, frame_.grid);
+        flush(tree_.rows, gatherer_.row_traits, group_.centre, {});
+        const Roots roots = Roots::of(tree_.rows.order[group_.begin], view_.systems, view_.input,
+                                      view_.rule.pairs, frame_.grid);
         int64_t first_ghost = 0;
         for (int32_t root = roots.first; root < roots.end; root++) {
             walk(root);
-            first_ghost = root == 0 || scene_.systems ? fill_.count : first_ghost;
+            first_ghost = root == 0 || view_.systems ? fill_.count : first_ghost;
         }
-        return end_gathering(worker_, frame_, group_.end - group_.begin, fill_, first_ghost,
+        return end_gathering(gatherer_, frame_, group_.end - group_.begin, fill_, first_ghost,
                              group_.rounding_band(frame_.grid, largest_extent_));
     }
 
@@ -84,11 +83,11 @@ class TreeGatherer {
         const Team team{};
         const TreeNodes nodes = tree_.nodes;
         const TreeGroup group = group_;
-        TreeWalk<Team> walk(nodes, root, frame_.grid, group, scene_.rule.pairs == NBOR_HALF, stack,
+        TreeWalk<Team> walk(nodes, root, frame_.grid, group, view_.rule.pairs == NBOR_HALF, stack,
                             team);
         while (!fill_.is_hopeless() && walk.next_image()) {
             // The members are there already.
-            const bool home = walk.is_home() && !scene_.sources.two_sets;
+            const bool home = walk.is_home() && !view_.rule.two_sets;
             for (bool more = true; more;) {
                 int32_t noted = 0;
                 ParticleRange range{};
@@ -101,7 +100,7 @@ class TreeGatherer {
                 }
                 noted_ = noted;
                 if (noted > 0)
-                    flush(tree_.sources, worker_.traits, walk.centre(), to_shift(walk.image()));
+                    flush(tree_.sources, gatherer_.traits, walk.centre(), to_shift(walk.image()));
             }
         }
     }
@@ -123,7 +122,7 @@ class TreeGatherer {
         const OffsetsFrom origin(SplitPoint::of(centre));
         const Reach reach = group_.reach;
         const CurveParticles in = sorted;
-        Collector<with_traits> out(worker_, sorted, traits, lowest_rank_, fill_);
+        Collector<with_traits> out(gatherer_, sorted, traits, lowest_rank_, fill_);
         Floats largest = hn::Set(floats, largest_extent_);
         for (const ParticleRange range : std::span(ranges_, noted_)) {
             if (!out.has_room(range.begin, range.end))
@@ -156,10 +155,10 @@ class TreeGatherer {
         return hn::MulAdd(bare, hn::Set(floats, Reach::widening), hn::Set(floats, reach.margin));
     }
 
-    Worker &worker_;
-    const Scene &scene_;
+    Gatherer &gatherer_;
+    const SearchView &view_;
     const TreeIndex &tree_;
-    Frame &frame_;
+    const Frame &frame_;
     const TreeGroup &group_;
     const int32_t lowest_rank_;
     Fill fill_;
@@ -168,29 +167,25 @@ class TreeGatherer {
     ParticleRange ranges_[most_noted];
 };
 
-// Takes the groups that start near `begin` and before those near `end`.
-void search_tree(Worker &worker, int32_t begin, int32_t end) {
-    const Scene &scene = worker.job.scene;
-    const CurveParticles &rows = worker.index.tree.rows;
-    const int32_t size = scene.state->plan.group_size;
-    end = rows.splits.group_near(end, size, worker.job.list.rows);
-    for (int32_t place = rows.splits.group_near(begin, size, worker.job.list.rows); place < end;) {
-        Frame &frame = scene.frame_of(rows.order[place]);
+// This is as gather_from_cells, for the groups that start near `begin` and before those near `end`.
+template <class Expect, class Visit>
+HWY_NOINLINE void gather_from_tree(Gatherer &gatherer, int32_t begin, int32_t end,
+                                   const Expect &expect, const Visit &visit) {
+    const SearchView &view = gatherer.view;
+    const CurveParticles &rows = gatherer.index.tree.rows;
+    const int32_t size = view.plan->group_size;
+    end = rows.splits.group_near(end, size, view.rows);
+    for (int32_t place = rows.splits.group_near(begin, size, view.rows); place < end;) {
+        const Frame &frame = view.frame_of(rows.order[place]);
         TreeGroup group{place, rows.splits.group_end(place, size), {}, {}, {}};
-        prefetch_rows(worker.job.list, rows, group.begin, group.end);
-        set_box(group, rows, scene.rule, frame.grid);
+        expect(std::span<const int32_t>(rows.order + group.begin, rows.order + group.end));
+        set_box(group, rows, view.rule, frame.grid);
         if (group.is_blurred(frame.grid)) {
             group.end = place + 1;
-            set_box(group, rows, scene.rule, frame.grid);
+            set_box(group, rows, view.rule, frame.grid);
         }
         place = group.end;
-        if (!write_rows(worker, TreeGatherer(worker, frame, group).gather()))
+        if (!visit(TreeGather(gatherer, frame, group).gather()))
             return;
     }
-}
-
-void search_nearest(const SearchJob &job, const TreeIndex &tree, NearestScratch scratch,
-                    const Kernels &kernels, int32_t begin, int32_t end) {
-    const Team team{&kernels};
-    NearestSearch<Team>(job, tree, scratch, team).search_places(begin, end);
 }

@@ -37,7 +37,7 @@ void HostSpace::copy(int32_t, void *to, int32_t, const void *from, int64_t bytes
         std::memcpy(to, from, bytes);
 }
 
-void HostSpace::fetch(void *to, const void *from, int64_t bytes) {
+void HostSpace::wait_and_fetch(void *to, const void *from, int64_t bytes) {
     copy(NBOR_HOST, to, NBOR_HOST, from, bytes);
 }
 

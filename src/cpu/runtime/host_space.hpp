@@ -22,7 +22,7 @@ class HostSpace : public Space {
     void copy(int32_t to_memory, void *to, int32_t from_memory, const void *from,
               int64_t bytes) override;
     void wait() override {}
-    void fetch(void *to, const void *from, int64_t bytes) override;
+    void wait_and_fetch(void *to, const void *from, int64_t bytes) override;
 
     void reset_phases(bool time_on_gpu);
     void begin_phase(int phase);

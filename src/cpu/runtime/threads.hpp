@@ -1,4 +1,4 @@
-// The executor of lib/base/space.hpp on OpenMP threads.
+// Runs loops, scans and sorts on OpenMP threads.
 #pragma once
 
 #include <algorithm>
@@ -6,12 +6,11 @@
 #include <numeric>
 #include <utility>
 
-#include "lib/lists/reuse.hpp"
-#include "lib/plan/close_pairs.hpp"
+#include "lib/base/executor.hpp"
 #include "src/cpu/runtime/host_space.hpp"
 #include "src/cpu/runtime/kernels.hpp"
+#include "src/cpu/runtime/team.hpp"
 #include "src/cpu/runtime/work_shares.hpp"
-#include "src/cpu/stages/team.hpp"
 
 namespace nbor::cpu {
 
@@ -21,25 +20,25 @@ struct Interval {
     static Interval part_of(int64_t count, int part, int parts) {
         return {count * part / parts, count * (part + 1) / parts};
     }
+
+    // No store can alias a copy of the function, so it stays in registers.
+    template <class Function>
+    void each(const Function function) const {
+        for (int64_t i = begin, past = end; i < past; i++)
+            function(i);
+    }
 };
 
-template <class Function>
-constexpr int64_t weight_of() {
-    if constexpr (requires { Function::weight; })
-        return Function::weight;
-    return 1;
-}
-
-class Executor : public HostSpace {
+class Threads : public HostSpace {
   public:
-    explicit Executor(const nbor_options &options) { Executor::enter(options); }
+    explicit Threads(const nbor_options &options) { Threads::enter(options); }
 
     void enter(const nbor_options &options) override;
 
     int threads() const { return threads_; }
     const Kernels &kernels() const { return *kernels_; }
 
-    // For `count` items of a few nanoseconds each.
+    // Returns how many threads `count` items of a few nanoseconds each are worth.
     int parts_for(int64_t count) const {
         return static_cast<int>(clamped<int64_t>(count / 2048, 1, threads_));
     }
@@ -73,39 +72,9 @@ class Executor : public HostSpace {
         });
     }
 
-    template <class Function>
-    void once(const Function &function) {
-        function();
-    }
-
-    template <class Function>
-    void each(int64_t count, const Function &function) {
-        in_intervals(count, parts_for(count * weight_of<Function>()),
-                     [&](Interval interval, int) { visit(function, interval); });
-    }
-
-    // Rows differ in length, so threads take them a batch at a time.
-    template <class Function>
-    void each_row(int64_t count, const Function &function) {
-        const int parts = parts_for(count * larger<int64_t>(weight_of<Function>(), 16));
-        const int64_t size = clamped<int64_t>(count / parts / 16, 16, 1024);
-        in_batches(divide_up(count, size), parts, [&](int64_t batch) {
-            for (int64_t i = batch * size; i < smaller((batch + 1) * size, count); i++)
-                function(i, Team{kernels_});
-        });
-    }
-
-    template <class T, class Map, class Finish>
-    void reduce(int64_t count, const Map &map, const Finish &finish) {
-        T total{};
-        std::mutex guard;
-        in_intervals(count, parts_for(count * weight_of<Map>()), [&](Interval interval, int) {
-            T partial{};
-            accumulate(map, interval, partial);
-            const std::lock_guard lock(guard);
-            total.merge(partial);
-        });
-        finish(total);
+    template <class... Loops>
+    void run(const Loops &...loops) const {
+        ((loops.is_open() ? run_open(loops) : void()), ...);
     }
 
     template <class Sum>
@@ -153,34 +122,47 @@ class Executor : public HostSpace {
   private:
     void counts_to_cursors(int32_t *cursors, int parts, int64_t buckets, int32_t *starts) const;
 
-    // By value: no store can alias a copy, so it stays in registers.
+    // A stage with a member `over` takes a whole interval of items at once.
     template <class Function>
-    static void visit_all(const Function function, Interval interval) {
-        for (int64_t i = interval.begin; i < interval.end; i++)
-            function(i);
+    void run_open(const EachLoop<Function> &loop) const {
+        in_intervals(loop.count, parts_for(loop.count * weight_of<Function>()),
+                     [&](Interval interval, int) {
+                         if constexpr (requires { loop.function.over(interval); })
+                             loop.function.over(interval);
+                         else
+                             interval.each(loop.function);
+                     });
     }
 
+    // Rows differ in length, so threads take them a batch at a time.
     template <class Function>
-    void visit(const Function &function, Interval interval) const {
-        visit_all(function, interval);
+    void run_open(const RowLoop<Function> &loop) const {
+        const int64_t count = loop.count;
+        const int parts = parts_for(count * larger<int64_t>(weight_of<Function>(), 16));
+        const int64_t size = clamped<int64_t>(count / parts / 16, 16, 1024);
+        in_batches(divide_up(count, size), parts, [&](int64_t batch) {
+            for (int64_t i = batch * size; i < smaller((batch + 1) * size, count); i++)
+                loop.function(i, Team{kernels_});
+        });
     }
 
-    // These two use vectors where they can.
-    void visit(const LocateSparse &stage, Interval interval) const;
-    void visit(const LocateOnCurve &stage, Interval interval) const;
-
-    template <class Map, class T>
-    void accumulate(const Map &map, Interval interval, T &total) const {
-        for (int64_t i = interval.begin; i < interval.end; i++)
-            map(i, total);
+    template <class Total, class Map, class Finish>
+    void run_open(const Reduction<Total, Map, Finish> &loop) const {
+        Total total{};
+        std::mutex guard;
+        in_intervals(loop.count, parts_for(loop.count * weight_of<Map>()),
+                     [&](Interval interval, int) {
+                         Total partial{};
+                         if constexpr (requires { loop.map.over(interval, partial); })
+                             loop.map.over(interval, partial);
+                         else
+                             for (int64_t i = interval.begin; i < interval.end; i++)
+                                 loop.map(i, partial);
+                         const std::lock_guard lock(guard);
+                         total.merge(partial);
+                     });
+        loop.finish(total);
     }
-
-    // These two are all that a check or a small build does per particle, so they use vectors.
-    void accumulate(const Ingest &ingest, Interval interval, Bounds &bounds) const;
-    void accumulate(const MeasureMoves &measure, Interval interval, Moves &moves) const;
-
-    // Prefetches the samples: behind the table's atomics, each cache miss would wait alone.
-    static void accumulate(const CountClosePairs &count, Interval interval, ClosePairs &close);
 
     int threads_ = 1;
     int32_t wished_instruction_set_ = -1;

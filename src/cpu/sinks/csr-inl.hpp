@@ -4,11 +4,11 @@
 class CsrWriter {
   public:
     HWY_INLINE explicit CsrWriter(const CsrJob &job)
-        : job_(job), scene_(job.scene), list_(job.list), draft_(job.draft) {
-        const double shift = scene_.state->summary.largest_shift;
+        : job_(job), view_(job.view), list_(job.list), draft_(job.draft) {
+        const double shift = job_.largest_shift;
         const double images = (2 * shift + 1) * (2 * shift + 1) * (2 * shift + 1);
         tabulates_ =
-            shift <= most_tabulated_shift && 8 * images * scene_.input.frame_count() <=
+            shift <= most_tabulated_shift && 8 * images * view_.input.frame_count() <=
                                                  static_cast<double>(list_.offsets[list_.rows]);
         // Lanes past a block's entries are computed too.
         for (Buffers &buffers : both_)
@@ -160,10 +160,10 @@ class CsrWriter {
 
     HWY_INLINE void set_image_vectors() {
         for (int32_t piece = 0; piece < piece_count_;) {
-            const Frame &frame = scene_.frame_of(pieces_[piece].row);
+            const Frame &frame = view_.frame_of(pieces_[piece].row);
             const int32_t begin = pieces_[piece].begin;
             while (piece < piece_count_ &&
-                   (!scene_.systems || pieces_[piece].row < frame.particles.end))
+                   (!view_.systems || pieces_[piece].row < frame.particles.end))
                 piece++;
             combine_rows(buffers_->words + begin, draft_.format,
                          divide_up(pieces_[piece - 1].end - begin, max_lanes), frame.cell,
@@ -184,7 +184,7 @@ class CsrWriter {
     HWY_INLINE void tabulate(const Frame &frame) {
         if (std::exchange(tabulated_, &frame) == &frame)
             return;
-        const auto most = static_cast<int32_t>(scene_.state->summary.largest_shift);
+        const auto most = static_cast<int32_t>(job_.largest_shift);
         for (int32_t c = -most; c <= most; c++)
             for (int32_t b = -most; b <= most; b++)
                 for (int32_t a = -most; a <= most; a++)
@@ -199,7 +199,7 @@ class CsrWriter {
         constexpr int64_t width = hn::MaxLanes(axes);
         const Outputs out = out_;
         const Vec3 *computed = buffers_->image_vectors;
-        const auto *sources = reinterpret_cast<const double *>(scene_.sources.positions);
+        const auto *sources = reinterpret_cast<const double *>(view_.sources.positions);
         const auto *table = reinterpret_cast<const double *>(table_);
         HWY_ALIGN uint32_t particles[block], table_places[block];
         const WordFormat format = draft_.format;
@@ -215,10 +215,10 @@ class CsrWriter {
             prefetch(out, fetched, piece.end, job_.streamed == Streamed::nothing);
             send_some();
             if constexpr (images == ImageVectors::tabulated)
-                tabulate(scene_.frame_of(piece.row));
+                tabulate(view_.frame_of(piece.row));
             hn::Vec<decltype(axes)> from[3];
             for (int64_t axis = 0; axis < 3; axis += width)
-                from[axis] = hn::LoadU(axes, &scene_.snapshot.positions[piece.row].x + axis);
+                from[axis] = hn::LoadU(axes, &view_.positions[piece.row].x + axis);
 #pragma GCC unroll 4
             for (int64_t k = piece.begin; k < piece.end; k++)
                 for (int64_t axis = 0; axis < 3; axis += width) {
@@ -304,7 +304,7 @@ class CsrWriter {
     }
 
     const CsrJob &job_;
-    const Scene &scene_;
+    const SearchView &view_;
     const ListView list_;
     const Draft draft_;
     Buffers both_[2];

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "lib/base/storage.hpp"
-#include "lib/driver/state.hpp"
+#include "lib/lists/row_target.hpp"
+#include "lib/search/view.hpp"
 
 namespace nbor::cpu {
 
@@ -15,15 +16,15 @@ struct WordFormat {
     int32_t entry_bits; // 32 if there are no shifts
     int32_t digit_bits;
 
-    // None if the shifts do not fit beside the entries.
-    static std::optional<WordFormat> of(const SearchJob &job) {
-        const double largest_shift = job.scene.state->summary.largest_shift;
-        if (!job.with_shifts || largest_shift == 0)
+    // Returns none if the shifts do not fit beside the entries.
+    static std::optional<WordFormat> of(const SearchJob &job, const RowTarget &target) {
+        const double largest_shift = job.planned.summary.largest_shift;
+        if (!target.with_shifts || largest_shift == 0)
             return WordFormat{32, 0};
         const int32_t entry_bits =
-            highest_bit(static_cast<uint64_t>(job.scene.sources.count) | 1) + 1;
+            highest_bit(static_cast<uint64_t>(job.view.sources.count) | 1) + 1;
         const int32_t digit_bits = highest_bit(static_cast<uint64_t>(largest_shift)) + 2;
-        if (job.list.index_mask != UINT32_MAX || entry_bits + 3 * digit_bits > 32)
+        if (target.list.index_mask != UINT32_MAX || entry_bits + 3 * digit_bits > 32)
             return {};
         return WordFormat{entry_bits, digit_bits};
     }
@@ -56,6 +57,16 @@ struct Draft {
     int64_t capacity;
     int64_t *offsets;
     int32_t *words;
+
+    // Returns the target of a count that writes this draft too.
+    RowTarget instead_of(RowTarget count) const {
+        count.placement = Placement::appended;
+        count.list.offsets = offsets;
+        count.list.neighbors = words;
+        count.list.capacity = capacity;
+        count.with_shifts = format.has_shifts();
+        return count;
+    }
 };
 
 // Which arrays of a list bypass the cache.
@@ -74,7 +85,8 @@ inline Streamed streamed_arrays(const ListView &list, int64_t entries) {
 struct CsrJob {
     static constexpr int64_t block = 256;
 
-    const Scene &scene;
+    const SearchView &view;
+    double largest_shift;
     const ListView &list;
     Draft draft;
     bool finishes; // it adds the outputs that follow from (i, j, S)
@@ -103,7 +115,7 @@ class DraftStore {
 
     // After it: makes way for the list, or grows for the next build. Returns whether the draft is
     // whole and still there.
-    bool settle(const ListView &list, const SearchCounters &counters, bool drafted) {
+    bool settle(const ListView &list, const PassCounters &counters, bool drafted) {
         counted_ = static_cast<double>(counters.entries);
         if (counters.entries > list.capacity && !has_room(counted_, list.rows)) {
             release();

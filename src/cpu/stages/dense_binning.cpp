@@ -37,11 +37,11 @@ void sort_bucket(const CellIndex &index, const Record *records, Interval places,
 
 } // namespace
 
-int64_t dense_binning_bytes(const Executor &executor, int64_t particles) {
+int64_t dense_binning_bytes(const Threads &executor, int64_t particles) {
     return 24 * padded(particles) + 4 * (most_buckets + 1) * (executor.parts_for(particles) + 1);
 }
 
-void bin_densely(const Executor &executor, const Binning &binning, char *scratch) {
+void bin_densely(const Threads &executor, const Binning &binning, char *scratch) {
     const CellIndex index = binning.index;
     const int64_t count = index.count;
     const int64_t n = padded(count);

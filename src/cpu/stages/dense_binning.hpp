@@ -5,8 +5,8 @@
 
 namespace nbor::cpu {
 
-int64_t dense_binning_bytes(const Executor &executor, int64_t particles);
+int64_t dense_binning_bytes(const Threads &executor, int64_t particles);
 
-void bin_densely(const Executor &executor, const Binning &binning, char *scratch);
+void bin_densely(const Threads &executor, const Binning &binning, char *scratch);
 
 } // namespace nbor::cpu

@@ -9,11 +9,12 @@ inline constexpr float hidden = 1e30F; // as an offset, it puts a candidate out 
 
 class RowScreen {
   public:
-    HWY_INLINE RowScreen(const Worker &worker, const Gathered &group)
-        : scene_(worker.job.scene), all_(worker.candidates), group_(group),
-          screen_(scene_.rule, scene_.input, group.frame->grid), base_(worker.job.list.index_base),
+    HWY_INLINE RowScreen(const Gatherer &gatherer, const Gathered &group)
+        : view_(gatherer.view), all_(gatherer.candidates), group_(group),
+          screen_(view_.rule, view_.input, group.frame->grid),
+          base_(gatherer.view.input.index_base),
           // Under NBOR_HALF only ghosts have a rank, and they come last.
-          first_ranked_(scene_.rule.pairs == NBOR_HALF ? group.first_ghost / lanes * lanes : 0) {
+          first_ranked_(view_.rule.pairs == NBOR_HALF ? group.first_ghost / lanes * lanes : 0) {
         if (all_.keys)
             find_suspects();
     }
@@ -28,9 +29,9 @@ class RowScreen {
             hide_body(screen_.row_body(i));
         if (all_.ranks)
             hide_lower_ranks(screen_.row_rank(i), member);
-        if (suspects_ > 0 && i < scene_.input.owned)
-            doubt_excluded(scene_.input.exclusions.of(i), member);
-        if (scene_.rule.self_pairs)
+        if (suspects_ > 0 && i < view_.input.owned)
+            doubt_excluded(view_.input.exclusions.of(i), member);
+        if (view_.rule.self_pairs)
             all_.doubts[doubts_++] = member;
     }
 
@@ -50,7 +51,7 @@ class RowScreen {
         for (int32_t member = 0; member < group_.members; member++) {
             const int32_t i = all_.entries[member] - base_;
             const Excluded excluded =
-                i < scene_.input.owned ? scene_.input.exclusions.of(i) : Excluded{};
+                i < view_.input.owned ? view_.input.exclusions.of(i) : Excluded{};
             for (int64_t k = 0; k < excluded.count; k++) {
                 const int32_t key = Screen::key_of_tag(excluded.tags.integer(k));
                 named[key >> 5 & (lanes - 1)] |= 1 << (key & 31);
@@ -91,12 +92,12 @@ class RowScreen {
 
     HWY_INLINE void set_cutoffs(int32_t member, int32_t i) {
         const Floats band = hn::Set(floats, -group_.band);
-        const CutoffKind kind = scene_.rule.kind;
+        const CutoffKind kind = view_.rule.kind;
         if (kind == CutoffKind::by_type) {
             const Floats r2 = hn::Set(floats, group_.r2);
             const float *fractions = screen_.type_fractions(i);
             const int32_t *types = all_.types;
-            const bool few = scene_.rule.type_count <= lanes;
+            const bool few = view_.rule.type_count <= lanes;
             const Floats table = hn::LoadU(floats, fractions);
             set_offsets(0, [&](int64_t k) HWY_ATTR {
                 const Ints type = hn::Load(ints, types + k);
@@ -153,7 +154,7 @@ class RowScreen {
             return hide(hn::Lt(ranks, own), all.offsets + k);
         });
         // By index, the member ties with itself.
-        const int32_t expected = scene_.rule.pairs == NBOR_HALF_BY_INDEX ? -1 : 0;
+        const int32_t expected = view_.rule.pairs == NBOR_HALF_BY_INDEX ? -1 : 0;
         if (hn::GetLane(hn::SumOfLanes(ints, ties)) == expected)
             return;
         for (int64_t k = first_ranked_; k < group_.count; k += lanes)
@@ -171,7 +172,7 @@ class RowScreen {
         }
     }
 
-    const Scene &scene_;
+    const SearchView &view_;
     const Candidates &all_;
     const Gathered &group_;
     const Screen screen_;

@@ -38,7 +38,7 @@ class CellGather {
         const Grid &grid = view_.frames->grid;
         const CellIndex &rows = index_.rows;
         const int32_t first = places.begin;
-        const int32_t set = view_.has_two_sets()        ? Group::second_set
+        const int32_t set = view_.rule.two_sets         ? Group::second_set
                             : first < view_.input.owned ? 0
                                                         : 1;
         const CellRecord head = rows.records[first];

@@ -135,7 +135,7 @@ class TreeGather {
         const Shift periods = to_shift(image);
         return scratch_.table
             .fill({SplitPoint::of(centre), own_end, own_end - own_begin, periods},
-                  is_zero(periods) && !view_.has_two_sets(),
+                  is_zero(periods) && !view_.rule.two_sets,
                   {scratch_.group.begin, scratch_.group.end}, team_)
             .ranges;
     }

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "lib/base/space.hpp"
+#include "lib/base/executor.hpp"
 #include "src/gpu/runtime/phases.hpp"
 
 namespace nbor::gpu {
@@ -111,7 +111,7 @@ class DeviceSpace : public Space {
     }
 
     // Through pinned memory, since a copy to pageable memory is a synchronisation of its own.
-    void fetch(void *to, const void *from, int64_t bytes) override {
+    void wait_and_fetch(void *to, const void *from, int64_t bytes) override {
         if (bytes > max_fetched_bytes)
             fail(NBOR_INTERNAL_ERROR, "cannot fetch ", bytes, " bytes at once");
         copy(NBOR_HOST, pinned_.get(), NBOR_DEVICE, from, bytes);

@@ -1,4 +1,4 @@
-// The executor of lib/base/space.hpp on a GPU. Its loops only queue launches, so a graph can
+// The executor of lib/base/executor.hpp on a GPU. Its loops only queue launches, so a graph can
 // capture them.
 #pragma once
 
@@ -13,21 +13,14 @@ class Executor : public DeviceSpace<Runtime> {
     explicit Executor(const nbor_options &options)
         : DeviceSpace<Runtime>(options, int64_t{max_partials} * max_reduced_bytes) {}
 
-    template <class Function>
-    void once(const Function &function) {
-        launch_threads(1, 1, Once<Function>{function});
+    template <class... Loops>
+    void run(const Loops &...loops) {
+        ((loops.count != Loop::left_out ? launch_loop(loops) : void()), ...);
     }
 
-    template <class Function>
-    void each(int64_t count, const Function &function) {
-        in_launches(count, max_block_size, [&](int64_t begin, int blocks) {
-            launch_threads(blocks, max_block_size, EachThread<Function>{begin, count, function});
-        });
-    }
-
-    template <class Function>
-    void each_row(int64_t count, const Function &function) {
-        launch_warps(count, max_block_size, EachRow<Function>{function});
+    template <class Stage>
+    static Stage own_form(const Stage &stage) {
+        return stage;
     }
 
     // Calls kernel(index, warp, scratch) on all lanes of one Warp per index below count. scratch is
@@ -37,21 +30,6 @@ class Executor : public DeviceSpace<Runtime> {
         in_launches(count, block_size / Runtime::width, [&](int64_t begin, int blocks) {
             launch_blocks(blocks, block_size, EachWarp<Runtime, Kernel>{begin, count, kernel});
         });
-    }
-
-    template <class T, class Map, class Finish>
-    void reduce(int64_t count, const Map &map, const Finish &finish) {
-        static_assert(sizeof(T) <= max_reduced_bytes);
-        const DeliverTotal<Finish> deliver{finish};
-        if (count <= max_items_for_one_block) {
-            reduce_blocks<T>(1, count, map, deliver);
-            return;
-        }
-        auto *partials = static_cast<T *>(this->workspace());
-        const auto blocks = static_cast<int>(
-            smaller<int64_t>(divide_up(count, items_per_block<Map>), max_partials));
-        reduce_blocks<T>(blocks, count, map, StorePartial<T>{partials});
-        reduce_blocks<T>(1, blocks, MergePartial<T>{partials}, deliver);
     }
 
     template <class Sum>
@@ -97,6 +75,33 @@ class Executor : public DeviceSpace<Runtime> {
     template <class Map>
     static constexpr int items_per_block = (requires { Map::weight; } ? 1 : 4) * max_block_size;
 
+    template <class Function>
+    void launch_loop(const EachLoop<Function> &loop) {
+        in_launches(loop.count, max_block_size, [&](int64_t begin, int blocks) {
+            launch_threads(blocks, loop.count == 1 ? 1 : max_block_size,
+                           EachThread<Function>{begin, loop});
+        });
+    }
+
+    template <class Function>
+    void launch_loop(const RowLoop<Function> &loop) {
+        launch_warps(loop.count, max_block_size, EachRow<Function>{loop});
+    }
+
+    template <class T, class Map, class Finish>
+    void launch_loop(const Reduction<T, Map, Finish> &loop) {
+        const DeliverTotal<Finish> deliver{loop.finish};
+        if (loop.count <= max_items_for_one_block) {
+            reduce_blocks<T>(1, loop.count, loop.gate, loop.map, deliver);
+            return;
+        }
+        auto *partials = static_cast<T *>(this->workspace());
+        const auto blocks = static_cast<int>(
+            smaller<int64_t>(divide_up(loop.count, items_per_block<Map>), max_partials));
+        reduce_blocks<T>(blocks, loop.count, loop.gate, loop.map, StorePartial<T>{partials});
+        reduce_blocks<T>(1, blocks, loop.gate, MergePartial<T>{partials}, deliver);
+    }
+
     // Splitting on the host spares the kernels a loop and its registers.
     template <class Launch>
     static void in_launches(int64_t count, int per_block, Launch launch) {
@@ -128,10 +133,11 @@ class Executor : public DeviceSpace<Runtime> {
     }
 
     template <class T, class Map, class Deliver>
-    void reduce_blocks(int blocks, int64_t count, const Map &map, const Deliver &deliver) {
+    void reduce_blocks(int blocks, int64_t count, Gate gate, const Map &map,
+                       const Deliver &deliver) {
         // Most reductions over systems have one item.
         launch_blocks(blocks, count <= 64 ? 64 : max_block_size,
-                      Reduce<Runtime, T, Map, Deliver>{count, blocks, map, deliver});
+                      Reduce<Runtime, T, Map, Deliver>{{count, gate}, blocks, map, deliver});
     }
 
     template <class Sum>

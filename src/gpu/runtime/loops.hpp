@@ -1,27 +1,20 @@
 // The kernels behind the executor's loops. Each is the body of one launch.
 #pragma once
 
+#include "lib/base/loops.hpp"
 #include "src/gpu/runtime/warp.hpp"
 
 namespace nbor::gpu {
 
 template <class Function>
-struct Once {
-    Function function;
-
-    NBOR_KERNEL_CODE void operator()(ThreadId) const { function(); }
-};
-
-template <class Function>
 struct EachThread {
     int64_t begin;
-    int64_t end;
-    Function function;
+    EachLoop<Function> loop;
 
     NBOR_KERNEL_CODE void operator()(ThreadId id) const {
         const int64_t index = begin + int64_t{id.block} * id.block_size + id.thread;
-        if (index < end)
-            function(index);
+        if (index < loop.count && loop.is_open())
+            loop.function(index);
     }
 };
 
@@ -50,12 +43,13 @@ template <class Function>
 struct EachRow {
     struct Scratch {};
 
-    Function function;
+    RowLoop<Function> loop;
 
     template <class Runtime>
     NBOR_KERNEL_CODE void operator()(int64_t row, Warp<Runtime> warp, Scratch &) const {
         Team<Runtime> team{warp};
-        function(row, team);
+        if (loop.is_open())
+            loop.function(row, team);
     }
 };
 
@@ -64,15 +58,17 @@ template <class Runtime, class T, class Map, class Deliver>
 struct Reduce {
     using Scratch = T;
 
-    int64_t count;
+    Loop loop;
     int blocks;
     Map map;
     Deliver deliver;
 
     NBOR_KERNEL_CODE void operator()(ThreadId id) const {
+        if (!loop.is_open())
+            return;
         T total{};
         const int64_t step = int64_t{blocks} * id.block_size;
-        for (int64_t i = int64_t{id.block} * id.block_size + id.thread; i < count; i += step)
+        for (int64_t i = int64_t{id.block} * id.block_size + id.thread; i < loop.count; i += step)
             map(i, total);
 
         const Team<Runtime> warp{{id.thread & (Runtime::width - 1)}};

@@ -88,7 +88,7 @@ struct Warp {
     NBOR_KERNEL_CODE void sync(Site site = {}) const { Runtime::sync_warp(site); }
 };
 
-// A warp as the team of lib/base/space.hpp, whose ballots have 64 bits at any width.
+// A warp as the team of lib/base/executor.hpp, whose ballots have 64 bits at any width.
 template <class Runtime>
 struct Team : Warp<Runtime> {
     static constexpr int batch = Runtime::width;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "lib/base/storage.hpp"
-#include "lib/driver/state.hpp"
+#include "lib/lists/row_target.hpp"
+#include "lib/plan/plan.hpp"
 #include "src/gpu/sinks/kept_hits.hpp"
 
 namespace nbor::gpu {
@@ -57,13 +58,13 @@ class HitStore {
     }
 
     // For a pass of the search that is about to be queued.
-    KeptHits for_pass(const SearchJob &job) {
-        const int64_t before = KeptHits::bytes_before_records(job.list.rows);
-        const bool counts = job.placement == Placement::nowhere;
+    KeptHits for_pass(const RowTarget &target) {
+        const int64_t before = KeptHits::bytes_before_records(target.list.rows);
+        const bool counts = target.only_counts();
         const bool usable = storage_.bytes() > before && (counts || holds_last_count_);
         holds_last_count_ = counts && usable;
         return {usable ? storage_.data() : nullptr, usable ? storage_.bytes() : 0, before,
-                &job.scene.state->counters.kept_bytes};
+                &target.counters->kept_bytes};
     }
 
   private:

@@ -2,20 +2,15 @@
 // rows from what an earlier pass kept, or counts and writes at once.
 #pragma once
 
-#include "lib/driver/state.hpp"
+#include "lib/lists/row_target.hpp"
 #include "src/gpu/sinks/kept_hits.hpp"
 #include "src/gpu/sinks/row_writer.hpp"
 
 namespace nbor::gpu {
 
-struct ListTarget {
-    ListView list;
-    Placement placement;
-    const Shift *row_wraps; // per particle, if shifts are wanted
+struct ListTarget : RowTarget {
+    const Shift *row_wraps; // Each particle has its own, if shifts are wanted.
     KeptHits kept;
-    int64_t *entries;    // counted so far
-    int64_t entry_limit; // the search may stop past this
-    SharedFault *faults;
 };
 
 template <class Runtime, bool with_shifts, int scratch_bytes>
@@ -38,7 +33,7 @@ class ListSink {
         if (target_.placement == Placement::at_offsets)
             return !target_.kept.storage || !write_kept(target_.kept.chain_of(batch));
         keeper_.open(batch);
-        return !warp_.any(atomic_read(target_.entries) > target_.entry_limit);
+        return !warp_.any(target_.is_past_limit());
     }
 
     NBOR_KERNEL_CODE void open_group(int32_t row) {
@@ -64,7 +59,7 @@ class ListSink {
     }
 
     NBOR_KERNEL_CODE void close_batch() {
-        if (target_.placement == Placement::nowhere)
+        if (target_.only_counts())
             keeper_.close(target_.kept, warp_);
     }
 
@@ -72,7 +67,7 @@ class ListSink {
     static constexpr uint32_t too_long = max_row_entries + 1;
 
     NBOR_KERNEL_CODE void flush() {
-        if (target_.placement == Placement::nowhere)
+        if (target_.only_counts())
             keeper_.keep(target_.kept, buffer_, row_, !warp_.any(count_ > 0), warp_);
         else
             write_buffer();
@@ -88,12 +83,9 @@ class ListSink {
         const ListView &list = target_.list;
         RowRun run{};
         if (buffer_.hits() > 0) {
-            const bool pitched = target_.placement == Placement::pitched;
-            const int64_t first = pitched ? row_ * list.row_step : list.offsets[row_];
-            // A pitched row that is too long is cut off. Its count makes the host build again.
-            const auto room = static_cast<uint32_t>(
-                pitched ? smaller<int64_t>(list.row_width, too_long) : list.total_counts[row_]);
-            run = {first + count_ * list.stride,
+            const RowRoom whole = target_.room_of(row_);
+            const auto room = static_cast<uint32_t>(smaller<int64_t>(whole.size, too_long));
+            run = {whole.first + count_ * list.stride,
                    smaller(buffer_.hits(), room - smaller(count_, room)), row_,
                    with_shifts ? target_.row_wraps[row_] : Shift{}};
         }
@@ -122,17 +114,14 @@ class ListSink {
     }
 
     NBOR_KERNEL_CODE void record_counts() const {
-        const ListView &list = target_.list;
         if (row_ != no_row) {
-            list.total_counts[row_] = static_cast<int32_t>(count_);
-            if (target_.placement == Placement::pitched)
-                list.offsets[row_] = row_ * list.row_step;
+            target_.record(row_, static_cast<int32_t>(count_));
             if (count_ == too_long)
                 target_.faults->report({FaultKind::row_too_long, row_, 0x1p31});
         }
         const int64_t entries = warp_.sum(count_);
         if (warp_.lane == 0)
-            atomic_add(target_.entries, entries);
+            target_.add_entries(entries);
     }
 
     using Buffer = HitBuffer<Runtime, with_shifts, capacity>;
@@ -143,6 +132,12 @@ class ListSink {
     HitKeeper<Runtime> keeper_;
     int32_t row_ = no_row;
     uint32_t count_ = 0; // of the row's hits that have left the buffer
+};
+
+template <class Runtime, bool with_shifts>
+struct ListSinkOf {
+    template <int scratch_bytes>
+    using Sized = ListSink<Runtime, with_shifts, scratch_bytes>;
 };
 
 } // namespace nbor::gpu

@@ -2,6 +2,7 @@
 // sort, all of it but the scan costs nothing when a queued update keeps its list.
 #pragma once
 
+#include "lib/base/fault.hpp"
 #include "lib/index/cell_store.hpp"
 
 namespace nbor::gpu {
@@ -79,14 +80,14 @@ struct OrderInCells : DenseBinning {
 };
 
 template <class Executor>
-void bin_densely(Executor &executor, const DenseBinning &job) {
+void queue_dense_binning(Executor &executor, const DenseBinning &job) {
     const CellIndex &index = job.binning.index;
     const int64_t table = dense_cell_limit(index.count) + 1;
-    executor.each(divide_up(table, 4), ClearCounts{job});
-    executor.each(index.count, CountCells{job});
+    executor.run(each(divide_up(table, 4), ClearCounts{job}));
+    executor.run(each(index.count, CountCells{job}));
     executor.scan(job.counts, index.starts, table, job.scan_scratch);
-    executor.each(index.count, ScatterIntoCells{job});
-    executor.each(index.count, OrderInCells{job});
+    executor.run(each(index.count, ScatterIntoCells{job}));
+    executor.run(each(index.count, OrderInCells{job}));
 }
 
 } // namespace nbor::gpu

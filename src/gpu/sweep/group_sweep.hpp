@@ -34,7 +34,7 @@ class GroupSweep {
           staging_(scratch.ring, warp),
           distances_(view, frame_.grid, group.own, warp.lane < group.members),
           filters_(view, frame_.grid, group.own.index), reach_(group.box.reach.to(0.0F)) {
-        if (!view.has_two_sets())
+        if (!view.rule.two_sets)
             stage_members();
     }
 
@@ -120,10 +120,7 @@ class GroupSweep {
         const int32_t i = group_.own.index;
         const int32_t j = word.particles[k];
         const Shift shift = image_of(word, k) + index_.rows.wraps[i] - index_.sources.wraps[j];
-        const ExactTest exact_test{view_.rule,           view_.input,
-                                   view_.positions,      view_.sources,
-                                   frame_.cell,          frame_.repeats,
-                                   frame_.domain.radius, report_.tightest_exclusion(group_.system)};
+        const ExactTest exact_test = report_.exact_test(view_, group_.system);
         const Rule &rule = view_.rule;
         const Vec3 d = exact_test.vector(i, j, shift);
         const PairDecision decision =

@@ -22,7 +22,7 @@ TYPED_TEST(Executor, EachVisitsEveryIndexOnce) {
     constexpr int64_t one_launch = int64_t{Api::max_blocks} * gpu::max_block_size;
     for (const int64_t count : {int64_t{0}, int64_t{1}, int64_t{257}, one_launch + 3}) {
         int32_t *visits = this->device.upload(std::vector<int32_t>(count));
-        this->device.each(count, [=](int64_t i) { ++visits[i]; });
+        this->device.run(each(count, [=](int64_t i) { ++visits[i]; }));
         EXPECT_EQ(this->device.download(visits, count), std::vector<int32_t>(count, 1));
     }
 }
@@ -48,7 +48,7 @@ TYPED_TEST(Executor, EveryWarpRunsOnceWithItsOwnScratch) {
 TYPED_TEST(Executor, BallotsCompactARow) {
     constexpr int length = 200;
     int32_t *kept = this->device.template array<int32_t>(length);
-    this->device.each_row(1, [=](int64_t, auto team) {
+    this->device.run(each_row(1, [=](int64_t, auto team) {
         int count = 0;
         for (int first = 0; first < length; first += team.size) {
             const int value = first + team.lane;
@@ -58,7 +58,7 @@ TYPED_TEST(Executor, BallotsCompactARow) {
                 kept[count + team.popcount(votes & team.lanes_below())] = value;
             count += team.popcount(votes);
         }
-    });
+    }));
     const std::vector<int32_t> found = this->device.download(kept, length);
     for (int k = 0; k < length; ++k)
         EXPECT_EQ(found[k], 3 * k < length ? 3 * k : static_cast<int32_t>(poison));
@@ -95,14 +95,14 @@ TYPED_TEST(Executor, ReduceTakesOneLaunchOrTwo) {
     Total *result = this->device.template array<Total>(1);
     for (const int64_t count : {0, 1, 1024, 1025, 270'000}) {
         const int64_t before = nbor_emulator_count().launches;
-        this->device.template reduce<Total>(
+        this->device.run(reduce<Total>(
             count,
             [=](int64_t i, Total &total) {
                 total.merge({i, count - i});
             },
-            [=](const Total &total) { *result = total; });
+            [=](const Total &total) { *result = total; }));
         Total total;
-        this->device.fetch(&total, result, sizeof total);
+        this->device.wait_and_fetch(&total, result, sizeof total);
         EXPECT_EQ(total.sum, count * (count - 1) / 2);
         EXPECT_EQ(total.least, count == 0 ? INT64_MAX : 1);
         EXPECT_EQ(nbor_emulator_count().launches - before, count <= 1024 ? 1 : 2);
@@ -131,7 +131,7 @@ TYPED_TEST(Executor, RecordsEventsOnlyWhenTiming) {
         this->device.reset_phases(timed);
         for (const int phase : {NBOR_PHASE_SEARCH, NBOR_PHASE_FINISH, NBOR_PHASE_SEARCH}) {
             this->device.begin_phase(phase);
-            this->device.each(1000, [](int64_t) {});
+            this->device.run(each(1000, [](int64_t) {}));
         }
         this->device.end_phases();
         EXPECT_EQ(this->device.phase_seconds(NBOR_PHASE_SEARCH) > 0, timed);

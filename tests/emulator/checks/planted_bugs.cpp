@@ -87,7 +87,7 @@ TEST_F(PlantedBug, ReadOfMemoryThatNothingWrote) {
 }
 
 TEST_F(PlantedBug, HostReadsDeviceMemory) {
-    device.once([words = words] { *words = 1; });
+    device.run(once([words = words] { *words = 1; }));
     device.wait();
     EXPECT_EXIT(*static_cast<volatile int32_t *>(words) = 2, segfaulted, "");
 }
@@ -95,23 +95,24 @@ TEST_F(PlantedBug, HostReadsDeviceMemory) {
 TEST_F(PlantedBug, KernelReadsHostMemory) {
     const std::vector<int32_t> table(10);
     const auto kernel = [to = words, from = table.data()] { *to = *from; };
-    EXPECT_DEATH(device.once(kernel), "given a host pointer at byte 8");
+    EXPECT_DEATH(device.run(once(kernel)), "given a host pointer at byte 32");
 }
 
 TEST_F(PlantedBug, KernelUsesFreedMemory) {
     auto *freed = static_cast<int32_t *>(device.allocate(4));
     device.deallocate(freed);
-    EXPECT_EXIT((device.once([=] { *freed = 1; }), device.wait()), segfaulted, "");
+    EXPECT_EXIT((device.run(once([=] { *freed = 1; })), device.wait()), segfaulted, "");
     EXPECT_DEATH(device.deallocate(freed), "freed twice");
 }
 
 TEST_F(PlantedBug, KernelWritesFarPastItsArray) {
-    EXPECT_EXIT((device.once([words = words] { words[128] = 1; }), device.wait()), segfaulted, "");
+    EXPECT_EXIT((device.run(once([words = words] { words[128] = 1; })), device.wait()), segfaulted,
+                "");
 }
 
 TEST_F(PlantedBug, HostReadsAResultBeforeWaiting) {
     int32_t result = 0;
-    device.once([words = words] { *words = 7; });
+    device.run(once([words = words] { *words = 7; }));
     device.copy(NBOR_HOST, &result, NBOR_DEVICE, words, sizeof result);
     EXPECT_EQ(result, 0);
     device.wait();
@@ -132,14 +133,14 @@ TEST_F(PlantedBug, ResultDependsOnTheOrderOfWarps) {
     const auto take_ticket = [words = words](int64_t i) { words[i] = atomic_add(words + 99, 1); };
     const auto reset = [words = words] { words[99] = 0; };
     for (int run = 0; run < 4; ++run) {
-        device.once(reset);
+        device.run(once(reset));
         device.run_warps(8, 256, [=](int64_t index, auto warp, char &) {
             if (warp.lane == 0)
                 take_ticket(index);
         });
         within_a_block.insert(device.download(words, 8));
-        device.once(reset);
-        device.each(64, take_ticket);
+        device.run(once(reset));
+        device.run(each(64, take_ticket));
         of_threads.insert(device.download(words, 64));
     }
     EXPECT_GT(within_a_block.size(), 1U);
@@ -192,7 +193,7 @@ TEST_F(PlantedBug, CaptureWaitsOrAllocates) {
         return captured;
     };
     int32_t pageable = 0;
-    EXPECT_TRUE(captures([&] { device.once([] {}); }));
+    EXPECT_TRUE(captures([&] { device.run(once([] {})); }));
     EXPECT_FALSE(captures([&] { device.wait(); }));
     EXPECT_FALSE(captures([&] { device.array<char>(1); }));
     EXPECT_FALSE(captures([&] { device.copy(NBOR_DEVICE, words, NBOR_HOST, &pageable, 4); }));
@@ -201,10 +202,11 @@ TEST_F(PlantedBug, CaptureWaitsOrAllocates) {
 #if defined(__SANITIZE_ADDRESS__)
 
 TEST_F(PlantedBug, KernelWritesJustPastItsArray) {
-    device.each(100, [words = words](int64_t i) { words[i] = 1; });
+    device.run(each(100, [words = words](int64_t i) { words[i] = 1; }));
     device.wait();
-    EXPECT_DEATH((device.each(101, [words = words](int64_t i) { words[i] = 1; }), device.wait()),
-                 "AddressSanitizer: use-after-poison");
+    EXPECT_DEATH(
+        (device.run(each(101, [words = words](int64_t i) { words[i] = 1; })), device.wait()),
+        "AddressSanitizer: use-after-poison");
 }
 
 TEST_F(PlantedBug, WarpWritesPastItsScratch) {
@@ -244,7 +246,7 @@ TEST_F(PlantedBug, RaceBetweenBlocks) {
 }
 
 TEST_F(PlantedBug, RaceBetweenThreadsThatWorkAlone) {
-    EXPECT_DEATH((device.each(2, [words = words](int64_t) { ++*words; }), device.wait()),
+    EXPECT_DEATH((device.run(each(2, [words = words](int64_t) { ++*words; })), device.wait()),
                  "ThreadSanitizer: data race");
 }
 

@@ -1,16 +1,16 @@
-#include "src/cpu/stages/team.hpp"
+#include "src/cpu/runtime/team.hpp"
 
 #include <algorithm>
 #include <array>
 
 namespace nbor::cpu {
 
-void sort_run(const Run &run, const Team &team) {
+void Team::sort(const Run &run) const {
     // Counting the smaller entries takes quadratic time, but no branches.
     constexpr int64_t longest = 2048;
     const ListView &list = run.list;
     if (run.count > longest) {
-        nbor::sort_run<Team>(run, team);
+        sort_run(run, *this);
         return;
     }
     const auto count = static_cast<int32_t>(run.count);
@@ -19,7 +19,7 @@ void sort_run(const Run &run, const Team &team) {
     std::array<int16_t, longest> order;
     for (int32_t k = 0; k < count; k++)
         particles[k] = list.particle(run.slot(k));
-    team.kernels->count_smaller(particles.data(), count, places.data());
+    kernels->count_smaller(particles.data(), count, places.data());
 
     // Images of one particle share a place; they follow each other, ordered by their shifts.
     std::array<int16_t, longest> sharing;
@@ -44,7 +44,7 @@ void sort_run(const Run &run, const Team &team) {
     permute(list.images);
 }
 
-void select_nearest(Found *found, int32_t count, int32_t wanted, Found *out, const Team &team) {
+void Team::select_nearest(Found *found, int32_t count, int32_t wanted, Found *out) const {
     constexpr int32_t longest = 512;
     wanted = smaller(wanted, count);
     if (count > longest) {
@@ -58,7 +58,7 @@ void select_nearest(Found *found, int32_t count, int32_t wanted, Found *out, con
     std::array<int16_t, longest> sharing;
     for (int32_t k = 0; k < count; k++)
         words[k] = static_cast<int32_t>(to_bits(found[k].d2) >> 32);
-    team.kernels->count_smaller(words.data(), count, places.data());
+    kernels->count_smaller(words.data(), count, places.data());
     std::fill_n(sharing.begin(), count, 0);
     for (int32_t k = 0; k < count; k++) {
         int32_t place = places[k] + sharing[places[k]]++;

@@ -1,8 +1,8 @@
-// The team of lib/base/space.hpp on the CPU: one thread, with vectors in place of lanes.
+// The LaneTeam of the CPU: one thread, with vectors in place of lanes.
 #pragma once
 
 #include "lib/lists/finish.hpp"
-#include "lib/search/nearest.hpp"
+#include "lib/search/hits.hpp"
 #include "src/cpu/runtime/kernels.hpp"
 
 namespace nbor::cpu {
@@ -34,10 +34,10 @@ struct Team {
             bits |= powers[k] & (vote(k) ? ~Bits{0} : 0);
         return bits & ((uint64_t{1} << count) - 1);
     }
-};
 
-// These take the place of their namesakes in lib/, which need many lanes to pay.
-void sort_run(const Run &run, const Team &team);
-void select_nearest(Found *found, int32_t count, int32_t wanted, Found *out, const Team &team);
+    // A team of one lane supplies these in place of sort_run and select_nearest in lib/.
+    void sort(const Run &run) const;
+    void select_nearest(Found *found, int32_t count, int32_t wanted, Found *out) const;
+};
 
 } // namespace nbor::cpu

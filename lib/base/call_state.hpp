@@ -1,0 +1,46 @@
+// How far a call has got, and whether it has failed. This lives beside the positions, so that on a
+// GPU a whole update is queued at once, and each stage finds out for itself whether it has work.
+#pragma once
+
+#include "lib/base/fault.hpp"
+
+namespace nbor {
+
+struct ListGates {
+    int32_t reusing;   // The list is kept.
+    int32_t rewriting; // It is kept, and some of its shifts change.
+};
+
+// A stage runs only while its gate is not 0. Only a stage that runs on one thread may open or close
+// a gate.
+struct Gates {
+    int32_t checking;
+    int32_t building;
+    int32_t indexing; // It is closed in a search that keeps the index of an earlier one.
+    int32_t sorting;  // It is closed then too, and in a refit.
+    int32_t trimming;
+    int32_t tabulating; // The image vectors are to be filled in.
+    int32_t failing;    // A fault opens this gate, and closes all others.
+    ListGates outer, inner;
+};
+
+struct CallState {
+    nbor_status status;
+    Fault fault;
+    SharedFault reported; // Parallel stages report here, and the next call of passes() takes it up.
+    Gates gates;
+
+    // Returns false if there is a fault, this one or an earlier one.
+    NBOR_HD bool passes(const Fault &found = {}) {
+        if (!fault)
+            fault = reported.taken ? reported.fault : found;
+        if (fault) {
+            status = fault.status();
+            gates = {};
+            gates.failing = 1;
+        }
+        return !fault;
+    }
+};
+
+} // namespace nbor

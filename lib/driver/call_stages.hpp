@@ -1,0 +1,68 @@
+// The stages that open the gates at the start of a call, and count what it did at its end.
+#pragma once
+
+#include "lib/driver/mode.hpp"
+#include "lib/driver/state.hpp"
+#include "lib/ingest/open_systems.hpp"
+
+namespace nbor {
+
+struct BeginCall {
+    State *state;
+    Mode mode;
+    bool trims;
+
+    NBOR_HD void operator()(const SystemChanges &changes) const {
+        CallState &call = state->call;
+        const bool build = mode.task != Task::update || call.fault || changes.regrouped;
+        if (mode.waiting != Waiting::never)
+            call = {};
+        call.gates = {};
+        state->tally.rebuilt = 0;
+        state->pass.running = {};
+        if (changes.regrouped)
+            state->planned.has_index = 0;
+        if (!call.passes(changes.fault))
+            return;
+        call.gates.tabulating = build || changes.new_cell;
+        call.gates.building = build;
+        call.gates.checking = !build;
+        call.gates.trimming = build && trims;
+    }
+};
+
+inline auto open_systems(const Ingested &in, Mode mode, bool trims, State *state) {
+    const OpenSystem open{in.input,           in.frames.all,
+                          &state->call.fault, mode.task != Task::fresh_build,
+                          in.rule.two_sets,   in.rule.nearest > 0};
+    return reduce<SystemChanges>(in.input.frame_count(), open, BeginCall{state, mode, trims});
+}
+
+inline auto peek_at_systems(const Ingested &in, State *copy) {
+    return reduce<SystemChanges>(in.input.frame_count(),
+                                 PeekAtSystem{in.input, in.frames.all, &copy->call.fault},
+                                 BeginCall{copy, {Task::update, Waiting::at_end}, false});
+}
+
+struct EndCall {
+    State *state;
+
+    NBOR_HD void operator()() const {
+        if (!state->call.passes())
+            return;
+        const Gates &gates = state->call.gates;
+        const int32_t refitted = gates.indexing - gates.sorting;
+        Tally &tally = state->tally;
+        tally.rebuilt = gates.building;
+        tally.builds += gates.building;
+        tally.reuses += gates.outer.reusing;
+        tally.trims += gates.trimming;
+        tally.index_builds += gates.sorting;
+        tally.refits += refitted;
+        PlanState &planned = state->planned;
+        planned.refits_since_sort = gates.sorting ? 0 : planned.refits_since_sort + refitted;
+        planned.has_index |= gates.sorting;
+    }
+};
+
+} // namespace nbor

@@ -1,0 +1,158 @@
+// The order of the stages in one attempt at a list:
+//
+//   open -> check -> ingest -> plan -> index -> search into a sink -> finish -> refresh, trim ->
+//   end
+//
+// All of them are queued, and the gates decide which run. Only a host that watches waits between
+// stages, to leave out what would not run and to size the storage.
+#pragma once
+
+#include "lib/driver/call_stages.hpp"
+#include "lib/driver/workspace.hpp"
+#include "lib/ingest/copy_particles.hpp"
+#include "lib/lists/refresh.hpp"
+#include "lib/lists/trim.hpp"
+
+namespace nbor {
+
+template <ExecutionSpace Executor, SearchBackend<Executor> Search>
+class StageOrder {
+  public:
+    StageOrder(Workspace<Executor, Search> &work, const Input &input, Mode mode)
+        : work_(work), executor_(work.executor), options_(work.options()), mode_(mode),
+          state_(work.state.data()), call_(&state_->call), in_(work.ingested(input, state_)),
+          trims_(work.lists.is_trimmed()) {}
+
+    void queue_or_wait() {
+        if (is_update())
+            check();
+        Passes passes;
+        if (!is_update() || may_run(&Gates::building))
+            passes = build();
+        executor_.begin_phase(NBOR_PHASE_FINISH);
+        finish(passes);
+        executor_.end_phases();
+    }
+
+  private:
+    using Passes = typename ListPasses<Executor, Search>::Queued;
+
+    bool is_update() const { return mode_.task == Task::update; }
+    bool may_run(int32_t Gates::*gate) { return work_.state.wait_to_see_open(mode_, gate); }
+
+    // Sizing moves the lists, so these are asked for at each use.
+    ListLinks outer() const {
+        return work_.lists.outer().links(&state_->outer, &call_->gates.outer);
+    }
+    ListLinks inner() const {
+        return work_.lists.inner().links(&state_->inner, &call_->gates.inner);
+    }
+
+    void check() {
+        executor_.begin_phase(NBOR_PHASE_CHECK);
+        const auto open = open_systems(in_, mode_, trims_, state_);
+        queue_check(executor_, open, in_, outer(), nullptr, trims_, call_);
+        if (trims_ && may_run(&Gates::checking))
+            queue_check(executor_, only_if(false, open), in_, inner(), outer().tracking, true,
+                        call_);
+    }
+
+    Passes build() {
+        executor_.begin_phase(NBOR_PHASE_INGEST);
+        ingest_and_plan();
+        if (!may_run(&Gates::building))
+            return {};
+        if (mode_.waiting == Waiting::to_size)
+            work_.wait_to_provide_for_plan(in_);
+        if constexpr (Search::uses_index) {
+            executor_.begin_phase(NBOR_PHASE_INDEX);
+            index();
+            if (!Executor::queues && !may_run(&Gates::building))
+                return {};
+        }
+        executor_.begin_phase(NBOR_PHASE_SEARCH);
+        return work_.passes.queue_or_wait(mode_, search_job(), options_.headroom);
+    }
+
+    void ingest_and_plan() {
+        IngestState *ingest = &state_->ingest;
+        PlanState *planned = &state_->planned;
+        const Planner &planner = work_.planner;
+        const int32_t refits = in_.rule.two_sets || !Search::uses_index ? 0 : options_.refits;
+        const Fit fit = mode_.waiting == Waiting::to_size ? Fit::host_provides
+                        : mode_.waiting == Waiting::never ? Fit::plan_bends
+                                                          : Fit::host_retries;
+        const PlanLimits limits{work_.indexer.capacity(), fit, work_.indexer.needs_all_levels()};
+        executor_.run(
+            only_if(!is_update(), open_systems(in_, mode_, trims_, state_)),
+            copy_particles(executor_, in_, call_, ingest), bound_systems(in_, call_),
+            measure_systems(in_, mode_.task != Task::fresh_build, refits, call_, ingest, planned),
+            start_tracking(in_, ingest, outer(), call_), planner.clear_sample(call_, planned),
+            planner.take_sample(executor_, in_, call_, planned),
+            planner.make_plan(in_, work_.plan_request(in_.input), limits, call_, ingest, planned));
+        work_.reciprocity.queue(executor_, in_, call_);
+    }
+
+    void index() {
+        Gates open{};
+        open.indexing = open.sorting = 1;
+        work_.indexer.queue(executor_, work_.search, in_,
+                            {call_, &state_->planned.plan, &state_->generations},
+                            mode_.is_watched() ? work_.state.seen().call.gates : open,
+                            mode_.waiting != Waiting::never);
+    }
+
+    SearchJob search_job() const {
+        return {{in_.rule, in_.input, in_.snapshot.positions, in_.sources, in_.frames.all,
+                 in_.frames.systems, &state_->planned.plan, &call_->gates.building,
+                 work_.lists.rows()},
+                {&state_->pass.running.distance_tests, in_.frames.all, &call_->reported},
+                work_.indexer.view(),
+                work_.state.seen().planned};
+    }
+
+    void finish(Passes passes) {
+        const ListLinks list = outer();
+        const FinishRow finish_row{list.list, in_.snapshot.positions, in_.sources.positions,
+                                   in_.frames, options_.sorted != 0};
+        const bool finishes_rows = finish_row.has_work() && !passes.finished_rows;
+        // These two read the rows, so they have to know that all fitted.
+        if (finishes_rows || trims_)
+            end_call_if(false, std::exchange(passes.to_add_up, {}));
+        if (finishes_rows && may_run(&Gates::building))
+            executor_.run(each_row(list.list.rows, finish_row, &call_->gates.building));
+        if (is_update())
+            queue_refresh(executor_, in_, list, call_);
+        if (trims_ && may_run(&Gates::trimming))
+            queue_trim(executor_, in_, options_.trim_skin, list, inner(),
+                       options_.layout == NBOR_CSR, work_.lists.scan_scratch(), call_);
+        if (trims_ && is_update())
+            queue_refresh(executor_, in_, inner(), call_);
+        if ((options_.outputs & NBOR_IMAGES) && may_run(&Gates::tabulating))
+            executor_.run(each(NBOR_IMAGE_COUNT,
+                               TabulateImages{&in_.frames.all->cell,
+                                              {work_.lists.image_vectors(), in_.input.precision}},
+                               &call_->gates.tabulating));
+        end_call_if(true, passes.to_add_up);
+    }
+
+    // Adds up the rows of a pass, if there is one, and may end the call with the same loops.
+    void end_call_if(bool ends, std::optional<Placement> to_add_up) {
+        const bool stays_failed = ends && mode_.waiting == Waiting::never;
+        work_.passes.queue_totals(
+            to_add_up, only_if(ends, once(EndCall{state_})),
+            only_if(stays_failed, empty_on_fault(outer().list, call_)),
+            only_if(stays_failed && trims_, empty_on_fault(inner().list, call_)));
+    }
+
+    Workspace<Executor, Search> &work_;
+    Executor &executor_;
+    const nbor_options &options_;
+    const Mode mode_;
+    State *const state_;
+    CallState *const call_;
+    const Ingested in_;
+    const bool trims_;
+};
+
+} // namespace nbor

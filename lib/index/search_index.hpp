@@ -1,0 +1,23 @@
+// The index as a search reads it: cells or a tree.
+#pragma once
+
+#include "lib/index/cell_index.hpp"
+#include "lib/index/tree_index.hpp"
+
+namespace nbor {
+
+struct SearchIndex {
+    int32_t method;
+    CellIndex row_cells, cells; // the same, unless there are two point sets
+    TreeIndex tree;
+    bool is_kept; // The sources are in the places that they had in the last search.
+
+    const SortedParticles &rows() const {
+        return method == NBOR_TREE ? static_cast<const SortedParticles &>(tree.rows) : row_cells;
+    }
+    const SortedParticles &sources() const {
+        return method == NBOR_TREE ? static_cast<const SortedParticles &>(tree.sources) : cells;
+    }
+};
+
+} // namespace nbor

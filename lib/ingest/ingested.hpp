@@ -1,0 +1,36 @@
+// What ingest leaves for the later stages of a call.
+#pragma once
+
+#include "lib/ingest/frame.hpp"
+#include "lib/rule/input_checks.hpp"
+
+namespace nbor {
+
+struct IngestState {
+    Frame frame; // A batch has its frames in the FrameStore instead.
+    RadiusRange radii, source_radii;
+};
+
+// The particles as they were when a list was made. Arrays that are not needed are null.
+struct Snapshot {
+    Vec3 *positions = nullptr;
+    double *radii = nullptr;
+    Shift *wraps = nullptr; // Each particle has wrapped this often since, as far as the list knows.
+};
+
+// Tells the host where a call's particles are. Each stage is given only the parts that it reads.
+struct Ingested {
+    Rule rule;
+    Input input;
+    Snapshot snapshot;
+    Frames frames;
+    PointSet sources;
+
+    // Returns the input's particles. They are the sources too, unless there are two sets.
+    PointSet own() const { return {input, snapshot.positions, frames.systems, input.total}; }
+
+    // Ghosts come last, and a second set of points has none.
+    int32_t owned_sources() const { return rule.two_sets ? sources.count : input.owned; }
+};
+
+} // namespace nbor

@@ -1,0 +1,67 @@
+// Decides one pair by the defining formula and the whole rule.
+#pragma once
+
+#include "lib/geometry/lattice.hpp"
+#include "lib/rule/pair_rule.hpp"
+
+namespace nbor {
+
+// In a cell under 2 r, motion can change which image of an excluded pair is the nearest. The least
+// lead of any such image is kept, in these parts of the largest r.
+inline constexpr int32_t no_tight_exclusion = 1 << 20;
+
+struct PairDecision {
+    bool listed = false;
+    uint32_t bits = 0; // to add to the entry
+};
+
+// Under NBOR_HALF the search itself offers a pair of two owned
+// particles, or of two ghosts, from one side only, and never offers a ghost an owned particle.
+struct ExactTest {
+    const Rule &rule;
+    const Input &input;
+    const Vec3 *positions;
+    const PointSet &sources;
+    const Mat3 &cell;
+    const Lattice &repeats; // of the periodic rows and those through ghosts
+    double largest_radius;
+    int32_t &tightest_exclusion;
+
+    NBOR_INLINE Vec3 vector(int32_t i, int32_t j, Shift shift) const {
+        return displacement(positions[i], sources.positions[j], shift, cell);
+    }
+
+    NBOR_HD PairDecision operator()(int32_t i, int32_t j, Shift shift) const {
+        return decide(i, j, shift, vector(i, j, shift));
+    }
+
+    NBOR_INLINE PairDecision decide(int32_t i, int32_t j, Shift shift, Vec3 d) const {
+        const double r = rule.list_radius(input, i, sources, j);
+        if (!rule.is_within(d, r) ||
+            (i == j && is_zero(shift) && !rule.self_pairs && !rule.two_sets))
+            return {};
+        if (rule.pairs == NBOR_HALF_BY_INDEX && !comes_first_by_index(i, j, shift))
+            return {};
+        if (rule.pairs == NBOR_HALF && i < input.owned && j >= input.owned &&
+            !lists_ghost_pair(input.tag(i), input.tag(j), d, r))
+            return {};
+        if (input.body(i) >= 0 && input.body(i) == sources.body(j))
+            return {};
+        return input.exclusions && i < input.owned ? apply_exclusions(i, j, d) : PairDecision{true};
+    }
+
+    NBOR_HD PairDecision apply_exclusions(int32_t i, int32_t j, Vec3 d) const {
+        const int32_t level = input.exclusions.of(i).level_of(sources.tag(j));
+        if (level == 0 || !repeats.is_nearest_image(d))
+            return {true};
+        const int32_t action = rule.exclusion_actions[level - 1];
+        if (action != NBOR_KEEP && repeats.shortest_squared <= squared(2.02 * largest_radius))
+            atomic_lower(&tightest_exclusion,
+                         static_cast<int32_t>(
+                             clamped(repeats.lead_of_nearest(d) / largest_radius, 0.0, 1.0) *
+                             no_tight_exclusion));
+        return {action != NBOR_DROP, rule.marks_of_level(level)};
+    }
+};
+
+} // namespace nbor

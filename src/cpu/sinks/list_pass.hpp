@@ -1,0 +1,52 @@
+// A pass of the search into a list or its draft, and what each of its threads holds.
+#pragma once
+
+#include "src/cpu/gather/gatherer.hpp"
+#include "src/cpu/sinks/draft.hpp"
+#include "src/cpu/sinks/row_placer.hpp"
+
+namespace nbor::cpu {
+
+struct ListWriter {
+    RowPlacer placer;
+    const WordFormat *word_format; // It is null unless the target is a draft.
+    const Kernels &kernels;
+
+    int32_t *row; // This holds a row that cannot be written in place.
+
+    // For each candidate these hold S less the row's own wraps: alone, or in a word with the entry.
+    Shift *shifts;
+    int32_t *words;
+
+    bool search(Gatherer &gatherer, int32_t begin, int32_t end) {
+        kernels.write_rows(gatherer, *this, begin, end);
+        return placer.report();
+    }
+};
+
+struct ListPass {
+    RowTarget target;
+    const WordFormat *word_format;
+    const Kernels &kernels;
+
+    bool wants_shifts() const { return target.with_shifts && !target.only_counts(); }
+
+    // Where a row's candidates are numbered beside its marks, they have 29 bits.
+    int64_t most_candidates() const {
+        return smaller<int64_t>(target.list.index_mask, max_row_entries) - 4 * max_lanes;
+    }
+
+    ListWriter for_thread(Carver &carver, int64_t candidates, int threads) const {
+        const int64_t n = with_overhang(candidates);
+        return {RowPlacer(target, threads),
+                word_format,
+                kernels,
+                carver.take<int32_t>(n),
+                target.with_shifts ? carver.take<Shift>(n) : nullptr,
+                target.with_shifts ? carver.take<int32_t>(n) : nullptr};
+    }
+
+    void restart() const { *target.counters = {}; }
+};
+
+} // namespace nbor::cpu

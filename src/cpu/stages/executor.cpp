@@ -1,0 +1,106 @@
+#include "src/cpu/stages/executor.hpp"
+
+namespace nbor::cpu {
+namespace {
+
+constexpr int64_t block_length = 256;
+
+template <class Real>
+void widen(const Positions &input, int64_t begin, int64_t count, Vec3 *out) {
+    const int64_t stride = input.x.stride;
+    const char *x = input.x.data + begin * stride;
+    const char *y = input.y.data + begin * stride;
+    const char *z = input.z.data + begin * stride;
+    for (int64_t k = 0; k < count; k++)
+        out[k] = {load<Real>(x + k * stride), load<Real>(y + k * stride),
+                  load<Real>(z + k * stride)};
+}
+
+// Returns the caller's own array if it already has this form, and else a copy in `buffer`.
+const Vec3 *packed_positions(const Positions &input, int64_t begin, int64_t count, Vec3 *buffer) {
+    const char *first = input.x.data;
+    if (!input.z)
+        for (int64_t k = 0; k < count; k++)
+            buffer[k] = input.position(begin + k);
+    else if (input.x.bytes == sizeof(float))
+        widen<float>(input, begin, count, buffer);
+    else if (input.x.stride == sizeof(Vec3) && input.y.data == first + 8 &&
+             input.z.data == first + 16 && reinterpret_cast<uintptr_t>(first) % 8 == 0)
+        return reinterpret_cast<const Vec3 *>(first) + begin;
+    else
+        widen<double>(input, begin, count, buffer);
+    return buffer;
+}
+
+} // namespace
+
+template <>
+void CopyParticles::over(Interval interval, Bounds &bounds) const {
+    for (int64_t begin = interval.begin; begin < interval.end; begin += block_length) {
+        const int64_t count = smaller(block_length, interval.end - begin);
+        Vec3 *copy = stage.snapshot.positions + begin;
+        const Vec3 *source = packed_positions(stage.input, begin, count, copy);
+        // The plain stage takes the remainder, and names the particle if one is not finite.
+        for (int64_t k = kernels->copy_and_bound(source, copy, count, bounds); k < count; k++)
+            stage.add_position(static_cast<int32_t>(begin + k), bounds);
+        for (int64_t k = 0; stage.has_attributes() && k < count; k++)
+            stage.add_attributes(static_cast<int32_t>(begin + k), bounds);
+    }
+}
+
+template <>
+void MeasureMoves::over(Interval interval, Moves &moves) const {
+    if (stage.radii || stage.systems) {
+        for (int64_t i = interval.begin; i < interval.end; i++)
+            stage(i, moves);
+        return;
+    }
+    std::array<Vec3, block_length> buffer;
+    std::array<int32_t, block_length> movers;
+    // Blocks are short at first, while any move could be one of the two largest.
+    for (int64_t begin = interval.begin, length = 16; begin < interval.end;
+         begin += length, length = smaller(2 * length, block_length)) {
+        const int64_t count = smaller(length, interval.end - begin);
+        // The rounding margin of the reuse rule covers the factor.
+        const int64_t found =
+            kernels->find_movers(stage.tracking->motion, stage.snapshot.positions + begin,
+                                 packed_positions(stage.input, begin, count, buffer.data()), count,
+                                 squared(moves.second) * (1 + 0x1p-42), movers.data());
+        for (int64_t k = 0; k < found; k++)
+            stage(begin + movers[k], moves);
+    }
+}
+
+// This prefetches the samples, since behind the table's atomics each cache miss would wait alone.
+template <>
+void CountSamples::over(Interval interval, ClosePairs &close) const {
+    std::array<uint64_t, block_length> particles;
+    for (int64_t begin = interval.begin; begin < interval.end && stage.levels() > 0;
+         begin += block_length) {
+        const int64_t length = smaller(block_length, interval.end - begin);
+        for (int64_t k = 0; k < length; k++) {
+            particles[k] = stage.sampled(begin + k);
+            __builtin_prefetch(stage.sources.positions + particles[k]);
+        }
+        for (int64_t k = 0; k < length; k++)
+            stage.add(static_cast<int32_t>(particles[k]), close);
+    }
+}
+
+template <>
+void InIntervals<LocateSparse>::over(Interval interval) const {
+    if (*stage.binning.gate && stage.sort.bits <= 64)
+        kernels->locate_sparse(stage, interval.begin, interval.end);
+    else
+        interval.each(stage);
+}
+
+template <>
+void InIntervals<LocateOnCurve>::over(Interval interval) const {
+    if (*stage.storing && stage.sort.bits <= 64)
+        kernels->locate_on_curve(stage, interval.begin, interval.end);
+    else
+        interval.each(stage);
+}
+
+} // namespace nbor::cpu

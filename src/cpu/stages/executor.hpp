@@ -1,0 +1,59 @@
+// The CPU's ExecutionSpace: its threads, and its own forms of the stages that visit every particle.
+#pragma once
+
+#include "lib/index/cell_store.hpp"
+#include "lib/index/tree_store.hpp"
+#include "lib/ingest/copy_particles.hpp"
+#include "lib/lists/reuse.hpp"
+#include "lib/plan/close_pairs.hpp"
+#include "src/cpu/runtime/threads.hpp"
+
+namespace nbor::cpu {
+
+// Runs a stage of lib/ over an interval of items at once, with vectors where that pays.
+template <class Stage, class... Total>
+struct InIntervals {
+    static constexpr int weight = weight_of<Stage>();
+
+    Stage stage;
+    const Kernels *kernels;
+
+    void over(Interval interval, Total &...total) const;
+};
+
+using CopyParticles = InIntervals<CopyParticle, Bounds>;
+using MeasureMoves = InIntervals<MeasureMove, Moves>;
+using CountSamples = InIntervals<CountClosePairs, ClosePairs>;
+
+template <>
+void CopyParticles::over(Interval interval, Bounds &bounds) const;
+template <>
+void MeasureMoves::over(Interval interval, Moves &moves) const;
+template <>
+void CountSamples::over(Interval interval, ClosePairs &close) const;
+template <>
+void InIntervals<LocateSparse>::over(Interval interval) const;
+template <>
+void InIntervals<LocateOnCurve>::over(Interval interval) const;
+
+class Executor : public Threads {
+  public:
+    using Threads::Threads;
+
+    template <class Stage>
+    static Stage own_form(const Stage &stage) {
+        return stage;
+    }
+
+    CopyParticles own_form(const CopyParticle &stage) const { return {stage, &kernels()}; }
+    MeasureMoves own_form(const MeasureMove &stage) const { return {stage, &kernels()}; }
+    CountSamples own_form(const CountClosePairs &stage) const { return {stage, &kernels()}; }
+    InIntervals<LocateSparse> own_form(const LocateSparse &stage) const {
+        return {stage, &kernels()};
+    }
+    InIntervals<LocateOnCurve> own_form(const LocateOnCurve &stage) const {
+        return {stage, &kernels()};
+    }
+};
+
+} // namespace nbor::cpu
