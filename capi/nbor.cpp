@@ -5,8 +5,9 @@
 
 #include "capi/autotune.hpp"
 #include "capi/backends.hpp"
-#include "capi/structs.hpp"
+#include "capi/shared/sized_structs.hpp"
 #include "capi/transfers.hpp"
+#include "lib/error.hpp"
 #include "src/cpu/kernels.hpp"
 
 struct nbor_context : nbor::Context {
@@ -32,6 +33,8 @@ nbor_status guarded(const Call &call) noexcept {
         return NBOR_OK;
     } catch (const Error &error) {
         return report(error.status(), error.what());
+    } catch (const InvalidStruct &error) {
+        return report(NBOR_INVALID_ARGUMENT, error.what());
     } catch (const std::bad_alloc &) {
         return report(NBOR_OUT_OF_MEMORY, "the host is out of memory");
     } catch (const std::exception &error) {

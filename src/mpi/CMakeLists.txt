@@ -1,10 +1,11 @@
-# libnbor_mpi. It sees only the public headers, and libnbor itself links no MPI.
+# libnbor_mpi. It sees only the public headers and capi/shared. libnbor itself links no MPI.
 
 find_package(MPI 3.0 REQUIRED COMPONENTS C)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(nbor_mpi SHARED ${sources})
 add_library(nbor::mpi ALIAS nbor_mpi)
+target_include_directories(nbor_mpi PRIVATE ${nbor_SOURCE_DIR}/capi/shared)
 # MPI's C interface serves C++ too; without these its header pulls in the removed C++ bindings.
 target_compile_definitions(nbor_mpi
   PUBLIC $<$<COMPILE_LANGUAGE:CXX,CUDA>:OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX>)

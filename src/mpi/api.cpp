@@ -1,7 +1,7 @@
 // The entry points: they turn exceptions into a status that all ranks return.
 #include "context.hpp"
 #include "node.hpp"
-#include "structs.hpp"
+#include "sized_structs.hpp"
 
 using namespace nbor::mpi;
 
@@ -126,8 +126,7 @@ nbor_status nbor_mpi_reverse(nbor_mpi_context *mpi, const nbor_mpi_array *arrays
 nbor_status nbor_mpi_get_statistics(nbor_mpi_context *mpi, nbor_mpi_statistics *statistics) {
     return locally([&] {
         expect(mpi != nullptr, "mpi is NULL; pass the handle from nbor_mpi_init");
-        accept(statistics, "statistics");
-        deliver(mpi->statistics(), statistics);
+        nbor::write_struct(statistics, mpi->statistics(), "statistics");
     });
 }
 

@@ -1,6 +1,6 @@
 #include "cargo.hpp"
 
-#include "structs.hpp"
+#include "sized_structs.hpp"
 
 namespace nbor::mpi {
 namespace {
@@ -92,8 +92,7 @@ int32_t Shifts::row_of(const Shift &shift) {
 
 void Cargo::describe(Team &team, const nbor_mpi_array *arrays, int32_t count, int64_t particles) {
     expect(count > 0, "array_count is ", count, "; pass at least one array");
-    accept(arrays, "arrays");
-    const uint64_t spacing = arrays->struct_size;
+    const uint64_t spacing = check_struct(arrays, "arrays");
     expect(spacing % alignof(nbor_mpi_array) == 0, "arrays[0].struct_size is ", spacing,
            "; set it to the size of the struct");
     fields_.clear();
@@ -104,7 +103,7 @@ void Cargo::describe(Team &team, const nbor_mpi_array *arrays, int32_t count, in
             reinterpret_cast<const char *>(arrays) + index * spacing);
         expect(given->struct_size == spacing, "arrays[", index, "].struct_size is ",
                given->struct_size, "; set it to the size of the struct");
-        const nbor_mpi_array array = checked(accept(given, "arrays"), index, particles);
+        const nbor_mpi_array array = checked(read_struct(given, "arrays"), index, particles);
         if (index == 0)
             space_ = array.memory;
         expect(array.memory == space_, "arrays[", index,

@@ -1,11 +1,13 @@
 #include "context.hpp"
 
-#include "structs.hpp"
+#include "sized_structs.hpp"
 
+using namespace nbor;
 using namespace nbor::mpi;
 
 nbor_mpi_options nbor_mpi_context::read_options(Team &team, const nbor_mpi_options *given) {
-    auto options = given != nullptr ? accept(given, "options") : blank<nbor_mpi_options>();
+    auto options =
+        given != nullptr ? read_struct(given, "options") : default_struct<nbor_mpi_options>();
     for (int axis = 0; axis < 3; ++axis) {
         expect(options.grid[axis] >= 0, "options.grid[", axis, "] is ", options.grid[axis],
                "; it must not be negative");
@@ -32,7 +34,7 @@ void nbor_mpi_context::adopt(Team &&team) noexcept {
 
 void nbor_mpi_context::check(nbor_context *context, const nbor_system *system, int32_t *stale) {
     expect(stale != nullptr, "stale is NULL");
-    nbor_system part = accept(system, "system");
+    nbor_system part = read_struct(system, "system");
     part.subdomain = 1;
     int32_t own = 0;
     check_core(nbor_check(context, &part, &own));
@@ -43,7 +45,7 @@ void nbor_mpi_context::plan_migration(const nbor_system *system, int32_t cuts, i
     expect(count != nullptr, "count is NULL");
     expect(cuts >= NBOR_MPI_KEEP_CUTS && cuts <= NBOR_MPI_BY_LENGTH, "cuts is ", cuts,
            "; use NBOR_MPI_KEEP_CUTS, NBOR_MPI_BY_COUNT or NBOR_MPI_BY_LENGTH");
-    const nbor_system given = accept(system, "system");
+    const nbor_system given = read_struct(system, "system");
     const Cell cell = Cell::of(given, memory_);
     const Positions positions(given, cell, memory_);
     cell.sign(team_);
@@ -82,7 +84,7 @@ void nbor_mpi_context::plan_ghosts(const nbor_system *system, double range, int6
     expect(ghost_count != nullptr, "ghost_count is NULL");
     expect(range >= 0 && range <= 1e100, "range is ", range, "; it must be from 0 to 1e100");
     const Domains &domains = placement().domains;
-    const nbor_system given = accept(system, "system");
+    const nbor_system given = read_struct(system, "system");
     const Cell cell = Cell::of(given, memory_);
     expect(cell.has_axes_of(domains.frame.cell()),
            "the system's dimensions or axes changed; call nbor_mpi_plan_migration");
@@ -110,7 +112,7 @@ std::optional<Exchange> nbor_mpi_context::exchange() {
 }
 
 nbor_mpi_statistics nbor_mpi_context::statistics() const {
-    auto result = blank<nbor_mpi_statistics>();
+    auto result = default_struct<nbor_mpi_statistics>();
     if (placement_) {
         const auto &[domains, migration] = *placement_;
         const Box box = domains.own_box();

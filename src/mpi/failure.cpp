@@ -3,6 +3,8 @@
 #include <cstring>
 #include <new>
 
+#include "sized_structs.hpp"
+
 namespace nbor::mpi {
 
 Failure::Failure(nbor_status status, const char *text) : status(status) {
@@ -14,6 +16,8 @@ Failure Failure::from_current_exception() {
         throw;
     } catch (const Failure &failure) {
         return failure;
+    } catch (const InvalidStruct &error) {
+        return {NBOR_INVALID_ARGUMENT, error.what()};
     } catch (const std::bad_alloc &) {
         return {NBOR_OUT_OF_MEMORY, "out of host memory; use more nodes or fewer particles"};
     } catch (const std::exception &error) {

@@ -1,5 +1,5 @@
 #include "halo.hpp"
-#include "structs.hpp"
+#include "sized_structs.hpp"
 
 namespace nbor::mpi {
 
@@ -48,7 +48,7 @@ void Exchange::forward(const nbor_system *system, const nbor_mpi_array *arrays,
         cargo.describe(team, arrays, array_count, halo.owned + halo.ghosts());
         Cell cell = halo.cell;
         if (system != nullptr || cargo.has_positions()) {
-            const nbor_system present = accept(system, "system");
+            const nbor_system present = read_struct(system, "system");
             expect(present.count == halo.owned, "system.count is ", present.count, ", not the ",
                    halo.owned, " that the ghosts were planned for; call nbor_mpi_plan_ghosts");
             cell = Cell::of(present, memory);

@@ -4,7 +4,7 @@
 #include <mpi-ext.h>
 #endif
 
-#include "structs.hpp"
+#include "sized_structs.hpp"
 
 namespace nbor::mpi {
 namespace {
@@ -44,7 +44,7 @@ Memory::Memory(const nbor_mpi_options &options) {
     expect(options.gpu_transport >= NBOR_MPI_ASK && options.gpu_transport <= NBOR_MPI_DIRECT,
            "options.gpu_transport is ", options.gpu_transport,
            "; use NBOR_MPI_ASK, NBOR_MPI_STAGED or NBOR_MPI_DIRECT");
-    auto core = blank<nbor_options>();
+    auto core = default_struct<nbor_options>();
     core.backend = options.backend;
     core.threads = options.threads;
     core.gpu = options.gpu;

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "memory.hpp"
-#include "structs.hpp"
+#include "sized_structs.hpp"
 
 namespace nbor::mpi {
 namespace {
@@ -22,17 +22,17 @@ void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
     team.agree(); // a rank that skipped this call is in nbor_mpi_init
     check_mpi(MPI_Comm_split_type(team.comm(), MPI_COMM_TYPE_SHARED, team.rank(), MPI_INFO_NULL,
                                   node->result()));
-    const nbor_options given = accept(options, "options");
+    const nbor_options given = read_struct(options, "options");
     expect(options->struct_size >= offsetof(nbor_options, max_bytes) + sizeof given.max_bytes,
            "options: struct_size is ", options->struct_size, ", which ends before max_bytes");
     if (share != nullptr)
-        accept(share, "share");
+        check_struct(share, "share");
 
-    auto result = blank<nbor_mpi_share>();
+    auto result = default_struct<nbor_mpi_share>();
     result.node_rank = node->rank();
     result.node_ranks = node->size();
     usable_gpu_backend(given.backend, result.gpus);
-    auto probe = blank<nbor_mpi_options>();
+    auto probe = default_struct<nbor_mpi_options>();
     probe.backend = given.backend;
     probe.gpu = given.gpu;
     probe.gpu_transport = NBOR_MPI_STAGED;
@@ -58,7 +58,7 @@ void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
     if (given.max_bytes == 0)
         options->max_bytes = std::max<int64_t>(bytes, 1); // 0 would lift the limit
     if (share != nullptr)
-        deliver(result, share);
+        write_struct(share, result, "share");
 }
 
 } // namespace nbor::mpi
