@@ -9,7 +9,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # Tests and benchmarks need more packages than the library does. They are configured when a target
 # first needs them, and stay so.
 DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
-test test-ptx test-large abi bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
+test test-ptx test-large abi bindings bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
@@ -17,7 +17,7 @@ CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NO
     $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo test test-ptx test-large test-arm fuzz abi bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
+.PHONY: all setup demo test test-ptx test-large test-arm fuzz abi bindings bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -56,6 +56,9 @@ fuzz: ## compare the CPU backend with the reference under libFuzzer, until it is
 
 abi: ## record the binary interface in tests/abi, after an addition to include/
 	@$(COMPILE) record_abi
+
+bindings: ## generate the raw Fortran modules, after a change to include/
+	@$(COMPILE) fortran_bindings
 
 bench: ## time the CPU backend against its peers; without BENCH_ARGS, the next two as well
 	@$(COMPILE) nbor_bench

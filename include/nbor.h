@@ -554,7 +554,7 @@ NBOR_API nbor_status nbor_available_bytes(nbor_context *context, int32_t memory,
 /* ---- Tuning and queries ---- */
 
 /* Times builds of this system, keeps the fastest cell_size or leaf_size, group_size and block_size,
- * and leaves the list built. If tuned is not NULL, those four of its fields are set too. */
+ * and leaves the list built. tuned may be NULL; else those four of its fields are set too. */
 NBOR_API nbor_status nbor_autotune(nbor_context *context, const nbor_system *system,
                                    nbor_options *tuned);
 

@@ -198,8 +198,8 @@ NBOR_API nbor_status nbor_mpi_plan_ghosts(nbor_mpi_context *mpi, const nbor_syst
                                           double range, int64_t *ghost_count);
 
 /* Copies the owners' values to their ghosts, which follow the owned particles in each array.
- * system gives the present cell; it may be NULL if no array is a position. With a periodic axis,
- * an array of the system's own positions must be an NBOR_MPI_POSITION. */
+ * system gives the present cell. If no array is a position, system may be NULL. With a periodic
+ * axis, an array of the system's own positions must be an NBOR_MPI_POSITION. */
 NBOR_API nbor_status nbor_mpi_forward(nbor_mpi_context *mpi, const nbor_system *system,
                                       const nbor_mpi_array *arrays, int32_t array_count);
 

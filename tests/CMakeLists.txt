@@ -7,6 +7,12 @@ function(nbor_has_pycparser result python)
 endfunction()
 find_program(Python3_EXECUTABLE python3 VALIDATOR nbor_has_pycparser)
 
+# `make bindings` builds this target. It is here so that it works without a Fortran compiler.
+add_custom_target(fortran_bindings
+  COMMAND ${Python3_EXECUTABLE} -B ${nbor_SOURCE_DIR}/scripts/fortran_bindings.py ${nbor_SOURCE_DIR}
+          --cc ${CMAKE_C_COMPILER}
+  VERBATIM)
+
 add_subdirectory(support)
 
 # The comparisons with other codes use the benchmarks' drivers.

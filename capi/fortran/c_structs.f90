@@ -1,4 +1,6 @@
-! The structs of nbor.h: nbor_NAME is nbor_c_NAME here, since Fortran ignores case and nbor_cells
+! Generated from the C header by scripts/fortran_bindings.py; `make bindings` updates it.
+!
+! The struct nbor_NAME of nbor.h is nbor_c_NAME here, since Fortran ignores case and nbor_cells
 ! would be NBOR_CELLS. Each starts out with its struct_size set and every other field zero.
 module nbor_c_structs
   use, intrinsic :: iso_c_binding, only: c_double, c_int32_t, c_int64_t, c_null_ptr, c_ptr
@@ -54,7 +56,8 @@ module nbor_c_structs
     integer(c_int32_t) :: memory = 0
     integer(c_int32_t) :: dimensions = 0
     integer(c_int32_t) :: periodic(3) = 0
-    real(c_double) :: cell(3, 3) = 0 ! cell(:, 1) is a, which C calls cell[0]
+    ! cell(:, 1) is what C calls cell[0].
+    real(c_double) :: cell(3, 3) = 0
     type(c_ptr) :: cell_array = c_null_ptr
     type(c_ptr) :: tags = c_null_ptr
     integer(c_int64_t) :: tag_stride = 0
@@ -134,7 +137,8 @@ module nbor_c_structs
     type(c_ptr) :: wraps = c_null_ptr
     integer(c_int64_t) :: grid(3) = 0
     real(c_double) :: origin(3) = 0
-    real(c_double) :: axes(3, 3) = 0 ! axes(:, k) is axis k
+    ! axes(:, 1) is what C calls axes[0].
+    real(c_double) :: axes(3, 3) = 0
     real(c_double) :: cell_size(3) = 0
     integer(c_int64_t) :: occupied = 0
     type(c_ptr) :: coordinates = c_null_ptr
@@ -214,7 +218,7 @@ module nbor_c_structs
     real(c_double) :: cell_size(3) = 0
     integer(c_int64_t) :: candidates = 0
     integer(c_int64_t) :: entries = 0
-    real(c_double) :: seconds(0:7) = 0 ! indexed by NBOR_PHASE_
+    real(c_double) :: seconds(0:7) = 0
     integer(c_int64_t) :: builds = 0
     integer(c_int64_t) :: reuses = 0
     integer(c_int64_t) :: trims = 0

@@ -2,7 +2,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_test(NAME fortran.drift
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/drift.py ${nbor_SOURCE_DIR}
-          --cc ${CMAKE_C_COMPILER} --fc ${CMAKE_Fortran_COMPILER})
+          ${CMAKE_C_COMPILER} ${CMAKE_Fortran_COMPILER})
+set_tests_properties(fortran.drift PROPERTIES ENVIRONMENT PYTHONPATH=${nbor_SOURCE_DIR}/scripts)
 
 add_library(nbor_fortran_support STATIC support.f90)
 target_include_directories(nbor_fortran_support INTERFACE ${CMAKE_CURRENT_BINARY_DIR})

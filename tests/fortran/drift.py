@@ -1,42 +1,36 @@
-"""Fails when the module nbor_c and nbor.h differ, and shows that it can by changing the header."""
+"""Fails when the raw Fortran modules differ from nbor.h and nbor_mpi.h.
 
-import argparse
+The committed files must be what scripts/fortran_bindings.py writes. Since the generator could be
+wrong too, compiled C and Fortran must also agree on every value, layout and argument.
+
+Usage: drift.py CHECKOUT C_COMPILER FORTRAN_COMPILER, with the checkout's scripts/ on PYTHONPATH
+"""
+
 import difflib
-import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from header import read_header
-from probes import Probes, raw_name
+from c_header import HeaderError, read_header
+from fortran_bindings import generate
+from probes import Probes
 
-RAW_LAYER = ("c_constants.f90", "c_structs.f90", "c_functions.f90")
-WAIT = "NBOR_API nbor_status nbor_wait(nbor_context *context);"
+# No MPI is needed: these two types are all that nbor_mpi.h takes from it.
+MPI_H = "typedef int MPI_Fint;\ntypedef void *MPI_Comm;\n"
+PAUSE = "/* steps may be NULL. */\nNBOR_API void nbor_pause(int32_t *steps);\n/* Accepts NULL. */"
 
-# The text to replace, its replacement, and a word that the complaint must have.
-CHANGES = (
-    ("NBOR_TREE = 2", "NBOR_TREE = 7", "NBOR_TREE"),
-    ("NBOR_TREE = 2", "NBOR_TREE = 2, NBOR_FOREST = 3", "nbor_forest"),
-    (", NBOR_TREE = 2", "", "nbor_tree"),
-    ("#define NBOR_H\n", "#define NBOR_H\n#define NBOR_LIMIT 9\n", "nbor_limit"),
-    ("((n) + 1)", "((n) + 2)", "NBOR_GPU"),
-    ("} nbor_list;", "int64_t age; } nbor_list;", "age"),
-    ("int64_t slots;", "", "sizeof nbor_list"),
-    (
-        "int64_t needed_pitch;\n    int64_t needed_capacity;",
-        "int64_t needed_capacity, needed_pitch;",
-        "needed_",
-    ),
-    ("int64_t max_bytes;", "double max_bytes;", "max_bytes"),
-    ("double cell[3][3];", "double cell[9];", "cell"),
-    (WAIT, WAIT + "typedef struct nbor_extra { uint64_t struct_size; } nbor_extra;", "extra"),
-    (WAIT, WAIT + WAIT.replace("wait", "pause"), "nbor_c_pause"),
-    (WAIT, "", "nbor_c_wait"),
-    (WAIT, WAIT.replace(")", ", int32_t spin)"), "spin"),
+# Each change has the text to replace, its replacement, and what the complaint must say.
+CHANGES_FOR_THE_GENERATOR = (
+    ("NBOR_TREE = 2", "NBOR_TREE = 2, NBOR_FOREST = 3", ":: NBOR_FOREST = 3"),
+    ("} nbor_list;", "int64_t age; } nbor_list;", "integer(c_int64_t) :: age = 0"),
+    ("} nbor_list;", "int32_t age; } nbor_list;", "nbor_list has padding"),
+    ("/* Accepts NULL. */", PAUSE, "intent(out), optional :: steps"),
+    ("double range,", "int64_t range,", "integer(c_int64_t), value :: range"),
+)
+CHANGES_FOR_THE_COMPILERS = (
+    ("int64_t departures;", "", "sizeof nbor_mpi_statistics"),
     ("double cutoff, double skin)", "double skin, double cutoff)", "nbor_set_cutoff(skin)"),
-    ("int32_t force)", "int64_t force)", "force"),
-    ("int64_t *bytes)", "int64_t bytes)", "nbor_available_bytes(bytes)"),
 )
 
 
@@ -44,67 +38,74 @@ class DriftError(Exception):
     pass
 
 
-def run(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise DriftError(f"{command[0]} ended with {done.returncode}\n{done.stdout}{done.stderr}")
-    return done.stdout.splitlines()
-
-
-def refuse_leftovers(header, fortran):
-    known = header.constants + header.macros + list(header.functions)
-    known += map(raw_name, [*header.structs, *header.functions])
-    known += ["nbor_c", "nbor_c_constants", "nbor_c_structs"]
-    used = set(re.findall(r"\bnbor_\w+", re.sub(r"!.*", "", fortran).lower()))
-    if leftovers := used - {name.lower() for name in known}:
-        raise DriftError(f"not in the header: {sorted(leftovers)}")
-
-
-def compare(text, fortran, folder, arguments):
-    header = read_header(text, arguments.cc)
-    refuse_leftovers(header, fortran)
-    for name, source in {"nbor.h": text, **Probes(header).sources()}.items():
-        (folder / name).write_text(source)
-    run(folder, arguments.cc, "-c", "stand_ins.c")
-    run(folder, arguments.fc, "probe.f90", "raw.o", "stand_ins.o", "-o", "in_fortran")
-    run(folder, arguments.cc, "probe.c", "stand_ins.o", "-o", "in_c")
-    in_c, in_fortran = run(folder, "./in_c"), run(folder, "./in_fortran")
-    if in_c != in_fortran:
-        difference = difflib.unified_diff(in_c, in_fortran, "nbor.h", "nbor_c", n=0, lineterm="")
+def require_equal(old, new, old_name, new_name):
+    if old != new:
+        lines = old.splitlines(), new.splitlines()
+        difference = difflib.unified_diff(*lines, old_name, new_name, n=0, lineterm="")
         raise DriftError("\n".join(difference))
-    return len(in_c)
 
 
-def expect_drift(text, word, *rest):
-    try:
-        compare(text, *rest)
-    except DriftError as drift:
-        if word not in str(drift):
-            sys.exit(f"a change to {word} was noticed for another reason:\n{drift}")
-    else:
-        sys.exit(f"a change to {word} went unnoticed")
+class Checks:
+    def __init__(self, root, cc, fc, folder):
+        self.root, self.cc, self.fc, self.folder = root, cc, fc, folder
+
+    def run(self, *command):
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise DriftError(f"{command} ended with {done.returncode}\n{done.stdout}{done.stderr}")
+        return done.stdout
+
+    def compare_with_generator(self, core, mpi):
+        """Returns the paths of the raw modules, in the order in which they must be compiled."""
+        files = generate(read_header(core, self.cc), read_header(core + mpi, self.cc))
+        for name, text in files.items():
+            require_equal((self.root / name).read_text(), text, name, "after make bindings")
+        return [self.root / name for name in files]
+
+    def compile_modules(self, paths):
+        (self.folder / "raw.f90").write_text("".join(path.read_text() for path in paths))
+        self.run(self.fc, "-c", "raw.f90")
+
+    def compare_compiled(self, core, mpi):
+        """Returns the number of facts that were compared."""
+        sources = Probes(read_header(core + mpi, self.cc)).sources()
+        for name, source in {"nbor.h": core, "nbor_mpi.h": mpi, "mpi.h": MPI_H, **sources}.items():
+            (self.folder / name).write_text(source)
+        self.run(self.cc, "-I.", "-c", "stand_ins.c")
+        self.run(self.fc, "probe.f90", "raw.o", "stand_ins.o", "-o", "in_fortran")
+        self.run(self.cc, "-I.", "probe.c", "stand_ins.o", "-o", "in_c")
+        in_c = self.run("./in_c")
+        require_equal(in_c, self.run("./in_fortran"), "C", "Fortran")
+        return len(in_c.splitlines())
+
+
+def expect_drift(check, headers, changes):
+    for old, new, complaint in changes:
+        if old not in "".join(headers):
+            sys.exit(f"the headers no longer have {old!r}; update the changes in drift.py")
+        try:
+            check(*(header.replace(old, new, 1) for header in headers))
+        except (DriftError, HeaderError) as drift:
+            if complaint not in str(drift):
+                sys.exit(f"the change to {old!r} was noticed, but without {complaint!r}:\n{drift}")
+        else:
+            sys.exit(f"the change to {old!r} went unnoticed")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("root", type=Path, help="the checkout")
-    parser.add_argument("--cc", default="cc")
-    parser.add_argument("--fc", default="gfortran")
-    arguments = parser.parse_args()
-    text = (arguments.root / "include/nbor.h").read_text()
-    fortran = "".join((arguments.root / "capi/fortran" / name).read_text() for name in RAW_LAYER)
-
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "raw.f90").write_text(fortran)
-        run(folder, arguments.fc, "-c", "raw.f90")
-        print(compare(text, fortran, folder, arguments), "facts agree")
-        for old, new, word in CHANGES:
-            if old not in text:
-                sys.exit(f"nbor.h no longer has {old!r}; update CHANGES")
-            expect_drift(text.replace(old, new, 1), word, fortran, folder, arguments)
-        print(len(CHANGES), "changes to the header were noticed")
+    root, cc, fc = sys.argv[1:]
+    headers = [Path(root, "include", name).read_text() for name in ("nbor.h", "nbor_mpi.h")]
+    with tempfile.TemporaryDirectory() as folder:
+        checks = Checks(Path(root), cc, fc, Path(folder))
+        checks.compile_modules(checks.compare_with_generator(*headers))
+        print(checks.compare_compiled(*headers), "facts agree")
+        expect_drift(checks.compare_with_generator, headers, CHANGES_FOR_THE_GENERATOR)
+        expect_drift(checks.compare_compiled, headers, CHANGES_FOR_THE_COMPILERS)
+        print("every planted change was noticed")
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (DriftError, HeaderError) as error:
+        sys.exit(str(error))

@@ -3,11 +3,14 @@
 Both call every function, and get a stand-in that prints the arguments as they arrive.
 """
 
+from fortran_bindings import is_array, raw_name, takes_c_communicator
 from pycparser.c_generator import CGenerator
 
+# This repeats the generator's table, so that a mistake there is not made here too.
 FORTRAN_TYPES = {
     "int32_t": "integer(c_int32_t)",
     "nbor_status": "integer(c_int32_t)",
+    "MPI_Fint": "integer(c_int)",
     "int64_t": "integer(c_int64_t)",
     "uint64_t": "integer(c_int64_t)",
     "double": "real(c_double)",
@@ -16,10 +19,11 @@ MACRO_ARGUMENTS = (0, 5, 2**29 + 3, 2**30 + 7, -(2**31) + 9, -11)
 
 C_START = """#include <stddef.h>
 #include <stdio.h>
-#include "nbor.h"
+#include "nbor_mpi.h"
 #define SHOW(name, value) printf("%s %lld\\n", name, (long long)(value))
 """
 
+FORTRAN_START = "program probe\nuse iso_c_binding\nuse nbor_c\nuse nbor_c_mpi\nimplicit none"
 FORTRAN_END = """contains
 subroutine show(name, value)
   character(len=*), intent(in) :: name
@@ -41,10 +45,6 @@ end program
 """
 
 
-def raw_name(name):
-    return name.replace("nbor_", "nbor_c_", 1)
-
-
 class Probes:
     def __init__(self, header):
         self.header = header
@@ -59,14 +59,14 @@ class Probes:
         for name, fields in header.structs.items():
             self.add_struct(name, fields)
         for name, function in header.functions.items():
-            self.add_function(name, function)
+            if not takes_c_communicator(function):
+                self.add_function(name, function)
 
     def sources(self):
         return {
             "stand_ins.c": C_START + "\n".join(self.stand_ins) + "\n",
             "probe.c": C_START + "int main(void) {\n" + "\n".join(self.c) + "\n}\n",
-            "probe.f90": "program probe\nuse iso_c_binding\nuse nbor_c\nimplicit none\n"
-            + "\n".join([*self.fortran, FORTRAN_END]),
+            "probe.f90": "\n".join([FORTRAN_START, *self.fortran, FORTRAN_END]),
         }
 
     def show(self, label, in_c, in_fortran):
@@ -113,8 +113,9 @@ class Probes:
         for value, parameter in enumerate(function.parameters, 101):
             argument, kind, assignment, received = self.argument(parameter, value)
             in_c.append(argument)
+            shape = "(1)" if is_array(parameter, function) else ""
             # Volatile, or the store before an intent(out) argument could be dropped.
-            declarations.append(f"{kind}, volatile :: {parameter.name}")
+            declarations.append(f"{kind}, volatile :: {parameter.name}{shape}")
             assignments.append(assignment)
             keywords.append(f"&\n{parameter.name}={parameter.name}")
             body.append(f'SHOW("{name}({parameter.name})", {received});')
@@ -135,5 +136,5 @@ class Probes:
             size = f"storage_size({fortran_call})/8"
             self.show(f"size of the result of {name}", f"sizeof({result.base})", size)
         self.fortran.append("end block")
-        prototype = CGenerator().visit(self.header.prototypes[name])
+        prototype = CGenerator().visit(function.declaration)
         self.stand_ins.append(prototype + " {\n" + "\n".join(body) + "\n}")

@@ -50,10 +50,4 @@ if(TARGET nbor_mpi_fortran)
   nbor_add_mpi_test(mpi.fortran 3 $<TARGET_FILE:test_mpi_module>)
 
   add_installed_test(Fortran)
-
-  add_test(NAME mpi.fortran_drift
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fortran_drift.py ${nbor_SOURCE_DIR}
-            ${CMAKE_C_COMPILER} ${CMAKE_Fortran_COMPILER})
-  set_tests_properties(mpi.fortran_drift PROPERTIES
-    ENVIRONMENT PYTHONPATH=${nbor_SOURCE_DIR}/tests/fortran)
 endif()
