@@ -21,25 +21,25 @@ nbor_status locally(Work work) noexcept {
 }
 
 template <class Work>
-void together(Team &team, Call call, Work work) {
-    team.begin(call);
+void together(World &world, Call call, Work work) {
+    world.begin(call);
     try {
         work();
     } catch (...) {
-        const Failure failure = team.share(Failure::from_current_exception());
+        const Failure failure = world.share_failure(Failure::from_current_exception());
         if (failure.in_mpi)
-            team.abandon();
-        team.end();
+            world.abandon();
+        world.end();
         throw Failure(failure);
     }
-    team.end();
+    world.end();
 }
 
 template <class Work>
 nbor_status collectively(nbor_mpi_context *mpi, Call call, Work work) noexcept {
     return locally([&] {
-        expect(mpi != nullptr, "mpi is NULL; pass the handle from nbor_mpi_init");
-        together(mpi->team(), call, work);
+        require(mpi != nullptr, "mpi is NULL; pass the handle from nbor_mpi_init");
+        together(mpi->world(), call, work);
     });
 }
 
@@ -52,8 +52,8 @@ MPI_Comm from_fortran(MPI_Fint comm) {
 
 nbor_status nbor_mpi_share_node(MPI_Comm comm, nbor_options *options, nbor_mpi_share *share) {
     return locally([&] {
-        Team team(comm);
-        together(team, Call::share_node, [&] { share_node(team, options, share); });
+        World world(comm);
+        together(world, Call::share_node, [&] { share_node(world, options, share); });
     });
 }
 
@@ -61,13 +61,13 @@ nbor_status nbor_mpi_init(MPI_Comm comm, const nbor_mpi_options *options, nbor_m
     if (mpi != nullptr)
         *mpi = nullptr;
     return locally([&] {
-        Team team(comm);
-        together(team, Call::init, [&] {
-            expect(mpi != nullptr, "mpi is NULL; pass the address of a handle");
+        World world(comm);
+        together(world, Call::init, [&] {
+            require(mpi != nullptr, "mpi is NULL; pass the address of a handle");
             auto context =
-                std::make_unique<nbor_mpi_context>(nbor_mpi_context::read_options(team, options));
-            team.agree();
-            context->adopt(std::move(team));
+                std::make_unique<nbor_mpi_context>(nbor_mpi_context::read_options(world, options));
+            world.agree();
+            context->adopt(std::move(world));
             *mpi = context.release();
         });
     });
@@ -86,7 +86,7 @@ nbor_status nbor_mpi_agree(nbor_mpi_context *mpi, nbor_status status, const char
     return collectively(mpi, Call::agree, [&] {
         if (status != NBOR_OK)
             throw Failure(status, message != nullptr ? message : nbor_last_error());
-        mpi->team().agree();
+        mpi->world().agree();
     });
 }
 
@@ -110,22 +110,22 @@ nbor_status nbor_mpi_plan_ghosts(nbor_mpi_context *mpi, const nbor_system *syste
 nbor_status nbor_mpi_forward(nbor_mpi_context *mpi, const nbor_system *system,
                              const nbor_mpi_array *arrays, int32_t array_count) {
     return collectively(mpi, Call::forward, [&] {
-        if (auto exchange = mpi->exchange())
-            exchange->forward(system, arrays, array_count);
+        if (auto halo_exchange = mpi->halo_exchange())
+            halo_exchange->forward(system, arrays, array_count);
     });
 }
 
 nbor_status nbor_mpi_reverse(nbor_mpi_context *mpi, const nbor_mpi_array *arrays,
                              int32_t array_count) {
     return collectively(mpi, Call::reverse, [&] {
-        if (auto exchange = mpi->exchange())
-            exchange->reverse(arrays, array_count);
+        if (auto halo_exchange = mpi->halo_exchange())
+            halo_exchange->reverse(arrays, array_count);
     });
 }
 
 nbor_status nbor_mpi_get_statistics(nbor_mpi_context *mpi, nbor_mpi_statistics *statistics) {
     return locally([&] {
-        expect(mpi != nullptr, "mpi is NULL; pass the handle from nbor_mpi_init");
+        require(mpi != nullptr, "mpi is NULL; pass the handle from nbor_mpi_init");
         nbor::write_struct(statistics, mpi->statistics(), "statistics");
     });
 }

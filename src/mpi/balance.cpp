@@ -9,17 +9,17 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 } // namespace
 
-Balancer::Balancer(Team &team, Domains &domains, int32_t rule,
+Balancer::Balancer(World &world, Domains &domains, int32_t rule,
                    const std::vector<Vector> &coordinates)
-    : team_(team), domains_(domains), rule_(rule) {
-    Team::Values extremes; // each axis's highest, then its lowest negated
+    : world_(world), domains_(domains), rule_(rule) {
+    World::Values extremes; // each axis's highest, then its lowest negated
     extremes.fill(-infinity);
     for (const Vector &s : coordinates)
         for (int axis = 0; axis < 3; ++axis) {
             extremes[axis] = std::max(extremes[axis], s[axis]);
             extremes[3 + axis] = std::max(extremes[3 + axis], -s[axis]);
         }
-    extremes = team.agree(extremes);
+    extremes = world.agree(extremes);
     for (int axis = 0; axis < 3; ++axis)
         if (domains.frame.cell().periodic[axis])
             spans_[axis] = {0, 1};
@@ -33,14 +33,14 @@ std::vector<double> Balancer::cuts(MPI_Comm group, int axis, int parts,
         return even_cuts(spans_[axis], parts);
     std::vector<double> values(coordinates.size());
     std::ranges::transform(coordinates, values.begin(), [&](const Vector &s) { return s[axis]; });
-    return quantile_cuts(team_, group, std::move(values), spans_[axis], parts);
+    return quantile_cuts(world_, group, std::move(values), spans_[axis], parts);
 }
 
 // From the gaps between quantiles. Leaving out the outer ones ignores vapour and outliers; leaving
 // out the widest ignores the vacuum inside a droplet that lies across the cell's border.
 double Balancer::occupied_length(int axis, const std::vector<Vector> &coordinates) {
     constexpr int parts = 12;
-    const std::vector<double> places = cuts(team_.comm(), axis, parts, coordinates);
+    const std::vector<double> places = cuts(world_.comm(), axis, parts, coordinates);
     double widest = 0;
     for (size_t k = 1; k < places.size(); ++k)
         widest = std::max(widest, places[k] - places[k - 1]);
@@ -50,14 +50,14 @@ double Balancer::occupied_length(int axis, const std::vector<Vector> &coordinate
 
 void Balancer::choose_grid(const Shape &fixed, const std::vector<Vector> &coordinates) {
     const int dimensions = domains_.frame.cell().dimensions;
-    const bool has_choice = team_.size() > 1 && std::ranges::count(fixed, 0) > 1;
+    const bool has_choice = world_.size() > 1 && std::ranges::count(fixed, 0) > 1;
     Vector lengths{};
     for (int axis = 0; axis < dimensions && has_choice; ++axis)
         lengths[axis] = occupied_length(axis, coordinates);
     const auto present = domains_.grid ? std::optional(domains_.grid->shape()) : std::nullopt;
-    const Shape shape = choose_shape(team_.size(), fixed, dimensions, lengths, present);
+    const Shape shape = choose_shape(world_.size(), fixed, dimensions, lengths, present);
     if (shape != present)
-        domains_.grid = std::make_shared<Grid>(team_, shape);
+        domains_.grid = std::make_shared<Grid>(world_, shape);
 }
 
 void Balancer::cut(int axis, const std::vector<Vector> &coordinates) {

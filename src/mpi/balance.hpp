@@ -9,7 +9,7 @@ namespace nbor::mpi {
 class Balancer {
   public:
     // rule is NBOR_MPI_BY_COUNT or NBOR_MPI_BY_LENGTH.
-    Balancer(Team &team, Domains &domains, int32_t rule, const std::vector<Vector> &coordinates);
+    Balancer(World &world, Domains &domains, int32_t rule, const std::vector<Vector> &coordinates);
 
     void choose_grid(const Shape &fixed, const std::vector<Vector> &coordinates);
     void cut(int axis, const std::vector<Vector> &coordinates);
@@ -19,7 +19,7 @@ class Balancer {
                              const std::vector<Vector> &coordinates);
     double occupied_length(int axis, const std::vector<Vector> &coordinates);
 
-    Team &team_;
+    World &world_;
     Domains &domains_;
     int32_t rule_;
     Box spans_; // that hold all particles

@@ -2,7 +2,8 @@
 
 namespace nbor::mpi {
 
-Border::Border(const Frame &frame, const Box &own, const Positions &positions, const Vector &width)
+Border::Border(const CoordinateFrame &frame, const Box &own, const Positions &positions,
+               const Vector &width)
     : periodic_(frame.cell().periodic), width_(width) {
     positions.for_each([&](int32_t particle, const Vector &x) {
         const Vector s = frame.coordinates(x);
@@ -11,15 +12,15 @@ Border::Border(const Frame &frame, const Box &own, const Positions &positions, c
             faces = 4 * faces + (s[axis] - own[axis].low <= width[axis] ? 2 : 0) +
                     (own[axis].high - s[axis] <= width[axis] ? 1 : 0);
         if (faces != 0)
-            regions_[faces].members.push_back({s, particle});
+            zones_[faces].members.push_back({s, particle});
     });
-    for (Region &region : regions_) {
-        if (!region.members.empty())
-            region.lowest = region.highest = region.members.front().s;
-        for (const Member &member : region.members)
+    for (Zone &zone : zones_) {
+        if (!zone.members.empty())
+            zone.lowest = zone.highest = zone.members.front().s;
+        for (const Member &member : zone.members)
             for (int axis = 0; axis < 3; ++axis) {
-                region.lowest[axis] = std::min(region.lowest[axis], member.s[axis]);
-                region.highest[axis] = std::max(region.highest[axis], member.s[axis]);
+                zone.lowest[axis] = std::min(zone.lowest[axis], member.s[axis]);
+                zone.highest[axis] = std::max(zone.highest[axis], member.s[axis]);
             }
     }
 }

@@ -7,11 +7,11 @@
 namespace nbor::mpi {
 
 // Whole steps along each axis, from first to last. They may be too many for integers.
-struct Steps {
+struct ImageRange {
     Vector first{};
     Vector last{};
 
-    bool operator==(const Steps &) const = default;
+    bool operator==(const ImageRange &) const = default;
     double count() const {
         return (last[0] - first[0] + 1) * (last[1] - first[1] + 1) * (last[2] - first[2] + 1);
     }
@@ -26,23 +26,26 @@ struct Steps {
 
 class Border {
   public:
-    Border(const Frame &frame, const Box &own, const Positions &positions, const Vector &width);
+    Border(const CoordinateFrame &frame, const Box &own, const Positions &positions,
+           const Vector &width);
 
     bool spans_cells() const;
 
     // Calls visit(particle, steps) for each that some steps bring within the width of the box.
     template <class Visit>
     void images_near(const Box &box, Visit visit) const {
-        for (const Region &region : regions_) {
-            const std::optional<Steps> of_any = steps_into(box, region.lowest, region.highest);
-            if (region.members.empty() || !of_any)
+        for (const Zone &zone : zones_) {
+            const std::optional<ImageRange> of_any =
+                images_near_box(box, zone.lowest, zone.highest);
+            if (zone.members.empty() || !of_any)
                 continue;
             // With the corners swapped, these are the steps that suit every member.
-            const bool all_alike = steps_into(box, region.highest, region.lowest) == of_any;
-            for (const Member &member : region.members)
+            const bool all_alike = images_near_box(box, zone.highest, zone.lowest) == of_any;
+            for (const Member &member : zone.members)
                 if (all_alike)
                     visit(member.particle, *of_any);
-                else if (const std::optional<Steps> own = steps_into(box, member.s, member.s))
+                else if (const std::optional<ImageRange> own =
+                             images_near_box(box, member.s, member.s))
                     visit(member.particle, *own);
         }
     }
@@ -54,7 +57,7 @@ class Border {
     };
 
     // The particles near one face, edge or corner. Most neighbors want all or none of them.
-    struct Region {
+    struct Zone {
         std::vector<Member> members;
         Vector lowest{};
         Vector highest{};
@@ -62,25 +65,25 @@ class Border {
 
     // Those that bring any point from `lowest` to `highest` near the box. Rounding is monotonic, so
     // they include those of each such point.
-    std::optional<Steps> steps_into(const Box &box, const Vector &lowest,
-                                    const Vector &highest) const {
-        Steps steps;
+    std::optional<ImageRange> images_near_box(const Box &box, const Vector &lowest,
+                                              const Vector &highest) const {
+        ImageRange images;
         for (int axis = 0; axis < 3; ++axis) {
             const double low = box[axis].low - width_[axis] - highest[axis];
             const double high = box[axis].high + width_[axis] - lowest[axis];
             if (periodic_[axis]) {
-                steps.first[axis] = std::ceil(low);
-                steps.last[axis] = std::floor(high);
+                images.first[axis] = std::ceil(low);
+                images.last[axis] = std::floor(high);
             }
-            if (steps.first[axis] < low || steps.first[axis] > high)
+            if (images.first[axis] < low || images.first[axis] > high)
                 return std::nullopt;
         }
-        return steps;
+        return images;
     }
 
     std::array<bool, 3> periodic_;
     Vector width_;
-    std::array<Region, 64> regions_; // by a bit for each of the six faces
+    std::array<Zone, 64> zones_; // by a bit for each of the six faces
 };
 
 } // namespace nbor::mpi

@@ -8,37 +8,37 @@
 struct nbor_mpi_context {
     // Local. The team moves in once all ranks have their context.
     explicit nbor_mpi_context(const nbor_mpi_options &options)
-        : options_(options), memory_(options), courier_(memory_) {}
+        : options_(options), memory_(options), transport_(memory_) {}
 
     // Checks and signs them.
-    static nbor_mpi_options read_options(nbor::mpi::Team &team, const nbor_mpi_options *given);
-    void adopt(nbor::mpi::Team &&team) noexcept;
-    nbor::mpi::Team &team() { return team_; }
+    static nbor_mpi_options read_options(nbor::mpi::World &world, const nbor_mpi_options *given);
+    void adopt(nbor::mpi::World &&world) noexcept;
+    nbor::mpi::World &world() { return world_; }
 
     void check(nbor_context *context, const nbor_system *system, int32_t *stale);
     void plan_migration(const nbor_system *system, int32_t cuts, int64_t *count);
     void migrate(const nbor_mpi_array *arrays, int32_t array_count);
     void plan_ghosts(const nbor_system *system, double range, int64_t *ghost_count);
     // Empty if there is no plan and the error about that is deferred.
-    std::optional<nbor::mpi::Exchange> exchange();
+    std::optional<nbor::mpi::HaloExchange> halo_exchange();
     nbor_mpi_statistics statistics() const;
 
   private:
-    struct Placement {
+    struct Decomposition {
         nbor::mpi::Domains domains;
         nbor::mpi::Migration migration;
     };
 
-    Placement &placement();
+    Decomposition &decomposition();
     nbor::mpi::Vector corner() const {
         return {options_.corner[0], options_.corner[1], options_.corner[2]};
     }
 
-    nbor::mpi::Team team_;
+    nbor::mpi::World world_;
     nbor_mpi_options options_;
     nbor::mpi::Memory memory_;
-    nbor::mpi::Courier courier_;
-    std::optional<Placement> placement_;
-    std::shared_ptr<nbor::mpi::Neighbors> neighbors_;
+    nbor::mpi::Transport transport_;
+    std::optional<Decomposition> decomposition_;
+    std::shared_ptr<nbor::mpi::NeighborDomains> neighbors_;
     std::optional<nbor::mpi::Halo> halo_;
 };

@@ -3,7 +3,7 @@
 namespace nbor::mpi {
 namespace {
 
-struct Card {
+struct RankBox {
     Box box;
     int64_t rank;
 };
@@ -19,32 +19,32 @@ bool near(Span one, Span other, bool periodic, double reach) {
 } // namespace
 
 // Each rank's card is copied to the slabs near it, there to the columns, and there to the boxes.
-Neighbors Neighbors::find(Team &team, const Domains &domains, const Vector &reach) {
-    std::vector<Card> cards{{domains.own_box(), team.rank()}};
+NeighborDomains NeighborDomains::find(World &world, const Domains &domains, const Vector &reach) {
+    std::vector<RankBox> rank_boxes{{domains.own_box(), world.rank()}};
     for (int axis = 0; axis < 3; ++axis) {
-        std::vector<Parcel> parcels;
-        for (size_t card = 0; card < cards.size(); ++card)
+        std::vector<Outgoing> outgoing;
+        for (size_t k = 0; k < rank_boxes.size(); ++k)
             for (int coordinate = 0; coordinate < domains.grid->shape()[axis]; ++coordinate)
-                if (near(cards[card].box[axis], domains.span(axis, coordinate),
+                if (near(rank_boxes[k].box[axis], domains.span(axis, coordinate),
                          domains.frame.cell().periodic[axis], reach[axis]))
-                    parcels.push_back({static_cast<int32_t>(card), coordinate});
-        if (const std::optional<Hop> hop = domains.grid->plan_hop(axis, parcels)) {
-            std::vector<Card> sent;
-            for (const int32_t card : hop->items)
-                sent.push_back(cards[card]);
-            cards.clear();
-            hop->route.carry(team, sent, cards);
+                    outgoing.push_back({static_cast<int32_t>(k), coordinate});
+        if (const std::optional<AxisSwap> swap = domains.grid->plan_swap(axis, outgoing)) {
+            std::vector<RankBox> sent;
+            for (const int32_t k : swap->items)
+                sent.push_back(rank_boxes[k]);
+            rank_boxes.clear();
+            swap->comm_plan.communicate(world, sent, rank_boxes);
         }
     }
 
-    std::ranges::sort(cards, {}, &Card::rank);
-    Neighbors neighbors{reach, {}, {}};
+    std::ranges::sort(rank_boxes, {}, &RankBox::rank);
+    NeighborDomains neighbors{reach, {}, {}};
     std::vector<int> ranks;
-    for (const Card &card : cards) {
-        neighbors.boxes.push_back(card.box);
-        ranks.push_back(static_cast<int>(card.rank));
+    for (const RankBox &rank_box : rank_boxes) {
+        neighbors.boxes.push_back(rank_box.box);
+        ranks.push_back(static_cast<int>(rank_box.rank));
     }
-    neighbors.neighborhood = std::make_shared<Neighborhood>(team, team.comm(), std::move(ranks));
+    neighbors.neighborhood = std::make_shared<Neighborhood>(world, world.comm(), std::move(ranks));
     return neighbors;
 }
 

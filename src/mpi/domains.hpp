@@ -12,7 +12,7 @@ namespace nbor::mpi {
 using Box = std::array<Span, 3>;
 
 struct Domains {
-    Frame frame; // as of the last migration
+    CoordinateFrame frame; // as of the last migration
     std::shared_ptr<Grid> grid;
     // The bounds of the domains along the three lines through this rank: from 0 to 1 on a periodic
     // axis, and between the infinities on an open one.
@@ -33,13 +33,13 @@ struct Domains {
 };
 
 // The ranks whose boxes, or any image of them, come within `reach` of this rank's on all axes.
-struct Neighbors {
+struct NeighborDomains {
     Vector reach{};
     std::vector<Box> boxes;
     std::shared_ptr<Neighborhood> neighborhood;
 
     // Collective.
-    static Neighbors find(Team &team, const Domains &domains, const Vector &reach);
+    static NeighborDomains find(World &world, const Domains &domains, const Vector &reach);
 };
 
 } // namespace nbor::mpi

@@ -25,7 +25,7 @@ Failure Failure::from_current_exception() {
     }
 }
 
-void check_core(nbor_status status) {
+void check_nbor(nbor_status status) {
     if (status != NBOR_OK)
         throw Failure(status, nbor_last_error());
 }
@@ -37,7 +37,7 @@ void check_mpi(int code) {
     int length = 0;
     MPI_Error_string(code, text.data(), &length);
     Failure failure(NBOR_MPI_ERROR, text.data());
-    failure.settled = failure.in_mpi = true;
+    failure.known_to_all = failure.in_mpi = true;
     throw Failure(failure);
 }
 

@@ -13,7 +13,7 @@ namespace nbor::mpi {
 struct Failure {
     nbor_status status = NBOR_OK;
     // False while the other ranks still have to be told.
-    bool settled = false;
+    bool known_to_all = false;
     // MPI's state is undefined now: nobody can be told.
     bool in_mpi = false;
     std::array<char, 512> message{};
@@ -26,7 +26,7 @@ struct Failure {
 };
 
 template <class... Parts>
-[[noreturn]] __attribute__((cold)) void refuse(nbor_status status, Parts... parts) {
+[[noreturn]] __attribute__((cold)) void fail(nbor_status status, Parts... parts) {
     std::ostringstream text;
     text.imbue(std::locale::classic());
     text.exceptions(std::ios::badbit);
@@ -35,13 +35,13 @@ template <class... Parts>
 }
 
 template <class... Parts>
-void expect(bool valid, Parts... parts) {
+void require(bool valid, Parts... parts) {
     if (!valid)
-        refuse(NBOR_INVALID_ARGUMENT, parts...);
+        fail(NBOR_INVALID_ARGUMENT, parts...);
 }
 
 // Of a call to libnbor, and of one to MPI.
-void check_core(nbor_status status);
+void check_nbor(nbor_status status);
 void check_mpi(int code);
 
 } // namespace nbor::mpi

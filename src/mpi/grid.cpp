@@ -44,26 +44,26 @@ Shape choose_shape(int ranks, const Shape &fixed, int dimensions, Vector lengths
                 best = shape;
         }
     if (!best)
-        refuse(NBOR_INVALID_ARGUMENT, "options.grid is ", fixed[0], " x ", fixed[1], " x ",
-               fixed[2], ", which cannot hold ", ranks, " ranks in ", dimensions, " dimensions");
+        fail(NBOR_INVALID_ARGUMENT, "options.grid is ", fixed[0], " x ", fixed[1], " x ", fixed[2],
+             ", which cannot hold ", ranks, " ranks in ", dimensions, " dimensions");
     // A new shape moves nearly every particle, which noise in the lengths should not cause.
     constexpr double worthwhile_gain = 1.1;
     return present && area(*present) <= worthwhile_gain * area(*best) ? *present : *best;
 }
 
-Grid::Grid(Team &team, const Shape &shape) : team_(team), shape_(shape) {
-    team.agree();
+Grid::Grid(World &world, const Shape &shape) : world_(world), shape_(shape) {
+    world.agree();
     const Shape strides{shape[1] * shape[2], shape[2], 1};
     for (int axis = 0; axis < 3; ++axis) {
-        coordinates_[axis] = team.rank() / strides[axis] % shape[axis];
-        const int first_in_line = team.rank() - coordinates_[axis] * strides[axis];
-        check_mpi(MPI_Comm_split(team.comm(), first_in_line, 0, lines_[axis]->result()));
+        coordinates_[axis] = world.rank() / strides[axis] % shape[axis];
+        const int first_in_line = world.rank() - coordinates_[axis] * strides[axis];
+        check_mpi(MPI_Comm_split(world.comm(), first_in_line, 0, lines_[axis]->result()));
     }
-    check_mpi(MPI_Comm_split(team.comm(), coordinates_[0], 0, slab_->result()));
+    check_mpi(MPI_Comm_split(world.comm(), coordinates_[0], 0, slab_->result()));
 }
 
 MPI_Comm Grid::sharing_cuts(int axis) const {
-    return std::array{team_.comm(), slab_->get(), lines_[2]->get()}[axis];
+    return std::array{world_.comm(), slab_->get(), lines_[2]->get()}[axis];
 }
 
 std::shared_ptr<Neighborhood> Grid::line_within(int axis, int distance) {
@@ -75,22 +75,22 @@ std::shared_ptr<Neighborhood> Grid::line_within(int axis, int distance) {
         for (int other = 0; other < shape_[axis]; ++other)
             if (ring_distance(coordinates_[axis], other, shape_[axis]) <= reach)
                 ranks.push_back(other);
-        line = std::make_shared<Neighborhood>(team_, lines_[axis]->get(), std::move(ranks));
+        line = std::make_shared<Neighborhood>(world_, lines_[axis]->get(), std::move(ranks));
     }
     return line;
 }
 
-std::optional<Hop> Grid::plan_hop(int axis, const std::vector<Parcel> &parcels) {
+std::optional<AxisSwap> Grid::plan_swap(int axis, const std::vector<Outgoing> &outgoing) {
     if (shape_[axis] == 1)
         return std::nullopt;
     int farthest = -1;
     std::vector<int64_t> per_coordinate(shape_[axis]);
-    for (const Parcel &parcel : parcels) {
+    for (const Outgoing &entry : outgoing) {
         farthest =
-            std::max(farthest, ring_distance(coordinates_[axis], parcel.destination, shape_[axis]));
-        ++per_coordinate[parcel.destination];
+            std::max(farthest, ring_distance(coordinates_[axis], entry.destination, shape_[axis]));
+        ++per_coordinate[entry.destination];
     }
-    farthest = static_cast<int>(team_.agree({static_cast<double>(farthest)})[0]);
+    farthest = static_cast<int>(world_.agree({static_cast<double>(farthest)})[0]);
     if (farthest < 0)
         return std::nullopt;
 
@@ -101,10 +101,10 @@ std::optional<Hop> Grid::plan_hop(int axis, const std::vector<Parcel> &parcels) 
         counts.push_back(std::exchange(per_coordinate[coordinate], start));
         start += counts.back();
     }
-    std::vector<int32_t> items(parcels.size());
-    for (const Parcel &parcel : parcels)
-        items[per_coordinate[parcel.destination]++] = parcel.item;
-    return Hop{Route::announce(team_, line, std::move(counts)), std::move(items)};
+    std::vector<int32_t> items(outgoing.size());
+    for (const Outgoing &entry : outgoing)
+        items[per_coordinate[entry.destination]++] = entry.item;
+    return AxisSwap{CommPlan::from_send_counts(world_, line, std::move(counts)), std::move(items)};
 }
 
 } // namespace nbor::mpi

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "frame.hpp"
+#include "coordinate_frame.hpp"
 #include "neighborhood.hpp"
 
 namespace nbor::mpi {
@@ -17,20 +17,20 @@ using Shape = std::array<int, 3>;
 Shape choose_shape(int ranks, const Shape &fixed, int dimensions, Vector lengths,
                    const std::optional<Shape> &present);
 
-struct Parcel {
+struct Outgoing {
     int32_t item;
     int destination; // a coordinate on the line
 };
 
-struct Hop {
-    Route route;
+struct AxisSwap {
+    CommPlan comm_plan;
     std::vector<int32_t> items; // in the order in which they are sent
 };
 
 class Grid {
   public:
     // Collective.
-    Grid(Team &team, const Shape &shape);
+    Grid(World &world, const Shape &shape);
 
     const Shape &shape() const { return shape_; }
     const Shape &coordinates() const { return coordinates_; }
@@ -39,17 +39,17 @@ class Grid {
 
     // Collective. Only ranks as near as the farthest parcel's destination exchange messages: in a
     // running simulation, the two adjacent ones. Empty if no rank has a parcel.
-    std::optional<Hop> plan_hop(int axis, const std::vector<Parcel> &parcels);
+    std::optional<AxisSwap> plan_swap(int axis, const std::vector<Outgoing> &outgoing);
 
   private:
     std::shared_ptr<Neighborhood> line_within(int axis, int distance);
 
-    Team &team_;
+    World &world_;
     Shape shape_;
     Shape coordinates_{};
-    std::shared_ptr<Communicator> slab_ = team_.new_communicator();
+    std::shared_ptr<Communicator> slab_ = world_.new_communicator();
     std::array<std::shared_ptr<Communicator>, 3> lines_{
-        team_.new_communicator(), team_.new_communicator(), team_.new_communicator()};
+        world_.new_communicator(), world_.new_communicator(), world_.new_communicator()};
     std::array<std::map<int, std::shared_ptr<Neighborhood>>, 3> neighborhoods_;
 };
 

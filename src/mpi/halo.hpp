@@ -2,38 +2,39 @@
 // periodic images lie between.
 #pragma once
 
-#include "courier.hpp"
 #include "domains.hpp"
 #include "positions.hpp"
+#include "transport.hpp"
 
 namespace nbor::mpi {
 
 struct Halo {
     Cell cell; // as when it was planned
     int64_t owned = 0;
-    Route route;
+    CommPlan comm_plan;
     Indices sent_particles;
     Shifts shifts;
 
     // The sent records again, in rounds that each hold a particle at most once.
-    Offsets rounds;
-    Indices summed_slots;
+    Offsets passes;
+    Indices summed_records;
     Indices summed_particles;
 
-    std::vector<int64_t> signatures; // one per neighbor, for deferred errors
+    std::vector<int64_t> neighbor_hashes; // one per neighbor, for deferred errors
 
-    int64_t ghosts() const { return route.received.back(); }
+    int64_t ghosts() const { return comm_plan.received.back(); }
 };
 
 // Collective. `neighbors` is kept from call to call while the cuts stay and its reach suits.
-Halo plan_halo(Team &team, const Memory &memory, const Domains &domains, const Frame &frame,
-               const Positions &positions, double range, std::shared_ptr<Neighbors> &neighbors);
+Halo plan_halo(World &world, const Memory &memory, const Domains &domains,
+               const CoordinateFrame &frame, const Positions &positions, double range,
+               std::shared_ptr<NeighborDomains> &neighbors);
 
 // Traffic on a plan. All members are collective.
-struct Exchange {
-    Team &team;
+struct HaloExchange {
+    World &world;
     const Memory &memory;
-    Courier &courier;
+    Transport &transport;
     Halo &halo;
     bool defers_errors;
 

@@ -14,8 +14,8 @@ struct Widths {
 
 // The halo is widened by as much as particles stray. So it is complete whichever way rounding put a
 // particle that lies on a cut, and also if the caller has not migrated since the last steps.
-Widths measure(Team &team, const Frame &frame, const Box &own, const Positions &positions,
-               double range) {
+Widths measure(World &world, const CoordinateFrame &frame, const Box &own,
+               const Positions &positions, double range) {
     Vector extent{};
     Vector stray{};
     std::array<int32_t, 3> farthest{};
@@ -30,22 +30,22 @@ Widths measure(Team &team, const Frame &frame, const Box &own, const Positions &
             }
         }
     });
-    Team::Values values{};
+    World::Values values{};
     for (int axis = 0; axis < 3; ++axis) {
         // Twice the rounding: once for each particle of a pair, which may be on different ranks.
         values[axis] = range * frame.per_length(axis) +
                        2 * frame.rounding(axis, extent, range, positions.precision());
         values[3 + axis] = stray[axis];
-        expect(stray[axis] <= values[axis], "particle ", farthest[axis], " (from 0) is ",
-               stray[axis] / frame.per_length(axis),
-               " outside this rank's domain, more than the range; migrate the positions first");
+        require(stray[axis] <= values[axis], "particle ", farthest[axis], " (from 0) is ",
+                stray[axis] / frame.per_length(axis),
+                " outside this rank's domain, more than the range; migrate the positions first");
     }
-    values = team.agree(values);
+    values = world.agree(values);
     return {{values[0], values[1], values[2]}, {values[3], values[4], values[5]}};
 }
 
-void update_neighbors(Team &team, const Domains &domains, const Widths &widths,
-                      std::shared_ptr<Neighbors> &neighbors) {
+void update_neighbors(World &world, const Domains &domains, const Widths &widths,
+                      std::shared_ptr<NeighborDomains> &neighbors) {
     constexpr double slack = 1.02; // so that a breathing cell keeps its graph
     Vector reach{};
     bool suits = neighbors != nullptr;
@@ -57,42 +57,44 @@ void update_neighbors(Team &team, const Domains &domains, const Widths &widths,
     }
     if (suits)
         return;
-    auto found = std::make_shared<Neighbors>();
-    *found = Neighbors::find(team, domains, reach);
+    auto found = std::make_shared<NeighborDomains>();
+    *found = NeighborDomains::find(world, domains, reach);
     neighbors = std::move(found);
 }
 
 // Where the range spans many cells, a count in closed form comes first, so that one in the wrong
 // unit is refused before it takes time or memory.
-void limit_records(const Memory &memory, const Border &border, const Neighbors &neighbors) {
+void limit_records(const Memory &memory, const Border &border, const NeighborDomains &neighbors) {
     double records = 0;
     for (const Box &box : neighbors.boxes)
-        border.images_near(box, [&](int32_t, const Steps &steps) { records += steps.count(); });
+        border.images_near(box,
+                           [&](int32_t, const ImageRange &images) { records += images.count(); });
     limit_particles(records, "the ghosts to send");
     constexpr double bytes_per_record = 128; // the plan, and the positions on their way
     constexpr double too_few_to_ask = 1e6;
     if (records > too_few_to_ask &&
         records * bytes_per_record > static_cast<double>(memory.available(NBOR_HOST)))
-        refuse(NBOR_LIMIT_EXCEEDED, records, " ghosts to send do not fit the available memory; ",
-               "use more nodes, or check the units of the cell and the range");
+        fail(NBOR_LIMIT_EXCEEDED, records, " ghosts to send do not fit the available memory; ",
+             "use more nodes, or check the units of the cell and the range");
 }
 
-void select(const Border &border, const Frame &frame, const Box &box, bool is_own, Halo &halo) {
+void select(const Border &border, const CoordinateFrame &frame, const Box &box, bool is_own,
+            Halo &halo) {
     std::vector<int32_t> &sent = halo.sent_particles.values;
     // Successive particles of the border mostly have the same images.
-    std::optional<Steps> known;
-    std::vector<int32_t> rows;
-    border.images_near(box, [&](int32_t particle, const Steps &steps) {
-        if (known != steps) {
-            known = steps;
-            rows.clear();
-            steps.for_each([&](const Vector &step) {
-                if (!is_own || step != Vector{})
-                    rows.push_back(halo.shifts.row_of(frame.shift(step)));
+    std::optional<ImageRange> known;
+    std::vector<int32_t> table_indices;
+    border.images_near(box, [&](int32_t particle, const ImageRange &images) {
+        if (known != images) {
+            known = images;
+            table_indices.clear();
+            images.for_each([&](const Vector &image) {
+                if (!is_own || image != Vector{})
+                    table_indices.push_back(halo.shifts.index_of(frame.shift(image)));
             });
         }
-        for (const int32_t row : rows) {
-            halo.shifts.add(static_cast<int32_t>(sent.size()), row);
+        for (const int32_t table_index : table_indices) {
+            halo.shifts.add(static_cast<int32_t>(sent.size()), table_index);
             sent.push_back(particle);
         }
     });
@@ -103,33 +105,34 @@ void select(const Border &border, const Frame &frame, const Box &box, bool is_ow
 void plan_sums(Halo &halo) {
     const std::vector<int32_t> &sent = halo.sent_particles.values;
     std::vector<int32_t> seen(halo.owned);
-    halo.rounds = {0};
+    halo.passes = {0};
     for (const int32_t particle : sent) {
         const size_t end = ++seen[particle];
-        halo.rounds.resize(std::max(halo.rounds.size(), end + 1));
-        ++halo.rounds[end];
+        halo.passes.resize(std::max(halo.passes.size(), end + 1));
+        ++halo.passes[end];
     }
-    std::partial_sum(halo.rounds.begin(), halo.rounds.end(), halo.rounds.begin());
+    std::partial_sum(halo.passes.begin(), halo.passes.end(), halo.passes.begin());
 
-    Offsets next = halo.rounds;
+    Offsets next = halo.passes;
     std::ranges::fill(seen, 0);
-    halo.summed_slots.values.resize(sent.size());
+    halo.summed_records.values.resize(sent.size());
     halo.summed_particles.values.resize(sent.size());
-    for (size_t slot = 0; slot < sent.size(); ++slot) {
-        const int64_t place = next[seen[sent[slot]]++]++;
-        halo.summed_slots.values[place] = static_cast<int32_t>(slot);
-        halo.summed_particles.values[place] = sent[slot];
+    for (size_t record = 0; record < sent.size(); ++record) {
+        const int64_t place = next[seen[sent[record]]++]++;
+        halo.summed_records.values[place] = static_cast<int32_t>(record);
+        halo.summed_particles.values[place] = sent[record];
     }
 }
 
 } // namespace
 
-Halo plan_halo(Team &team, const Memory &memory, const Domains &domains, const Frame &frame,
-               const Positions &positions, double range, std::shared_ptr<Neighbors> &neighbors) {
-    range = team.agree({range})[0];
+Halo plan_halo(World &world, const Memory &memory, const Domains &domains,
+               const CoordinateFrame &frame, const Positions &positions, double range,
+               std::shared_ptr<NeighborDomains> &neighbors) {
+    range = world.agree({range})[0];
     const Box own = domains.own_box();
-    const Widths widths = measure(team, frame, own, positions, range);
-    update_neighbors(team, domains, widths, neighbors);
+    const Widths widths = measure(world, frame, own, positions, range);
+    update_neighbors(world, domains, widths, neighbors);
 
     Halo halo;
     halo.cell = frame.cell();
@@ -142,15 +145,15 @@ Halo plan_halo(Team &team, const Memory &memory, const Domains &domains, const F
     std::vector<int64_t> counts;
     for (size_t n = 0; n < neighbors->boxes.size(); ++n) {
         const int64_t before = halo.sent_particles.size();
-        const bool is_own = neighbors->neighborhood->ranks()[n] == team.rank();
+        const bool is_own = neighbors->neighborhood->ranks()[n] == world.rank();
         select(border, frame, neighbors->boxes[n], is_own, halo);
         counts.push_back(halo.sent_particles.size() - before);
     }
     plan_sums(halo);
-    halo.signatures.resize(counts.size());
-    halo.route = Route::announce(team, neighbors->neighborhood, std::move(counts));
+    halo.neighbor_hashes.resize(counts.size());
+    halo.comm_plan = CommPlan::from_send_counts(world, neighbors->neighborhood, std::move(counts));
     limit_particles(static_cast<double>(halo.owned + halo.ghosts()), "particles and ghosts");
-    team.agree();
+    world.agree();
     return halo;
 }
 

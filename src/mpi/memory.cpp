@@ -41,9 +41,9 @@ int32_t usable_gpu_backend(int32_t backend, int32_t &devices) {
 }
 
 Memory::Memory(const nbor_mpi_options &options) {
-    expect(options.gpu_transport >= NBOR_MPI_ASK && options.gpu_transport <= NBOR_MPI_DIRECT,
-           "options.gpu_transport is ", options.gpu_transport,
-           "; use NBOR_MPI_ASK, NBOR_MPI_STAGED or NBOR_MPI_DIRECT");
+    require(options.gpu_transport >= NBOR_MPI_ASK && options.gpu_transport <= NBOR_MPI_DIRECT,
+            "options.gpu_transport is ", options.gpu_transport,
+            "; use NBOR_MPI_ASK, NBOR_MPI_STAGED or NBOR_MPI_DIRECT");
     auto core = default_struct<nbor_options>();
     core.backend = options.backend;
     core.threads = options.threads;
@@ -51,7 +51,7 @@ Memory::Memory(const nbor_mpi_options &options) {
     core.stream = options.stream;
     core.cutoff = 1; // it builds no list
     nbor_context *context = nullptr;
-    check_core(nbor_init(&core, &context));
+    check_nbor(nbor_init(&core, &context));
     context_.reset(context);
     gpu_aware_ = options.gpu_transport == NBOR_MPI_ASK ? mpi_reads_gpu_memory(options.backend)
                                                        : options.gpu_transport == NBOR_MPI_DIRECT;
@@ -59,14 +59,14 @@ Memory::Memory(const nbor_mpi_options &options) {
 
 int64_t Memory::available(int32_t space) const {
     int64_t bytes = 0;
-    check_core(nbor_available_bytes(context(), space, &bytes));
+    check_nbor(nbor_available_bytes(context(), space, &bytes));
     return bytes;
 }
 
 void Memory::copy(int32_t to_space, void *to, int32_t from_space, const void *from,
                   int64_t bytes) const {
     if (bytes > 0)
-        check_core(nbor_copy(context(), to_space, to, from_space, from, bytes));
+        check_nbor(nbor_copy(context(), to_space, to, from_space, from, bytes));
 }
 
 void Memory::reorder(int32_t space, int32_t operation, int64_t count, int64_t element_bytes,
@@ -84,7 +84,7 @@ void Memory::reorder(int32_t space, int32_t operation, int64_t count, int64_t el
                                      .source_stride = from.stride,
                                      .destination = const_cast<void *>(to.data),
                                      .destination_stride = to.stride};
-    check_core(nbor_reorder(context(), &reordering));
+    check_nbor(nbor_reorder(context(), &reordering));
 }
 
 char *Buffer::reserve(const Memory &memory, int32_t space, int64_t bytes) {
@@ -92,7 +92,7 @@ char *Buffer::reserve(const Memory &memory, int32_t space, int64_t bytes) {
         data_.reset();
         capacity_ = bytes + bytes / 8 + 64; // counts creep from one plan to the next
         void *pointer = nullptr;
-        check_core(nbor_allocate(memory.context(), space, capacity_, &pointer));
+        check_nbor(nbor_allocate(memory.context(), space, capacity_, &pointer));
         data_ = {pointer, Release{memory.context(), space}};
     }
     return static_cast<char *>(data_.get());

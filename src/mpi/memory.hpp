@@ -21,7 +21,7 @@ class Memory {
 
     nbor_context *context() const { return context_.get(); }
     // Whether MPI may be given pointers into this space.
-    bool reaches_mpi(int32_t space) const { return space == NBOR_HOST || gpu_aware_; }
+    bool mpi_can_access(int32_t space) const { return space == NBOR_HOST || gpu_aware_; }
     int64_t available(int32_t space) const;
 
     void copy(int32_t to_space, void *to, int32_t from_space, const void *from,

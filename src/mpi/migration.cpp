@@ -7,50 +7,50 @@ namespace {
 
 constexpr int32_t none = -1;
 
-class Planner {
+class MigrationPlanner {
   public:
-    Planner(Team &team, const Domains &domains) : team_(team), domains_(domains) {}
+    MigrationPlanner(World &world, const Domains &domains) : world_(world), domains_(domains) {}
 
     // The coordinates of the particles that are on this rank now and whose owner is still open.
     const std::vector<Vector> &undecided() const { return coordinates_; }
 
     // Particles inside `settled` stay as they are.
-    void read(const Positions &positions, const std::optional<Box> &settled) {
+    void read(const Positions &positions, const std::optional<Box> &kept_box) {
         plan_.old_count = positions.count();
         departed_.resize(positions.count());
         positions.for_each([&](int32_t particle, const Vector &x) {
             const Vector s = domains_.frame.coordinates(x);
-            if (!settled || !contains(*settled, s))
-                enlist(particle, s);
+            if (!kept_box || !contains(*kept_box, s))
+                add_undecided(particle, s);
         });
     }
 
-    void travel(int axis) {
-        std::vector<Parcel> parcels;
+    void send_to_owners(int axis) {
+        std::vector<Outgoing> outgoing;
         for (size_t k = 0; k < coordinates_.size(); ++k)
             if (const int owner = domains_.owner(axis, coordinates_[k][axis]);
                 owner != domains_.grid->coordinates()[axis])
-                parcels.push_back({static_cast<int32_t>(k), owner});
-        std::optional<Hop> hop = domains_.grid->plan_hop(axis, parcels);
-        if (!hop)
+                outgoing.push_back({static_cast<int32_t>(k), owner});
+        std::optional<AxisSwap> planned = domains_.grid->plan_swap(axis, outgoing);
+        if (!planned)
             return;
 
-        Migration::Stage stage{std::move(hop->route), {}, 0};
+        Migration::Swap swap{std::move(planned->comm_plan), {}, 0};
         std::vector<Vector> sent;
-        for (const int32_t k : hop->items) {
+        for (const int32_t k : planned->items) {
             sent.push_back(coordinates_[k]);
-            stage.sent_slots.values.push_back(slot_of(origins_[k]));
+            swap.sent_records.values.push_back(record_of(origins_[k]));
             if (origins_[k].particle != none) {
                 departed_[origins_[k].particle] = true;
                 ++plan_.departures;
             }
         }
-        forget(parcels);
-        stage.first_arrival = new_slots(stage.route.received.back());
-        for (int64_t slot = stage.first_arrival; slot < plan_.pool_slots; ++slot)
-            origins_.push_back({none, static_cast<int32_t>(slot)});
-        stage.route.carry(team_, sent, coordinates_);
-        plan_.stages.push_back(std::move(stage));
+        remove_sent(outgoing);
+        swap.first_arrival = new_records(swap.comm_plan.received.back());
+        for (int64_t record = swap.first_arrival; record < plan_.pool_records; ++record)
+            origins_.push_back({none, static_cast<int32_t>(record)});
+        swap.comm_plan.communicate(world_, sent, coordinates_);
+        plan_.swaps.push_back(std::move(swap));
     }
 
     Migration finish() {
@@ -59,35 +59,35 @@ class Planner {
         limit_particles(static_cast<double>(plan_.new_count), "the owned particles");
 
         int32_t vacancy = 0;
-        const auto fill_vacancy = [&](int32_t slot) {
+        const auto fill_vacancy = [&](int32_t record) {
             while (vacancy < plan_.old_count && !departed_[vacancy])
                 ++vacancy;
-            unpack(slot, vacancy++);
+            unpack(record, vacancy++);
         };
         std::vector<Origin> past_the_end;
         for (int64_t particle = plan_.new_count; particle < plan_.old_count; ++particle)
             past_the_end.push_back({static_cast<int32_t>(particle), none});
         for (const Origin &origin : origins_) {
             if (origin.particle == none)
-                fill_vacancy(origin.slot);
+                fill_vacancy(origin.record);
             else if (origin.particle >= plan_.new_count)
                 past_the_end[origin.particle - plan_.new_count] = origin;
-            else if (origin.slot != none)
-                unpack(origin.slot, origin.particle);
+            else if (origin.record != none)
+                unpack(origin.record, origin.particle);
         }
         for (Origin &origin : past_the_end)
             if (!departed_[origin.particle])
-                fill_vacancy(slot_of(origin));
+                fill_vacancy(record_of(origin));
 
         plan_.largest_count =
-            static_cast<int64_t>(team_.agree({static_cast<double>(plan_.new_count)})[0]);
+            static_cast<int64_t>(world_.agree({static_cast<double>(plan_.new_count)})[0]);
         return std::move(plan_);
     }
 
   private:
     struct Origin {
         int32_t particle; // none: it came from another rank
-        int32_t slot;     // none: it need not be in the pool so far
+        int32_t record;   // none: it need not be in the pool so far
     };
 
     static bool contains(const Box &box, const Vector &s) {
@@ -106,38 +106,38 @@ class Planner {
         return domains_.frame.shift(steps);
     }
 
-    void enlist(int32_t particle, Vector s) {
+    void add_undecided(int32_t particle, Vector s) {
         Origin origin{particle, none};
         if (const Shift shift = wrap(s); shift != Shift{})
-            plan_.wraps.add(slot_of(origin), plan_.wraps.row_of(shift));
+            plan_.wraps.add(record_of(origin), plan_.wraps.index_of(shift));
         coordinates_.push_back(s);
         origins_.push_back(origin);
     }
 
-    int64_t new_slots(int64_t count) {
-        limit_particles(static_cast<double>(plan_.pool_slots + count), "the migrating particles");
-        return std::exchange(plan_.pool_slots, plan_.pool_slots + count);
+    int64_t new_records(int64_t count) {
+        limit_particles(static_cast<double>(plan_.pool_records + count), "the migrating particles");
+        return std::exchange(plan_.pool_records, plan_.pool_records + count);
     }
 
-    int32_t slot_of(Origin &origin) {
-        if (origin.slot == none) {
-            origin.slot = static_cast<int32_t>(new_slots(1));
+    int32_t record_of(Origin &origin) {
+        if (origin.record == none) {
+            origin.record = static_cast<int32_t>(new_records(1));
             plan_.packed_particles.values.push_back(origin.particle);
-            plan_.packed_slots.values.push_back(origin.slot);
+            plan_.packed_records.values.push_back(origin.record);
         }
-        return origin.slot;
+        return origin.record;
     }
 
-    void unpack(int32_t slot, int32_t particle) {
-        plan_.unpacked_slots.values.push_back(slot);
+    void unpack(int32_t record, int32_t particle) {
+        plan_.unpacked_records.values.push_back(record);
         plan_.unpacked_particles.values.push_back(particle);
     }
 
     // The parcels are in ascending order.
-    void forget(const std::vector<Parcel> &parcels) {
+    void remove_sent(const std::vector<Outgoing> &outgoing) {
         size_t gone = 0;
         for (size_t k = 0; k < origins_.size(); ++k) {
-            if (gone < parcels.size() && static_cast<size_t>(parcels[gone].item) == k) {
+            if (gone < outgoing.size() && static_cast<size_t>(outgoing[gone].item) == k) {
                 ++gone;
                 continue;
             }
@@ -148,7 +148,7 @@ class Planner {
         coordinates_.resize(origins_.size());
     }
 
-    Team &team_;
+    World &world_;
     const Domains &domains_;
     Migration plan_;
     std::vector<Vector> coordinates_;
@@ -158,53 +158,54 @@ class Planner {
 
 } // namespace
 
-Migration plan_migration(Team &team, const Positions &positions, int32_t cuts, const Shape &fixed,
+Migration plan_migration(World &world, const Positions &positions, int32_t cuts, const Shape &fixed,
                          Domains &domains) {
-    Planner planner(team, domains);
+    MigrationPlanner planner(world, domains);
     std::optional<Balancer> balancer;
     if (cuts == NBOR_MPI_KEEP_CUTS) {
         planner.read(positions, domains.own_box());
     } else {
         planner.read(positions, std::nullopt);
-        balancer.emplace(team, domains, cuts, planner.undecided());
+        balancer.emplace(world, domains, cuts, planner.undecided());
         balancer->choose_grid(fixed, planner.undecided());
     }
     for (int axis = 0; axis < 3; ++axis) {
         // A slab's cuts depend on its particles, so these must have arrived.
         if (balancer)
             balancer->cut(axis, planner.undecided());
-        planner.travel(axis);
+        planner.send_to_owners(axis);
     }
     return planner.finish();
 }
 
-void migrate(Team &team, const Memory &memory, Courier &courier, Migration &plan, const Cell &cell,
-             const nbor_mpi_array *arrays, int32_t array_count) {
-    Cargo &cargo = courier.cargo;
-    cargo.describe(team, arrays, array_count, std::max(plan.old_count, plan.new_count));
-    const int32_t space = cargo.space();
-    const int64_t bytes = cargo.record_bytes();
-    char *pool = courier.inbox(plan.pool_slots);
-    cargo.pack(pool, {plan.packed_slots.size(), plan.packed_particles.in(memory, space),
-                      plan.packed_slots.in(memory, space)});
-    cargo.shift(pool, plan.wraps, cell);
+void migrate(World &world, const Memory &memory, Transport &transport, Migration &plan,
+             const Cell &cell, const nbor_mpi_array *arrays, int32_t array_count) {
+    Packer &packer = transport.packer;
+    packer.describe(world, arrays, array_count, std::max(plan.old_count, plan.new_count));
+    const int32_t space = packer.space();
+    const int64_t bytes = packer.record_bytes();
+    char *pool = transport.receive_buffer(plan.pool_records);
+    packer.pack(pool, {plan.packed_records.size(), plan.packed_particles.in(memory, space),
+                       plan.packed_records.in(memory, space)});
+    packer.shift(pool, plan.wraps, cell);
 
-    for (Migration::Stage &stage : plan.stages) {
-        char *sent = courier.outbox(stage.sent_slots.size());
-        memory.reorder(space, NBOR_COPY, stage.sent_slots.size(), bytes, {sent, bytes},
-                       {pool, bytes, stage.sent_slots.in(memory, space)});
-        courier.prepare(stage.route, Direction::forward, sent, pool + stage.first_arrival * bytes);
-        team.agree();
-        courier.send();
-        courier.complete();
+    for (Migration::Swap &swap : plan.swaps) {
+        char *sent = transport.send_buffer(swap.sent_records.size());
+        memory.reorder(space, NBOR_COPY, swap.sent_records.size(), bytes, {sent, bytes},
+                       {pool, bytes, swap.sent_records.in(memory, space)});
+        transport.prepare(swap.comm_plan, Direction::forward, sent,
+                          pool + swap.first_arrival * bytes);
+        world.agree();
+        transport.send();
+        transport.complete();
     }
 
-    const Cargo::Selection placed{plan.unpacked_slots.size(),
-                                  plan.unpacked_particles.in(memory, space),
-                                  plan.unpacked_slots.in(memory, space)};
-    team.agree(); // up to here a failure leaves every rank's arrays as they were
-    cargo.unpack(pool, placed);
-    team.agree();
+    const Packer::Selection placed{plan.unpacked_records.size(),
+                                   plan.unpacked_particles.in(memory, space),
+                                   plan.unpacked_records.in(memory, space)};
+    world.agree(); // up to here a failure leaves every rank's arrays as they were
+    packer.unpack(pool, placed);
+    world.agree();
 }
 
 } // namespace nbor::mpi

@@ -4,16 +4,16 @@
 // sends some of the pool and appends what arrives. Only then are the caller's arrays written.
 #pragma once
 
-#include "courier.hpp"
 #include "domains.hpp"
 #include "positions.hpp"
+#include "transport.hpp"
 
 namespace nbor::mpi {
 
 struct Migration {
-    struct Stage {
-        Route route;
-        Indices sent_slots;
+    struct Swap {
+        CommPlan comm_plan;
+        Indices sent_records;
         int64_t first_arrival; // a slot
     };
 
@@ -22,22 +22,22 @@ struct Migration {
     int64_t largest_count = 0;
     int64_t departures = 0;
 
-    int64_t pool_slots = 0;
+    int64_t pool_records = 0;
     Indices packed_particles;
-    Indices packed_slots;
+    Indices packed_records;
     Shifts wraps;
-    std::vector<Stage> stages;
-    Indices unpacked_slots;
+    std::vector<Swap> swaps;
+    Indices unpacked_records;
     Indices unpacked_particles;
 };
 
 // Collective. `domains` has the frame for the present cell. Unless `cuts` is NBOR_MPI_KEEP_CUTS,
 // its bounds are set anew, and its grid too if it has none or a poor one.
-Migration plan_migration(Team &team, const Positions &positions, int32_t cuts, const Shape &fixed,
+Migration plan_migration(World &world, const Positions &positions, int32_t cuts, const Shape &fixed,
                          Domains &domains);
 
 // Collective.
-void migrate(Team &team, const Memory &memory, Courier &courier, Migration &plan, const Cell &cell,
-             const nbor_mpi_array *arrays, int32_t array_count);
+void migrate(World &world, const Memory &memory, Transport &transport, Migration &plan,
+             const Cell &cell, const nbor_mpi_array *arrays, int32_t array_count);
 
 } // namespace nbor::mpi

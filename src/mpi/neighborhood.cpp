@@ -7,15 +7,15 @@ namespace nbor::mpi {
 
 // The group must have no topology: Open MPI 5.0.11 treats a graph that was made from a Cartesian
 // communicator as Cartesian, and fails in its collectives.
-Neighborhood::Neighborhood(Team &team, MPI_Comm group, std::vector<int> ranks)
-    : team_(team), ranks_(std::move(ranks)),
+Neighborhood::Neighborhood(World &world, MPI_Comm group, std::vector<int> ranks)
+    : world_(world), ranks_(std::move(ranks)),
       numbers_(ranks_.size()), outgoing_{std::vector<int>(ranks_.size()),
                                          std::vector<MPI_Aint>(ranks_.size())},
       incoming_(outgoing_), types_(ranks_.size(), MPI_BYTE), requests_(2 * ranks_.size()) {
     const int degree = static_cast<int>(ranks_.size());
     // Equal weights say the same as MPI_UNWEIGHTED, whose fake address upsets compilers.
     const std::vector<int> weights(degree, 1);
-    team.agree();
+    world.agree();
     check_mpi(MPI_Dist_graph_create_adjacent(group, degree, ranks_.data(), weights.data(), degree,
                                              ranks_.data(), weights.data(), MPI_INFO_NULL, 0,
                                              graph_->result()));
@@ -25,11 +25,11 @@ Neighborhood::Neighborhood(Team &team, MPI_Comm group, std::vector<int> ranks)
 void Neighborhood::count_message(size_t neighbor, int64_t bytes) {
     if (ranks_[neighbor] == own_rank_)
         return;
-    ++team_.traffic.messages;
-    team_.traffic.bytes += bytes;
+    ++world_.traffic.messages;
+    world_.traffic.bytes += bytes;
 }
 
-void Neighborhood::swap_numbers(std::vector<int64_t> &numbers) {
+void Neighborhood::alltoall(std::vector<int64_t> &numbers) {
     std::ranges::copy(numbers, numbers_.begin());
     check_mpi(MPI_Neighbor_alltoall(numbers_.data(), 1, MPI_INT64_T, numbers.data(), 1, MPI_INT64_T,
                                     graph_->get()));
@@ -37,19 +37,19 @@ void Neighborhood::swap_numbers(std::vector<int64_t> &numbers) {
         count_message(n, sizeof(int64_t));
 }
 
-void Neighborhood::swap_items(const void *sent, const Offsets &sent_offsets, void *received,
-                              const Offsets &received_offsets, int64_t item_bytes,
-                              const std::vector<int64_t> *open) {
+void Neighborhood::alltoallw(const void *sent, const Offsets &sent_offsets, void *received,
+                             const Offsets &received_offsets, int64_t item_bytes,
+                             const std::vector<int64_t> *active) {
     // Selects each message's piece after its first `done` bytes. Returns whether there is any.
-    const auto select = [&](Pieces &pieces, const Offsets &offsets, int64_t done) {
+    const auto select = [&](Chunks &chunks, const Offsets &offsets, int64_t done) {
         bool any = false;
         for (size_t n = 0; n < ranks_.size(); ++n) {
-            const bool closed = open != nullptr && (*open)[n] == 0;
-            const int64_t bytes = closed ? 0 : (offsets[n + 1] - offsets[n]) * item_bytes;
-            pieces.bytes[n] =
-                static_cast<int>(std::clamp<int64_t>(bytes - done, 0, team_.max_message_bytes));
-            pieces.starts[n] = pieces.bytes[n] > 0 ? offsets[n] * item_bytes + done : 0;
-            any |= pieces.bytes[n] > 0;
+            const bool inactive = active != nullptr && (*active)[n] == 0;
+            const int64_t bytes = inactive ? 0 : (offsets[n + 1] - offsets[n]) * item_bytes;
+            chunks.bytes[n] =
+                static_cast<int>(std::clamp<int64_t>(bytes - done, 0, world_.max_message_bytes));
+            chunks.starts[n] = chunks.bytes[n] > 0 ? offsets[n] * item_bytes + done : 0;
+            any |= chunks.bytes[n] > 0;
         }
         return any;
     };
@@ -66,12 +66,13 @@ void Neighborhood::swap_items(const void *sent, const Offsets &sent_offsets, voi
     for (size_t n = 0; n < ranks_.size(); ++n)
         count_message(n, outgoing_.bytes[n]);
 
-    for (int64_t done = team_.max_message_bytes; select_both(done); done += team_.max_message_bytes)
-        swap_later_pieces(static_cast<const char *>(sent), static_cast<char *>(received));
+    for (int64_t done = world_.max_message_bytes; select_both(done);
+         done += world_.max_message_bytes)
+        send_later_chunks(static_cast<const char *>(sent), static_cast<char *>(received));
 }
 
 // Point to point, because only its two ends know how long a message is.
-void Neighborhood::swap_later_pieces(const char *sent, char *received) {
+void Neighborhood::send_later_chunks(const char *sent, char *received) {
     int posted = 0;
     for (size_t n = 0; n < ranks_.size(); ++n) {
         if (incoming_.bytes[n] > 0)
@@ -86,21 +87,22 @@ void Neighborhood::swap_later_pieces(const char *sent, char *received) {
     check_mpi(MPI_Waitall(posted, requests_.data(), MPI_STATUSES_IGNORE));
 }
 
-Route Route::announce(Team &team, std::shared_ptr<Neighborhood> neighborhood,
-                      std::vector<int64_t> counts) {
-    Route route{std::move(neighborhood), Offsets(counts.size() + 1), Offsets(counts.size() + 1)};
-    std::partial_sum(counts.begin(), counts.end(), route.sent.begin() + 1);
-    team.agree();
-    route.neighborhood->swap_numbers(counts);
-    std::partial_sum(counts.begin(), counts.end(), route.received.begin() + 1);
-    return route;
+CommPlan CommPlan::from_send_counts(World &world, std::shared_ptr<Neighborhood> neighborhood,
+                                    std::vector<int64_t> counts) {
+    CommPlan comm_plan{std::move(neighborhood), Offsets(counts.size() + 1),
+                       Offsets(counts.size() + 1)};
+    std::partial_sum(counts.begin(), counts.end(), comm_plan.sent.begin() + 1);
+    world.agree();
+    comm_plan.neighborhood->alltoall(counts);
+    std::partial_sum(counts.begin(), counts.end(), comm_plan.received.begin() + 1);
+    return comm_plan;
 }
 
 void limit_particles(double count, const char *what) {
     constexpr int32_t most = INT32_MAX - 1;
     if (!(count <= most))
-        refuse(NBOR_LIMIT_EXCEEDED, what, " come to ", count, " on one rank, over the limit of ",
-               most, "; use more ranks, or check the units of the cell and the range");
+        fail(NBOR_LIMIT_EXCEEDED, what, " come to ", count, " on one rank, over the limit of ",
+             most, "; use more ranks, or check the units of the cell and the range");
 }
 
 } // namespace nbor::mpi

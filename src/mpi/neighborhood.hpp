@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "team.hpp"
+#include "world.hpp"
 
 namespace nbor::mpi {
 
@@ -15,57 +15,58 @@ using Offsets = std::vector<int64_t>;
 class Neighborhood {
   public:
     // Collective over the team. ranks are those of `group`, each at most once.
-    Neighborhood(Team &team, MPI_Comm group, std::vector<int> ranks);
+    Neighborhood(World &world, MPI_Comm group, std::vector<int> ranks);
 
     const std::vector<int> &ranks() const { return ranks_; }
 
     // These two are collective over the graph and allocate nothing. The caller agrees first.
     // One number goes to each neighbor, and is replaced by the number from it.
-    void swap_numbers(std::vector<int64_t> &numbers);
+    void alltoall(std::vector<int64_t> &numbers);
     // With `open`, only neighbors n for which (*open)[n] is nonzero take part.
-    void swap_items(const void *sent, const Offsets &sent_offsets, void *received,
-                    const Offsets &received_offsets, int64_t item_bytes,
-                    const std::vector<int64_t> *open = nullptr);
+    void alltoallw(const void *sent, const Offsets &sent_offsets, void *received,
+                   const Offsets &received_offsets, int64_t item_bytes,
+                   const std::vector<int64_t> *active = nullptr);
 
   private:
     // The part of each neighbor's message that is on its way.
-    struct Pieces {
+    struct Chunks {
         std::vector<int> bytes;
         std::vector<MPI_Aint> starts;
     };
 
     void count_message(size_t neighbor, int64_t bytes);
-    void swap_later_pieces(const char *sent, char *received);
+    void send_later_chunks(const char *sent, char *received);
 
-    Team &team_;
+    World &world_;
     std::vector<int> ranks_;
     std::vector<int64_t> numbers_;
-    Pieces outgoing_;
-    Pieces incoming_;
+    Chunks outgoing_;
+    Chunks incoming_;
     std::vector<MPI_Datatype> types_;
     std::vector<MPI_Request> requests_;
-    std::shared_ptr<Communicator> graph_ = team_.new_communicator();
+    std::shared_ptr<Communicator> graph_ = world_.new_communicator();
     int own_rank_ = 0;
 };
 
 // How many items go to, and come from, each neighbor.
-struct Route {
+struct CommPlan {
     std::shared_ptr<Neighborhood> neighborhood;
     Offsets sent;
     Offsets received;
 
     // Collective over the team.
-    static Route announce(Team &team, std::shared_ptr<Neighborhood> neighborhood,
-                          std::vector<int64_t> counts);
+    static CommPlan from_send_counts(World &world, std::shared_ptr<Neighborhood> neighborhood,
+                                     std::vector<int64_t> counts);
 
     // Collective over the team. Appends what arrives to `arrivals`.
     template <class Item>
-    void carry(Team &team, const std::vector<Item> &items, std::vector<Item> &arrivals) const {
+    void communicate(World &world, const std::vector<Item> &items,
+                     std::vector<Item> &arrivals) const {
         const size_t before = arrivals.size();
         arrivals.resize(before + received.back());
-        team.agree();
-        neighborhood->swap_items(items.data(), sent, arrivals.data() + before, received,
-                                 sizeof(Item));
+        world.agree();
+        neighborhood->alltoallw(items.data(), sent, arrivals.data() + before, received,
+                                sizeof(Item));
     }
 };
 

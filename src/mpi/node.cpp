@@ -9,22 +9,22 @@ namespace nbor::mpi {
 namespace {
 
 // The ranks look at different moments, so they divide the least that any of them saw.
-int64_t part_of(Team &team, const Communicator &sharers, int64_t available) {
-    team.reduce(sharers.get(), &available, 1, MPI_INT64_T, MPI_MIN);
+int64_t part_of(World &world, const Communicator &sharers, int64_t available) {
+    world.reduce(sharers.get(), &available, 1, MPI_INT64_T, MPI_MIN);
     return available / 5 * 4 / sharers.size();
 }
 
 } // namespace
 
-void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
-    const std::shared_ptr<Communicator> node = team.new_communicator();
-    const std::shared_ptr<Communicator> gpu = team.new_communicator();
-    team.agree(); // a rank that skipped this call is in nbor_mpi_init
-    check_mpi(MPI_Comm_split_type(team.comm(), MPI_COMM_TYPE_SHARED, team.rank(), MPI_INFO_NULL,
+void share_node(World &world, nbor_options *options, nbor_mpi_share *share) {
+    const std::shared_ptr<Communicator> node = world.new_communicator();
+    const std::shared_ptr<Communicator> gpu = world.new_communicator();
+    world.agree(); // a rank that skipped this call is in nbor_mpi_init
+    check_mpi(MPI_Comm_split_type(world.comm(), MPI_COMM_TYPE_SHARED, world.rank(), MPI_INFO_NULL,
                                   node->result()));
     const nbor_options given = read_struct(options, "options");
-    expect(options->struct_size >= offsetof(nbor_options, max_bytes) + sizeof given.max_bytes,
-           "options: struct_size is ", options->struct_size, ", which ends before max_bytes");
+    require(options->struct_size >= offsetof(nbor_options, max_bytes) + sizeof given.max_bytes,
+            "options: struct_size is ", options->struct_size, ", which ends before max_bytes");
     if (share != nullptr)
         check_struct(share, "share");
 
@@ -32,29 +32,29 @@ void share_node(Team &team, nbor_options *options, nbor_mpi_share *share) {
     result.node_rank = node->rank();
     result.node_ranks = node->size();
     usable_gpu_backend(given.backend, result.gpus);
-    auto probe = default_struct<nbor_mpi_options>();
-    probe.backend = given.backend;
-    probe.gpu = given.gpu;
-    probe.gpu_transport = NBOR_MPI_STAGED;
+    auto own_options = default_struct<nbor_mpi_options>();
+    own_options.backend = given.backend;
+    own_options.gpu = given.gpu;
+    own_options.gpu_transport = NBOR_MPI_STAGED;
     // In blocks, since consecutive ranks tend to share a socket and to be neighbors.
-    if (probe.gpu == 0 && result.gpus > 0)
-        probe.gpu = NBOR_GPU(result.node_rank * result.gpus / result.node_ranks);
-    const Memory memory(probe);
+    if (own_options.gpu == 0 && result.gpus > 0)
+        own_options.gpu = NBOR_GPU(result.node_rank * result.gpus / result.node_ranks);
+    const Memory memory(own_options);
     const int64_t on_device = result.gpus > 0 ? memory.available(NBOR_DEVICE) : 0;
     const int64_t on_host = memory.available(NBOR_HOST);
-    team.agree();
+    world.agree();
 
-    result.host_bytes = part_of(team, *node, on_host);
-    check_mpi(
-        MPI_Comm_split(node->get(), result.gpus > 0 ? probe.gpu : MPI_UNDEFINED, 0, gpu->result()));
+    result.host_bytes = part_of(world, *node, on_host);
+    check_mpi(MPI_Comm_split(node->get(), result.gpus > 0 ? own_options.gpu : MPI_UNDEFINED, 0,
+                             gpu->result()));
     int64_t bytes = result.host_bytes;
     if (result.gpus > 0) {
         result.gpu_ranks = gpu->size();
-        result.device_bytes = part_of(team, *gpu, on_device);
+        result.device_bytes = part_of(world, *gpu, on_device);
         bytes = std::min(bytes, result.device_bytes);
     }
 
-    options->gpu = probe.gpu;
+    options->gpu = own_options.gpu;
     if (given.max_bytes == 0)
         options->max_bytes = std::max<int64_t>(bytes, 1); // 0 would lift the limit
     if (share != nullptr)

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "frame.hpp"
+#include "coordinate_frame.hpp"
 
 namespace nbor::mpi {
 
@@ -38,11 +38,11 @@ class Positions {
             };
             const Vector x{load(0), load(1), load(2)};
             if (!(std::abs(x[0]) + std::abs(x[1]) + std::abs(x[2]) < 1e150))
-                refuse_position(particle, x[0], x[1], x[2]);
+                fail_on_position(particle, x[0], x[1], x[2]);
             visit(particle, x);
         }
     }
-    [[noreturn]] static void refuse_position(int32_t particle, double x, double y, double z);
+    [[noreturn]] static void fail_on_position(int32_t particle, double x, double y, double z);
 
     void copy_to_host(const Memory &memory, int64_t component_bytes);
 

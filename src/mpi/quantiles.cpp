@@ -8,7 +8,7 @@
 namespace nbor::mpi {
 namespace {
 
-constexpr int probes_per_round = 31;
+constexpr int trials_per_round = 31;
 constexpr uint64_t sign_bit = uint64_t{1} << 63;
 
 // Doubles in order as integers. A search over these ends within 64 bits, however far an outlier is.
@@ -21,28 +21,28 @@ double value_of(uint64_t key) {
     return std::bit_cast<double>((key & sign_bit) != 0 ? key ^ sign_bit : ~key);
 }
 
-struct Probe {
+struct Trial {
     uint64_t key = 0;
     int64_t below = 0; // values in the whole group
 };
 
 // Closes in on the place with `wanted` values below it.
-struct Search {
+struct CutSearch {
     int64_t wanted = 0;
-    Probe low;
-    Probe high;
+    Trial low;
+    Trial high;
 
     bool done() const {
         return low.below == wanted || high.below == wanted || high.key - low.key <= 1;
     }
-    uint64_t probe(int index) const {
-        const uint64_t step = (high.key - low.key - 1) / (probes_per_round + 1) + 1;
+    uint64_t trial(int index) const {
+        const uint64_t step = (high.key - low.key - 1) / (trials_per_round + 1) + 1;
         return std::min(low.key + step * (index + 1), high.key);
     }
     void narrow(const int64_t *counts) {
-        const Search before = *this;
-        for (int index = 0; index < probes_per_round; ++index) {
-            const Probe found{before.probe(index), counts[index]};
+        const CutSearch before = *this;
+        for (int index = 0; index < trials_per_round; ++index) {
+            const Trial found{before.trial(index), counts[index]};
             if (found.below >= wanted) {
                 high = found;
                 return;
@@ -64,18 +64,18 @@ std::vector<double> even_cuts(Span span, int parts) {
     return cuts;
 }
 
-std::vector<double> quantile_cuts(Team &team, MPI_Comm group, std::vector<double> values, Span span,
-                                  int parts) {
+std::vector<double> quantile_cuts(World &world, MPI_Comm group, std::vector<double> values,
+                                  Span span, int parts) {
     std::vector<double> cuts = even_cuts(span, parts);
-    std::vector<Search> searches(cuts.size());
-    std::vector<int64_t> counts(cuts.size() * probes_per_round);
+    std::vector<CutSearch> searches(cuts.size());
+    std::vector<int64_t> counts(cuts.size() * trials_per_round);
     std::vector<double> beside(2 * cuts.size()); // the value below, and minus the value above
     std::ranges::sort(values);
     const auto first_from = [&](double place) { return std::ranges::lower_bound(values, place); };
-    team.agree();
+    world.agree();
 
     auto total = static_cast<int64_t>(values.size());
-    team.reduce(group, &total, 1, MPI_INT64_T, MPI_SUM);
+    world.reduce(group, &total, 1, MPI_INT64_T, MPI_SUM);
     if (total == 0)
         return cuts;
     for (int part = 1; part < parts; ++part)
@@ -83,16 +83,16 @@ std::vector<double> quantile_cuts(Team &team, MPI_Comm group, std::vector<double
                               {key_of(span.low), 0},
                               {key_of(span.high) + 1, total}};
 
-    while (!std::ranges::all_of(searches, &Search::done)) {
+    while (!std::ranges::all_of(searches, &CutSearch::done)) {
         for (size_t k = 0; k < counts.size(); ++k) {
             const uint64_t key =
-                searches[k / probes_per_round].probe(static_cast<int>(k % probes_per_round));
+                searches[k / trials_per_round].trial(static_cast<int>(k % trials_per_round));
             counts[k] = first_from(value_of(key)) - values.begin();
         }
-        team.reduce(group, counts.data(), counts.size(), MPI_INT64_T, MPI_SUM);
+        world.reduce(group, counts.data(), counts.size(), MPI_INT64_T, MPI_SUM);
         for (size_t cut = 0; cut < cuts.size(); ++cut)
             if (!searches[cut].done())
-                searches[cut].narrow(&counts[cut * probes_per_round]);
+                searches[cut].narrow(&counts[cut * trials_per_round]);
     }
 
     // A cut on a plane of a crystal would have its particles change ranks as they vibrate.
@@ -101,7 +101,7 @@ std::vector<double> quantile_cuts(Team &team, MPI_Comm group, std::vector<double
         beside[2 * cut] = above == values.begin() ? span.low : above[-1];
         beside[2 * cut + 1] = -(above == values.end() ? span.high : *above);
     }
-    team.reduce(group, beside.data(), beside.size(), MPI_DOUBLE, MPI_MAX);
+    world.reduce(group, beside.data(), beside.size(), MPI_DOUBLE, MPI_MAX);
     for (size_t cut = 0; cut < cuts.size(); ++cut) {
         const double middle = std::midpoint(beside[2 * cut], -beside[2 * cut + 1]);
         cuts[cut] = middle > beside[2 * cut] ? middle : -beside[2 * cut + 1];

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "team.hpp"
+#include "world.hpp"
 
 namespace nbor::mpi {
 
@@ -18,7 +18,7 @@ std::vector<double> even_cuts(Span span, int parts);
 // The same, with equally many of the group's values from each cut up to the next, as far as ties
 // allow. Each cut lies midway between two values. Collective over the team, whose ranks may be in
 // different groups. It takes up to 15 reductions of about 32 numbers a cut.
-std::vector<double> quantile_cuts(Team &team, MPI_Comm group, std::vector<double> values, Span span,
-                                  int parts);
+std::vector<double> quantile_cuts(World &world, MPI_Comm group, std::vector<double> values,
+                                  Span span, int parts);
 
 } // namespace nbor::mpi

@@ -2,7 +2,7 @@
 
 include(launch.cmake)
 
-add_executable(test_mpi main.cpp comparison.cpp part.cpp scenes.cpp spy.cpp sweep.cpp
+add_executable(test_mpi main.cpp comparison.cpp fault_injection.cpp part.cpp scenes.cpp spy.cpp
   test_devices.cpp test_errors.cpp test_pairs.cpp test_reuse.cpp test_standard.cpp test_traffic.cpp)
 target_include_directories(test_mpi PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(test_mpi PRIVATE -O1)

@@ -1,6 +1,6 @@
 // Shares of a node, and arrays in device memory.
+#include "fault_injection.hpp"
 #include "spy.hpp"
-#include "sweep.hpp"
 #include "tests/emulator/hooks.h"
 
 // These exist only when the test is run on the emulated libnbor.
@@ -138,6 +138,6 @@ void test_emulated_gpu() {
 
     Scene scene = triclinic();
     scene.options.backend = NBOR_CUDA;
-    sweep_failures(scene, NBOR_DEVICE, nbor_emulator_fail_allocation);
+    inject_failures(scene, NBOR_DEVICE, nbor_emulator_fail_allocation);
     CHECK(nbor_emulator_count().live_allocations == 0);
 }

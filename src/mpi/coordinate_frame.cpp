@@ -1,4 +1,4 @@
-#include "frame.hpp"
+#include "coordinate_frame.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -89,13 +89,13 @@ bool shorten(const Cell &cell, Matrix &basis, int i) {
 } // namespace
 
 Cell Cell::of(const nbor_system &system, const Memory &memory) {
-    expect(system.dimensions >= 0 && system.dimensions <= 3, "system.dimensions is ",
-           system.dimensions, "; use 1 to 3");
-    expect(system.memory == NBOR_HOST || system.memory == NBOR_DEVICE, "system.memory is ",
-           system.memory, "; use NBOR_HOST or NBOR_DEVICE");
-    expect(system.system_count == 0 && system.periodic_array == nullptr,
-           "the system is a batch, which has no domains or ghosts; give each rank whole systems "
-           "and call nbor_build alone");
+    require(system.dimensions >= 0 && system.dimensions <= 3, "system.dimensions is ",
+            system.dimensions, "; use 1 to 3");
+    require(system.memory == NBOR_HOST || system.memory == NBOR_DEVICE, "system.memory is ",
+            system.memory, "; use NBOR_HOST or NBOR_DEVICE");
+    require(system.system_count == 0 && system.periodic_array == nullptr,
+            "the system is a batch, which has no domains or ghosts; give each rank whole systems "
+            "and call nbor_build alone");
     Matrix given{};
     if (system.cell_array != nullptr)
         memory.copy(NBOR_HOST, &given, system.memory, system.cell_array, sizeof given);
@@ -104,26 +104,26 @@ Cell Cell::of(const nbor_system &system, const Memory &memory) {
     cell.dimensions = system.dimensions == 0 ? 3 : system.dimensions;
     for (int axis = 0; axis < cell.dimensions; ++axis) {
         const int32_t kind = system.periodic[axis];
-        expect(kind == NBOR_OPEN || kind == NBOR_THROUGH_GHOSTS, "system.periodic[", axis, "] is ",
-               kind, "; ghosts are the images here, so use NBOR_THROUGH_GHOSTS or NBOR_OPEN");
+        require(kind == NBOR_OPEN || kind == NBOR_THROUGH_GHOSTS, "system.periodic[", axis, "] is ",
+                kind, "; ghosts are the images here, so use NBOR_THROUGH_GHOSTS or NBOR_OPEN");
         cell.periodic[axis] = kind == NBOR_THROUGH_GHOSTS;
         for (int k = 0; k < cell.dimensions && cell.periodic[axis]; ++k) {
             const double value = system.cell_array ? given[axis][k] : system.cell[axis][k];
-            expect(std::abs(value) < 1e150, "cell[", axis, "][", k, "] is ", value,
-                   "; it must be finite and below 1e150");
+            require(std::abs(value) < 1e150, "cell[", axis, "][", k, "] is ", value,
+                    "; it must be finite and below 1e150");
             cell.rows[axis][k] = value;
         }
     }
-    expect(std::abs(determinant(directions(cell, cell.rows))) > 1e-14,
-           "the periodic rows of the cell are zero or linearly dependent");
+    require(std::abs(determinant(directions(cell, cell.rows))) > 1e-14,
+            "the periodic rows of the cell are zero or linearly dependent");
     return cell;
 }
 
-void Cell::sign(Team &team) const {
-    team.sign(dimensions);
+void Cell::hash_into(World &world) const {
+    world.hash_argument(dimensions);
     for (const Vector &row : rows)
         for (const double value : row)
-            team.sign(value);
+            world.hash_argument(value);
 }
 
 Matrix compact_basis(const Cell &cell) {
@@ -138,7 +138,7 @@ Matrix compact_basis(const Cell &cell) {
     return basis;
 }
 
-Frame::Frame(const Cell &cell, const Matrix &basis, const Vector &corner)
+CoordinateFrame::CoordinateFrame(const Cell &cell, const Matrix &basis, const Vector &corner)
     : cell_(cell), basis_(basis) {
     Matrix rows{};
     for (int axis = 0; axis < 3; ++axis)
@@ -154,17 +154,17 @@ Frame::Frame(const Cell &cell, const Matrix &basis, const Vector &corner)
     }
 }
 
-double Frame::per_length(int axis) const {
+double CoordinateFrame::per_length(int axis) const {
     return length(axes_[axis]);
 }
 
-Shift Frame::shift(const Vector &steps) const {
+Shift CoordinateFrame::shift(const Vector &steps) const {
     Shift result{};
     const Vector rows = combine(steps, basis_);
     for (int axis = 0; axis < 3; ++axis) {
         if (!(std::abs(rows[axis]) <= 0x1p30))
-            refuse(NBOR_LIMIT_EXCEEDED, "a particle or an image is ", rows[axis],
-                   " cells away along axis ", axis, ", over the limit of 2^30");
+            fail(NBOR_LIMIT_EXCEEDED, "a particle or an image is ", rows[axis],
+                 " cells away along axis ", axis, ", over the limit of 2^30");
         result[axis] = static_cast<int32_t>(rows[axis]);
     }
     return result;
@@ -173,7 +173,8 @@ Shift Frame::shift(const Vector &steps) const {
 // Each component of a ghost has gone through a few roundings of numbers no larger than `largest`:
 // in double for the shift, the axes and the distance, and in the caller's precision if it is
 // shifted. The factors leave room of several times their number.
-double Frame::rounding(int axis, const Vector &extent, double range, int32_t precision) const {
+double CoordinateFrame::rounding(int axis, const Vector &extent, double range,
+                                 int32_t precision) const {
     const double in_double = 64 * std::numeric_limits<double>::epsilon() * skewness_;
     const double in_storage = precision == NBOR_F32 ? 4 * std::numeric_limits<float>::epsilon() : 0;
     double bound = in_double * std::abs(corner_[axis]);

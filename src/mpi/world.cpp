@@ -1,4 +1,4 @@
-#include "team.hpp"
+#include "world.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,8 +7,8 @@
 namespace nbor::mpi {
 namespace {
 
-void expect_running() {
-    expect(mpi_is_running(), "MPI is not running; call this between MPI_Init and MPI_Finalize");
+void require_running() {
+    require(mpi_is_running(), "MPI is not running; call this between MPI_Init and MPI_Finalize");
 }
 
 } // namespace
@@ -38,12 +38,12 @@ int Communicator::size() const {
     return size;
 }
 
-Team::Team(MPI_Comm comm) {
-    expect_running();
-    expect(comm != MPI_COMM_NULL, "comm is MPI_COMM_NULL");
+World::World(MPI_Comm comm) {
+    require_running();
+    require(comm != MPI_COMM_NULL, "comm is MPI_COMM_NULL");
     int joins_two_groups = 0;
     check_mpi(MPI_Comm_test_inter(comm, &joins_two_groups));
-    expect(joins_two_groups == 0, "comm is an intercommunicator; pass an intracommunicator");
+    require(joins_two_groups == 0, "comm is an intercommunicator; pass an intracommunicator");
     // Unlike a duplicate, this drops the caller's topology, which Neighborhood cannot have.
     check_mpi(MPI_Comm_split(comm, 0, 0, comm_.result()));
     // Communicators made from this one inherit the handler.
@@ -52,64 +52,64 @@ Team::Team(MPI_Comm comm) {
     size_ = comm_.size();
 }
 
-std::shared_ptr<Communicator> Team::new_communicator() {
+std::shared_ptr<Communicator> World::new_communicator() {
     return made_.emplace_back(std::make_shared<Communicator>());
 }
 
-void Team::begin(Call call) {
-    expect_running();
+void World::begin(Call call) {
+    require_running();
     if (comm() == MPI_COMM_NULL)
         throw Failure(NBOR_MPI_ERROR, "MPI has failed in an earlier call on this handle; abort");
-    digest_ = 1;
-    sign(static_cast<double>(call));
+    hash_ = 1;
+    hash_argument(static_cast<double>(call));
 }
 
-void Team::end() noexcept {
+void World::end() noexcept {
     for (std::shared_ptr<Communicator> &made : made_)
         if (made.use_count() == 1)
             made.reset();
     std::erase(made_, nullptr);
 }
 
-void Team::abandon() noexcept {
+void World::abandon() noexcept {
     comm_.abandon();
     for (const std::shared_ptr<Communicator> &made : made_)
         made->abandon();
 }
 
-void Team::sign(double value) {
+void World::hash_argument(double value) {
     constexpr uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
-    digest_ = (digest_ ^ std::bit_cast<uint64_t>(value + 0.0)) * odd_multiplier; // -0 signs as 0
-    digest_ ^= digest_ >> 29;
-    digest_ *= odd_multiplier;
+    hash_ = (hash_ ^ std::bit_cast<uint64_t>(value + 0.0)) * odd_multiplier; // -0 signs as 0
+    hash_ ^= hash_ >> 29;
+    hash_ *= odd_multiplier;
 }
 
-int64_t Team::signature() const {
-    return static_cast<int64_t>(digest_ >> 12) + 1; // exact in a double
+int64_t World::call_hash() const {
+    return static_cast<int64_t>(hash_ >> 12) + 1; // exact in a double
 }
 
-Team::Values Team::agree(const Values &values) {
+World::Values World::agree(const Values &values) {
     struct {
         double failed; // the lower the rank, the larger
-        double signature;
-        double negated_signature;
+        double call_hash;
+        double negated_call_hash;
         Values values;
-    } vote{kept_.status == NBOR_OK ? 0.0 : size_ - rank_, static_cast<double>(signature()),
-           -static_cast<double>(signature()), values};
+    } vote{deferred_.status == NBOR_OK ? 0.0 : size_ - rank_, static_cast<double>(call_hash()),
+           -static_cast<double>(call_hash()), values};
     reduce(comm(), &vote, sizeof vote / sizeof(double), MPI_DOUBLE, MPI_MAX);
-    if (vote.failed == 0 && vote.signature == -vote.negated_signature)
+    if (vote.failed == 0 && vote.call_hash == -vote.negated_call_hash)
         return vote.values;
 
     Failure failure = vote.failed > 0 ? failure_of(size_ - static_cast<int>(vote.failed))
                                       : Failure(NBOR_INVALID_ARGUMENT, ranks_differ);
-    failure.settled = true;
+    failure.known_to_all = true;
     throw Failure(failure);
 }
 
-Failure Team::share(const Failure &own) noexcept {
-    if (own.settled)
+Failure World::share_failure(const Failure &own) noexcept {
+    if (own.known_to_all)
         return own;
-    keep(own);
+    defer(own);
     try {
         agree();
     } catch (const Failure &common) {
@@ -118,18 +118,19 @@ Failure Team::share(const Failure &own) noexcept {
     return own;
 }
 
-void Team::reduce(MPI_Comm group, void *values, size_t count, MPI_Datatype type, MPI_Op operation) {
+void World::reduce(MPI_Comm group, void *values, size_t count, MPI_Datatype type,
+                   MPI_Op operation) {
     ++traffic.reductions;
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, group));
 }
 
-void Team::keep(const Failure &failure) {
-    if (kept_.status == NBOR_OK)
-        kept_ = failure;
+void World::defer(const Failure &failure) {
+    if (deferred_.status == NBOR_OK)
+        deferred_ = failure;
 }
 
-Failure Team::failure_of(int rank) {
-    Failure theirs = std::exchange(kept_, {});
+Failure World::failure_of(int rank) {
+    Failure theirs = std::exchange(deferred_, {});
     check_mpi(MPI_Bcast(&theirs, sizeof theirs, MPI_BYTE, rank, comm()));
     Failure named(theirs.status, "");
     std::snprintf(named.message.data(), named.message.size(), "rank %d: %.480s", rank,

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "frame.hpp"
+#include "coordinate_frame.hpp"
 
 namespace nbor::mpi {
 
@@ -13,41 +13,41 @@ class Shifts {
   public:
     static constexpr int32_t unshifted = -1;
 
-    int32_t row_of(const Shift &shift);
-    void add(int32_t record, int32_t row) {
-        if (row != unshifted) {
+    int32_t index_of(const Shift &shift);
+    void add(int32_t record, int32_t table_index) {
+        if (table_index != unshifted) {
             records.values.push_back(record);
-            rows.values.push_back(row);
+            table_indices.values.push_back(table_index);
         }
     }
 
     Indices records;
-    Indices rows; // of the table
+    Indices table_indices; // of the table
     std::vector<Shift> table;
 
   private:
-    std::map<Shift, int32_t> known_rows_;
+    std::map<Shift, int32_t> known_indices_;
 };
 
-class Cargo {
+class Packer {
   public:
-    explicit Cargo(const Memory &memory) : memory_(memory) {}
+    explicit Packer(const Memory &memory) : memory_(memory) {}
 
     // Checks and signs the arrays, each of which must have room for `particles`.
-    void describe(Team &team, const nbor_mpi_array *arrays, int32_t count, int64_t particles);
+    void describe(World &world, const nbor_mpi_array *arrays, int32_t count, int64_t particles);
 
     int32_t space() const { return space_; }
     int64_t record_bytes() const { return record_bytes_; }
     bool has_positions() const;
-    void expect_summable() const;
+    void require_summable() const;
     // Refuses to send the system's positions as anything else, if the cell has images.
-    void expect_shifted(const nbor_system &system, const Cell &cell) const;
+    void require_shifted(const nbor_system &system, const Cell &cell) const;
 
     // Record slots[k] is that of particle first + particles[k]. Null indices stand for k.
     struct Selection {
         int64_t count;
         const int32_t *particles = nullptr;
-        const int32_t *slots = nullptr;
+        const int32_t *records = nullptr;
         int64_t first = 0;
     };
     void pack(char *records, const Selection &selection) const;

@@ -55,13 +55,13 @@ enum class Call {
     reverse
 };
 
-class Team {
+class World {
   public:
     // One length for all agreements, so that ranks in different calls meet and can say so.
     using Values = std::array<double, 6>;
 
-    Team() = default;
-    explicit Team(MPI_Comm comm);
+    World() = default;
+    explicit World(MPI_Comm comm);
 
     MPI_Comm comm() const { return comm_.get(); }
     int rank() const { return rank_; }
@@ -77,22 +77,22 @@ class Team {
     void abandon() noexcept;
 
     // The signature digests the call and all of its arguments that ranks must have in common.
-    void sign(double value);
-    int64_t signature() const; // positive
+    void hash_argument(double value);
+    int64_t call_hash() const; // positive
 
     // The largest of each value over the ranks. Throws if a rank failed or signed differently.
     Values agree(const Values &values = {});
     // Returns the failure that all ranks report.
-    Failure share(const Failure &own) noexcept;
+    Failure share_failure(const Failure &own) noexcept;
 
     // Keeps a failure of local work for the next agreement. Returns whether the work succeeded.
     template <class Work>
-    bool postpone_failure(Work work) {
+    bool defer_failure(Work work) {
         try {
             work();
             return true;
         } catch (...) {
-            keep(Failure::from_current_exception());
+            defer(Failure::from_current_exception());
             return false;
         }
     }
@@ -104,15 +104,15 @@ class Team {
     int64_t max_message_bytes = INT32_MAX;
 
   private:
-    void keep(const Failure &failure);
+    void defer(const Failure &failure);
     Failure failure_of(int rank);
 
     Communicator comm_;
     std::vector<std::shared_ptr<Communicator>> made_; // in the same order on all ranks
     int rank_ = 0;
     int size_ = 0;
-    uint64_t digest_ = 0;
-    Failure kept_;
+    uint64_t hash_ = 0;
+    Failure deferred_;
 };
 
 inline constexpr const char *ranks_differ =

@@ -1,4 +1,4 @@
-#include "sweep.hpp"
+#include "fault_injection.hpp"
 
 #include <cstdlib>
 #include <new>
@@ -30,7 +30,7 @@ void operator delete(void *pointer, size_t) noexcept {
     std::free(pointer);
 }
 
-void sweep_failures(const Scene &scene, int32_t space, int64_t (*fail_at)(int64_t)) {
+void inject_failures(const Scene &scene, int32_t space, int64_t (*fail_at)(int64_t)) {
     int64_t failures = 0;
     Part part(scene, space);
     part.guard = [&](const std::function<nbor_status()> &call) {
@@ -56,7 +56,7 @@ void sweep_failures(const Scene &scene, int32_t space, int64_t (*fail_at)(int64_
 void test_allocation_failures() {
     Scene scene = triclinic();
     scene.positions.resize(24);
-    sweep_failures(scene, NBOR_HOST, fail_allocation);
+    inject_failures(scene, NBOR_HOST, fail_allocation);
 
     nbor_mpi_context *mpi = nullptr;
     for (int64_t nth = 1; mpi == nullptr; ++nth) {

@@ -1,4 +1,4 @@
-#include "cargo.hpp"
+#include "packer.hpp"
 
 #include "sized_structs.hpp"
 
@@ -27,7 +27,7 @@ int shifted_components(const nbor_mpi_array &array, const Cell &cell) {
 
 nbor_mpi_array checked(nbor_mpi_array array, int index, int64_t particles) {
     const auto field = [&](bool valid, const char *name, int64_t value, const char *remedy) {
-        expect(valid, "arrays[", index, "].", name, " is ", value, "; ", remedy);
+        require(valid, "arrays[", index, "].", name, " is ", value, "; ", remedy);
     };
     field(array.memory == NBOR_HOST || array.memory == NBOR_DEVICE, "memory", array.memory,
           "use NBOR_HOST or NBOR_DEVICE");
@@ -51,13 +51,13 @@ nbor_mpi_array checked(nbor_mpi_array array, int index, int64_t particles) {
         array.stride = array.components * unit;
     field(array.stride >= array.components * unit && array.stride % unit == 0, "stride",
           array.stride, "it must hold the components and be a multiple of one's size");
-    expect(array.data != nullptr || particles == 0, "arrays[", index, "].data is NULL, but ",
-           particles, " particles need room");
-    expect(reinterpret_cast<uintptr_t>(array.data) % unit == 0, "arrays[", index,
-           "].data is not aligned for its type");
+    require(array.data != nullptr || particles == 0, "arrays[", index, "].data is NULL, but ",
+            particles, " particles need room");
+    require(reinterpret_cast<uintptr_t>(array.data) % unit == 0, "arrays[", index,
+            "].data is not aligned for its type");
     if (array.capacity != 0 && array.capacity < particles)
-        refuse(NBOR_TOO_SMALL, "arrays[", index, "] has room for ", array.capacity,
-               " particles; grow it to ", particles);
+        fail(NBOR_TOO_SMALL, "arrays[", index, "] has room for ", array.capacity,
+             " particles; grow it to ", particles);
     return array;
 }
 
@@ -74,105 +74,107 @@ bool starts_within(const nbor_mpi_array &upper, const nbor_mpi_array &lower, int
             upper.components * bytes_of(upper.type) > lower.stride - offset);
 }
 
-Elements in_array(const nbor_mpi_array &array, const Cargo::Selection &selection) {
+Elements in_array(const nbor_mpi_array &array, const Packer::Selection &selection) {
     return {static_cast<char *>(array.data) + selection.first * array.stride, array.stride,
             selection.particles};
 }
 
 } // namespace
 
-int32_t Shifts::row_of(const Shift &shift) {
+int32_t Shifts::index_of(const Shift &shift) {
     if (shift == Shift{})
         return unshifted;
-    const auto [entry, is_new] = known_rows_.try_emplace(shift, static_cast<int32_t>(table.size()));
+    const auto [entry, is_new] =
+        known_indices_.try_emplace(shift, static_cast<int32_t>(table.size()));
     if (is_new)
         table.push_back(shift);
     return entry->second;
 }
 
-void Cargo::describe(Team &team, const nbor_mpi_array *arrays, int32_t count, int64_t particles) {
-    expect(count > 0, "array_count is ", count, "; pass at least one array");
+void Packer::describe(World &world, const nbor_mpi_array *arrays, int32_t count,
+                      int64_t particles) {
+    require(count > 0, "array_count is ", count, "; pass at least one array");
     const uint64_t spacing = check_struct(arrays, "arrays");
-    expect(spacing % alignof(nbor_mpi_array) == 0, "arrays[0].struct_size is ", spacing,
-           "; set it to the size of the struct");
+    require(spacing % alignof(nbor_mpi_array) == 0, "arrays[0].struct_size is ", spacing,
+            "; set it to the size of the struct");
     fields_.clear();
     record_bytes_ = 0;
     int64_t alignment = 1;
     for (int index = 0; index < count; ++index) {
         const auto *given = reinterpret_cast<const nbor_mpi_array *>(
             reinterpret_cast<const char *>(arrays) + index * spacing);
-        expect(given->struct_size == spacing, "arrays[", index, "].struct_size is ",
-               given->struct_size, "; set it to the size of the struct");
+        require(given->struct_size == spacing, "arrays[", index, "].struct_size is ",
+                given->struct_size, "; set it to the size of the struct");
         const nbor_mpi_array array = checked(read_struct(given, "arrays"), index, particles);
         if (index == 0)
             space_ = array.memory;
-        expect(array.memory == space_, "arrays[", index,
-               "].memory differs from that of arrays[0]; make one call for each memory space");
+        require(array.memory == space_, "arrays[", index,
+                "].memory differs from that of arrays[0]; make one call for each memory space");
         for (int other = 0; other < index; ++other)
-            expect(!starts_within(array, fields_[other].array, particles) &&
-                       !starts_within(fields_[other].array, array, particles),
-                   "arrays[", index, "] overlaps arrays[", other, "] with ", particles,
-                   " particles in each; pass every byte once");
+            require(!starts_within(array, fields_[other].array, particles) &&
+                        !starts_within(fields_[other].array, array, particles),
+                    "arrays[", index, "] overlaps arrays[", other, "] with ", particles,
+                    " particles in each; pass every byte once");
         for (const int32_t common : {array.type, array.components, array.kind, array.first_axis})
-            team.sign(common);
+            world.hash_argument(common);
 
         const int64_t unit = bytes_of(array.type);
         fields_.push_back({array, array.components * unit, round_up(record_bytes_, unit)});
         record_bytes_ = fields_.back().offset + fields_.back().bytes;
         alignment = std::max(alignment, unit);
         if (record_bytes_ > 1 << 30)
-            refuse(NBOR_LIMIT_EXCEEDED, "the arrays hold over 2^30 bytes for each particle");
+            fail(NBOR_LIMIT_EXCEEDED, "the arrays hold over 2^30 bytes for each particle");
     }
     record_bytes_ = round_up(record_bytes_, alignment);
 }
 
-bool Cargo::has_positions() const {
+bool Packer::has_positions() const {
     return std::ranges::any_of(
         fields_, [](const Field &field) { return field.array.kind == NBOR_MPI_POSITION; });
 }
 
-void Cargo::expect_summable() const {
+void Packer::require_summable() const {
     for (size_t index = 0; index < fields_.size(); ++index)
-        expect(is_real(fields_[index].array.type) && fields_[index].array.kind == NBOR_MPI_PLAIN,
-               "arrays[", index, "] cannot be summed; use plain NBOR_MPI_F64 or NBOR_MPI_F32");
+        require(is_real(fields_[index].array.type) && fields_[index].array.kind == NBOR_MPI_PLAIN,
+                "arrays[", index, "] cannot be summed; use plain NBOR_MPI_F64 or NBOR_MPI_F32");
 }
 
-void Cargo::expect_shifted(const nbor_system &system, const Cell &cell) const {
+void Packer::require_shifted(const nbor_system &system, const Cell &cell) const {
     if (std::ranges::count(cell.periodic, true) == 0)
         return;
     const std::array coordinates{system.positions, system.positions_y, system.positions_z};
     for (size_t index = 0; index < fields_.size(); ++index) {
         const nbor_mpi_array &array = fields_[index].array;
-        expect(array.kind == NBOR_MPI_POSITION || array.data == nullptr || system.count == 0 ||
-                   std::ranges::count(coordinates, array.data) == 0,
-               "arrays[", index, "] holds the system's positions; set its kind to ",
-               "NBOR_MPI_POSITION, or ghosts are not shifted to their images");
+        require(array.kind == NBOR_MPI_POSITION || array.data == nullptr || system.count == 0 ||
+                    std::ranges::count(coordinates, array.data) == 0,
+                "arrays[", index, "] holds the system's positions; set its kind to ",
+                "NBOR_MPI_POSITION, or ghosts are not shifted to their images");
     }
 }
 
-void Cargo::pack(char *records, const Selection &selection) const {
+void Packer::pack(char *records, const Selection &selection) const {
     for (const Field &field : fields_)
         memory_.reorder(space_, NBOR_COPY, selection.count, field.bytes,
-                        {records + field.offset, record_bytes_, selection.slots},
+                        {records + field.offset, record_bytes_, selection.records},
                         in_array(field.array, selection));
 }
 
-void Cargo::unpack(const char *records, const Selection &selection) const {
+void Packer::unpack(const char *records, const Selection &selection) const {
     scatter(records, selection, false);
 }
 
-void Cargo::add(const char *records, const Selection &selection) const {
+void Packer::add(const char *records, const Selection &selection) const {
     scatter(records, selection, true);
 }
 
-void Cargo::scatter(const char *records, const Selection &selection, bool adding) const {
+void Packer::scatter(const char *records, const Selection &selection, bool adding) const {
     for (const Field &field : fields_)
         memory_.reorder(space_, adding ? addition(field.array.type) : NBOR_COPY, selection.count,
                         field.bytes, in_array(field.array, selection),
-                        {records + field.offset, record_bytes_, selection.slots});
+                        {records + field.offset, record_bytes_, selection.records});
 }
 
-void Cargo::shift(char *records, Shifts &shifts, const Cell &cell) {
+void Packer::shift(char *records, Shifts &shifts, const Cell &cell) {
     for (const Field &field : fields_) {
         if (field.array.kind == NBOR_MPI_PLAIN || shifts.table.empty() ||
             shifted_components(field.array, cell) == 0)
@@ -189,8 +191,8 @@ void Cargo::shift(char *records, Shifts &shifts, const Cell &cell) {
 }
 
 template <class Real>
-void Cargo::shift_positions(const Field &field, Elements records, Shifts &shifts, const Cell &cell,
-                            std::vector<Real> &table) {
+void Packer::shift_positions(const Field &field, Elements records, Shifts &shifts, const Cell &cell,
+                             std::vector<Real> &table) {
     const int components = shifted_components(field.array, cell);
     const auto bytes = static_cast<int64_t>(components * sizeof(Real));
     table.clear();
@@ -200,12 +202,12 @@ void Cargo::shift_positions(const Field &field, Elements records, Shifts &shifts
                 static_cast<Real>(cell.displacement(shift, field.array.first_axis + k)));
     memory_.reorder(
         space_, addition(field.array.type), shifts.records.size(), bytes, records,
-        {scratch_.mirror(memory_, space_, table), bytes, shifts.rows.in(memory_, space_)});
+        {scratch_.mirror(memory_, space_, table), bytes, shifts.table_indices.in(memory_, space_)});
 }
 
 // nbor_reorder adds no integers, so these few go through the host.
-void Cargo::shift_images(const Field &field, Elements records, const Shifts &shifts,
-                         const Cell &cell) {
+void Packer::shift_images(const Field &field, Elements records, const Shifts &shifts,
+                          const Cell &cell) {
     const int components = shifted_components(field.array, cell);
     const auto bytes = static_cast<int64_t>(components * sizeof(int32_t));
     const int64_t count = shifts.records.size();
@@ -216,7 +218,7 @@ void Cargo::shift_images(const Field &field, Elements records, const Shifts &shi
     for (int64_t record = 0; record < count; ++record)
         for (int k = 0; k < components; ++k)
             images_[record * components + k] -=
-                shifts.table[shifts.rows.values[record]][field.array.first_axis + k];
+                shifts.table[shifts.table_indices.values[record]][field.array.first_axis + k];
     memory_.copy(space_, gathered, NBOR_HOST, images_.data(), count * bytes);
     memory_.reorder(space_, NBOR_COPY, count, bytes, records, {gathered, bytes});
 }

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "memory.hpp"
-#include "team.hpp"
+#include "world.hpp"
 
 namespace nbor::mpi {
 
@@ -24,7 +24,7 @@ struct Cell {
 
     static Cell of(const nbor_system &system, const Memory &memory);
 
-    void sign(Team &team) const;
+    void hash_into(World &world) const;
     bool has_axes_of(const Cell &other) const {
         return dimensions == other.dimensions && periodic == other.periodic;
     }
@@ -41,9 +41,9 @@ Matrix compact_basis(const Cell &cell);
 
 // A periodic axis counts rows of the basis from the corner; an open one, length along a direction
 // at right angles to all other axes.
-class Frame {
+class CoordinateFrame {
   public:
-    Frame(const Cell &cell, const Matrix &basis, const Vector &corner);
+    CoordinateFrame(const Cell &cell, const Matrix &basis, const Vector &corner);
 
     const Cell &cell() const { return cell_; }
     const Matrix &basis() const { return basis_; }
