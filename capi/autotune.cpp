@@ -8,7 +8,7 @@
 namespace nbor {
 namespace {
 
-// The best of a few builds, after one that sizes the storage.
+// Returns the shortest time of a few builds, after a first one that sizes the storage.
 double seconds_per_build(Context &context, const nbor_system &system, const nbor_options &options) {
     context.set_options(options);
     context.update(system, true);
@@ -24,9 +24,10 @@ double seconds_per_build(Context &context, const nbor_system &system, const nbor
 
 } // namespace
 
-// One setting at a time, starting from the model's choice.
+// Tunes one setting at a time, starting from the cost model's choice.
 void autotune(Context &context, const nbor_system &system) {
-    const Settings kept(context.options()); // owns the table of cutoffs while options are replaced
+    // This copy keeps the table of cutoffs alive while the context's options are replaced.
+    const Settings kept(context.options());
     nbor_options best = kept.options;
     best.type_cutoffs = best.type_count > 0 ? kept.type_cutoffs.data() : nullptr;
     const nbor_options original = best;

@@ -1,4 +1,4 @@
-// Which backends this library has. The only part that differs between its builds.
+// This says which backends the library has. It is the only part that differs between its builds.
 #pragma once
 
 #include <memory>
@@ -8,13 +8,14 @@
 
 namespace nbor {
 
-// Throws NBOR_NO_DEVICE with the reason if the backend is a GPU's and cannot run. 0 for the host.
+// Returns the number of GPUs, or 0 for a host backend. Throws NBOR_NO_DEVICE with the reason if a
+// GPU backend cannot run.
 int count_devices(int32_t backend);
 
 // `gpu` is as in nbor_options.
 std::string describe_gpu(int32_t backend, int32_t gpu);
 
-// For device memory where the options name no GPU backend: CUDA, or else HIP.
+// Returns the backend for device memory when the options name none: CUDA, or else HIP.
 int32_t first_gpu_backend();
 
 std::unique_ptr<Backend> make_backend(int32_t backend, const nbor_options &options);

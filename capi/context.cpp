@@ -37,10 +37,10 @@ void Context::set_options(const nbor_options &options) {
     auto settings = std::make_unique<Settings>(options);
     require(options.backend == settings_->options.backend && options.gpu == settings_->options.gpu,
             "options.backend and options.gpu cannot change; make another context");
-    // Refuses an instruction set that the processor lacks.
+    // Entering the host's space refuses an instruction set that the processor lacks.
     host_.backend->space().enter(options);
     host_.backend->space().leave();
-    // Work on the old stream uses the storage that the new one is about to.
+    // Work on the old stream must end first, because the new stream will use the same storage.
     if (queued_ && options.stream != settings_->options.stream)
         backend_of(NBOR_DEVICE).space().wait();
     settings_ = std::move(settings);
@@ -97,8 +97,8 @@ void Context::forget_results() {
     forget_copies();
 }
 
-// Calls build(backend, input, fresh). Storage left from other systems must not be what makes this
-// one pass max_bytes, so a refusal is final only from an empty pool.
+// Calls build(backend, input, fresh). Storage left from earlier systems must not push this one over
+// max_bytes, so a refused build is tried again with an empty pool.
 template <class Build>
 void Context::build_with(const nbor_system &system, Role role, const Build &build) {
     bool fresh = !has_list_;
@@ -125,7 +125,7 @@ void Context::build_with(const nbor_system &system, Role role, const Build &buil
 }
 
 bool Context::update(const nbor_system &system, bool force) {
-    // Or a rebuild would hide that queued steps ran on empty lists.
+    // Queued steps report their errors first, or a rebuild would hide that they ran on empty lists.
     if (!force && has_list_ && may_have_changed())
         wait();
     bool rebuilt = false;
@@ -196,7 +196,7 @@ void Context::enqueue(const nbor_system &system, bool force) {
 void Context::wait() {
     if (!device_.backend)
         return;
-    // Whatever was queued there, it has no bearing on a list built on the host since.
+    // Work that was queued on the device has no bearing on a list built on the host since.
     if (built_in_ != NBOR_DEVICE) {
         backend_of(NBOR_DEVICE).space().wait();
         return;
@@ -245,7 +245,7 @@ nbor_cells Context::cells(int32_t memory) {
 nbor_statistics Context::statistics() {
     nbor_statistics statistics{};
     if (has_built_) {
-        statistics.backend = gpu_backend_; // a host backend names itself
+        statistics.backend = gpu_backend_; // A host backend overwrites this with its own number.
         backend_of(built_in_).describe_build(statistics);
     }
     for (const Side *side : {&host_, &device_}) {

@@ -1,4 +1,4 @@
-// A context: chooses the backend for each call, and carries arrays between host and device.
+// A context chooses the backend for each call, and copies arrays between host and device.
 #pragma once
 
 #include <array>
@@ -14,14 +14,14 @@ class Context {
   public:
     explicit Context(const nbor_options &options);
 
-    // The options as given, with the table of cutoffs pointing at the context's copy.
+    // Returns the options as given, with the table of cutoffs pointing at the context's copy.
     nbor_options options() const;
     void set_options(const nbor_options &options);
 
-    // Ends a call: gives the caller's device back.
+    // Ends a call, and makes the caller's GPU the current one again.
     void leave() noexcept;
 
-    // Until a build succeeds, there is nothing to get.
+    // After these calls there is nothing to get until a build succeeds.
     void forget_results();
     void forget_list();
     void forget_tree() { trees_ = {}; }
@@ -41,14 +41,14 @@ class Context {
     int32_t list_index_base() const { return built_options_.index_base; }
     nbor_statistics statistics();
 
-    // The backend of a memory space, ready for use until leave(). Starts the GPU if need be.
+    // Returns a memory space's backend, ready for use until leave(). Starts the GPU if need be.
     Backend &backend_of(int32_t memory);
 
   private:
     struct Side {
         std::unique_ptr<Backend> backend;
         bool entered = false;
-        // Of the other side's arrays.
+        // These are this side's copies of arrays from the other memory space.
         std::optional<Mirror> input, cells, tree;
         std::array<std::optional<Mirror>, 2> lists;
     };
@@ -73,11 +73,12 @@ class Context {
     bool has_built_ = false;
     bool has_list_ = false;
     bool has_positions_ = false;
-    bool has_sources_ = false; // for nbor_search
-    bool queued_ = false;      // since the first enqueue, a graph may change the list at any time
+    bool has_sources_ = false; // nbor_build_index has taken particles for nbor_search.
+    // After the first nbor_enqueue, a captured graph may change the list at any time.
+    bool queued_ = false;
     std::array<std::optional<nbor_list>, 2> copied_lists_;
-    std::array<std::optional<nbor_cells>, 2> cells_; // by memory
-    std::array<std::optional<nbor_tree>, 2> trees_;  // by memory
+    std::array<std::optional<nbor_cells>, 2> cells_; // The index is the memory space.
+    std::array<std::optional<nbor_tree>, 2> trees_;  // The index is the memory space.
 };
 
 } // namespace nbor

@@ -8,7 +8,7 @@
 namespace nbor {
 namespace {
 
-// From the first particle's first byte to the last one's last.
+// Returns the bytes from the start of the first particle's values to the end of the last one's.
 int64_t span_of(const Column &column, int64_t count, int64_t numbers = 1) {
     return count == 0 ? 0 : (count - 1) * column.stride + numbers * column.bytes;
 }
@@ -40,7 +40,7 @@ T Mirror::read(const void *source) {
     return value;
 }
 
-// Counts that make no sense are left for the build to name.
+// Counts that make no sense are clamped here, and left for the build to report.
 int64_t Mirror::exclusion_bytes(const Input &input) {
     const Exclusions &all = input.exclusions;
     const int64_t last = input.owned - 1;

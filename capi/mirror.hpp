@@ -1,4 +1,4 @@
-// Copies of a call's input or results in the other memory space.
+// A mirror holds a copy of a call's input or results in the other memory space.
 #pragma once
 
 #include "lib/input.hpp"
@@ -22,7 +22,7 @@ class Mirror {
     template <class Describe>
     void copy_arrays(const Describe &describe);
 
-    // One number from the space that is being copied.
+    // Reads one number from the memory space that is being copied from.
     template <class T>
     T read(const void *source);
 

@@ -1,4 +1,5 @@
-// The entry points: check the pointers, call the context, and turn exceptions into statuses.
+// The entry points of nbor.h check their pointers, call the context, and turn exceptions into
+// statuses.
 #include "nbor.h"
 
 #include <cstdio>
@@ -18,7 +19,7 @@ namespace {
 
 using namespace nbor;
 
-// Not a string, so that running out of memory can be reported too.
+// This is not a std::string, so that running out of memory can be reported too.
 thread_local char last_error[1024];
 
 nbor_status report(nbor_status status, const char *message) {
@@ -51,7 +52,7 @@ nbor_status with(nbor_context *context, const Call &call) noexcept {
     return status;
 }
 
-// For calls that replace the list: whatever makes them fail, the old one is gone.
+// This wraps the calls that replace the list. Whatever makes one fail, the old list is gone.
 template <class Call>
 nbor_status building(nbor_context *context, const nbor_system *system, const Call &call) noexcept {
     const nbor_status status = with(context, [&] { call(read_struct(system, "system")); });

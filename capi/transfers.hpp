@@ -1,4 +1,4 @@
-// The calls that write into the caller's own arrays: their checks and defaults.
+// These calls write into the caller's own arrays. They check the arguments and fill in defaults.
 #pragma once
 
 #include "capi/context.hpp"

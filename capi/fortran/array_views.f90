@@ -1,5 +1,6 @@
-! Where an array or a section lies in memory, from the addresses of its elements. No element is
-! read, so the array may be on a GPU. The dummies are pointers because those are never copied.
+! A view says where an array or a section lies in memory, judging by the addresses of its elements.
+! No element is read, so the array may be on a GPU. The dummy arguments are pointers because those
+! are never copied.
 module nbor_array_views
   use, intrinsic :: iso_c_binding
   implicit none
@@ -7,11 +8,12 @@ module nbor_array_views
   public :: view_of, unplaced, element_address, within_one_element
 
   type, public :: array_view
-    logical :: exists = .false. ! false for a pointer that is not associated
-    type(c_ptr) :: first = c_null_ptr ! null for an empty array
+    logical :: exists = .false. ! It is false for a pointer that is not associated.
+    type(c_ptr) :: first = c_null_ptr ! It is null for an empty array.
     integer(c_int32_t) :: element_bytes = 0
     integer(c_int64_t) :: extent(2) = 1
-    integer(c_int64_t) :: stride(2) = 0 ! in bytes; element_bytes where the extent is under 2
+    ! Strides are in bytes, and equal element_bytes where the extent is under 2.
+    integer(c_int64_t) :: stride(2) = 0
     ! gfortran 12 passes a section of components, such as particles%y, at the address of the
     ! particle instead of its y. Such a section shows by the stride that it loses in a further call.
     ! bind(c) is no way out: there, particles%y moves the caller's own allocatable array.
@@ -25,7 +27,7 @@ module nbor_array_views
 
 contains
 
-  ! The address of element k along one dimension, counted from 1.
+  ! Returns the address of element k along one dimension, counted from 1.
   type(c_ptr) function element_address(view, dim, k)
     type(array_view), intent(in) :: view
     integer, intent(in) :: dim, k
@@ -35,7 +37,8 @@ contains
         transfer(as_number(view%first) + (k - 1)*int(view%stride(dim), c_intptr_t), view%first)
   end function
 
-  ! True of two components of one array of a derived type, and never if they were misplaced.
+  ! This is true of two components of one array of a derived type, and never if the compiler
+  ! misplaced them.
   elemental logical function within_one_element(a, b)
     type(array_view), intent(in) :: a, b
 
@@ -49,8 +52,8 @@ contains
     as_number = transfer(address, as_number)
   end function
 
-  ! The shape alone. It also serves for an empty array that is no pointer: that may have no address,
-  ! and view_of would take it for one that does not exist.
+  ! Returns a view with a shape but no address. Use it for an empty array that is no pointer: that
+  ! may have no address, and view_of would take it for one that does not exist.
   type(array_view) function unplaced(extent, element_bits) result(view)
     integer(c_int64_t), intent(in) :: extent(:)
     integer, intent(in) :: element_bits

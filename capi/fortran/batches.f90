@@ -1,4 +1,4 @@
-! How an nbor_system becomes a batch of systems.
+! This module divides an nbor_system into a batch of systems.
 module nbor_batches
   use, intrinsic :: iso_c_binding
   use nbor_array_views

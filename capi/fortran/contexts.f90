@@ -1,4 +1,4 @@
-! nbor_context: builds lists and hands them out.
+! An nbor_context builds lists and hands them out.
 module nbor_contexts
   use, intrinsic :: iso_c_binding
   use nbor_array_views
@@ -30,7 +30,7 @@ module nbor_contexts
 
 contains
 
-  ! Not in handle_owner, because gfortran ignores an inherited assignment for components.
+  ! This cannot be in handle_owner, because gfortran ignores an inherited assignment for components.
   impure elemental subroutine assign(self, other)
     class(nbor_context), intent(inout) :: self
     class(nbor_context), intent(in) :: other
@@ -338,7 +338,7 @@ contains
     call report(status, stat, errmsg)
   end subroutine
 
-  ! Some arrays end where the last of rows + 1 offsets says, and that may be on a GPU.
+  ! Reads the last of rows + 1 offsets, which gives the length of other arrays and may be on a GPU.
   subroutine read_last_offset(self, address, rows, memory, last, status)
     class(nbor_context), intent(inout) :: self
     type(c_ptr), intent(in) :: address

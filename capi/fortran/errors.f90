@@ -46,8 +46,8 @@ contains
     if (present(errmsg)) errmsg = message
   end subroutine
 
-  ! Not a function: gfortran keeps the length of a deferred-length result in static memory, which
-  ! threads with a context each would share.
+  ! This is not a function, because gfortran keeps the length of a deferred-length result in static
+  ! memory, which all threads would share.
   subroutine from_c_string(address, text)
     type(c_ptr), intent(in) :: address
     character(len=:), allocatable, intent(out) :: text

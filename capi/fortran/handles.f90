@@ -1,4 +1,5 @@
-! The half of nbor_context that never sees particles: its life, options, statistics and memory.
+! This is the half of nbor_context that never sees particles: its lifetime, options, statistics and
+! memory.
 module nbor_handles
   use, intrinsic :: iso_c_binding
   use nbor_c
@@ -8,8 +9,8 @@ module nbor_handles
   private
   public :: copy_options, keep_tuning
 
-  ! Fortran copies objects in ways that no procedure sees. Such a copy of a claim lies elsewhere
-  ! than at home, so it is void and the handle is not freed twice.
+  ! Fortran copies objects in ways that no procedure sees, so a claim records its own address in
+  ! home. A copy lies at another address, which shows that it must not free the handle.
   type :: handle_claim
     type(c_ptr) :: handle, home
   end type
@@ -89,8 +90,8 @@ contains
     self%current = other%current
   end subroutine
 
-  ! The context for the raw layer and for C, which stays this object's to free. A copy gets its own
-  ! here, at its first use.
+  ! Returns the C context, for the raw layer and for C. This object still frees it. A copy of the
+  ! object gets its own C context here, at its first use.
   type(c_ptr) function handle(self)
     class(handle_owner), intent(inout), target :: self
 
@@ -138,7 +139,7 @@ contains
     call report(status, stat, errmsg)
   end subroutine
 
-  ! Without skin, the skin stays.
+  ! If skin is absent, the present skin stays.
   subroutine set_cutoff(self, cutoff, skin, stat, errmsg)
     class(handle_owner), intent(inout) :: self
     real(c_double), intent(in) :: cutoff
@@ -163,7 +164,7 @@ contains
     self%current%block_size = tuned%block_size
   end subroutine
 
-  ! C cannot see the table's shape.
+  ! The shape of the table of cutoffs is checked here, because C cannot see it.
   logical function refuse_table(options, stat, errmsg) result(refused)
     type(nbor_options), intent(in) :: options
     integer, intent(out), optional :: stat
@@ -227,7 +228,7 @@ contains
 
   subroutine reorder(self, reordering, stat, errmsg)
     class(handle_owner), intent(inout) :: self
-    type(nbor_c_reordering), intent(in), target :: reordering ! see nbor_c_reorder
+    type(nbor_c_reordering), intent(in), target :: reordering ! nbor_c_reorder explains target.
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_reorder(handle(self), reordering), stat, errmsg)

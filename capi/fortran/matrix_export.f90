@@ -1,4 +1,4 @@
-! nbor_export into a Fortran matrix, such as DL_POLY's list(-3:max, n).
+! This module exports a list into a Fortran matrix, such as DL_POLY's list(-3:max, n).
 module nbor_matrix_export
   use, intrinsic :: iso_c_binding
   use nbor_array_views

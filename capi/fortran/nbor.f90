@@ -1,4 +1,4 @@
-! nbor for Fortran. docs/fortran.md is the manual, and nbor.h defines the pairs.
+! This module is nbor for Fortran. docs/fortran.md is the manual, and nbor.h defines the pairs.
 !
 !     call search%init(cutoff=2.5d0, skin=0.3d0, pairs=NBOR_HALF)
 !     call search%build(x, cell)          ! x(3, n); cell(:, 1) is the first lattice vector

@@ -1,4 +1,4 @@
-! Array pointers onto a context's tree for gravity.
+! This module points Fortran arrays at a context's tree for gravity.
 module nbor_octrees
   use, intrinsic :: iso_c_binding
   use nbor_c
@@ -7,14 +7,15 @@ module nbor_octrees
   private
   public :: octree_from_c
 
-  ! nbor_tree of nbor.h, whose name Fortran cannot tell from NBOR_TREE. It is valid until the
-  ! context's next build_tree. A box is box(:, 1), its lower corner, and box(:, 2).
+  ! This is nbor_tree of nbor.h, whose name Fortran cannot tell from NBOR_TREE. It is valid until
+  ! the context's next build_tree. A box has its lower corner in box(:, 1) and its upper one in
+  ! box(:, 2).
   type, public :: nbor_octree
     integer :: particles = 0, nodes = 0, levels = 0, groups = 0
     integer(c_int32_t), pointer, contiguous :: order(:) => null(), level_starts(:) => null()
     real(c_double) :: bounds(3, 2) = 0
 
-    ! By node.
+    ! These arrays are indexed by node.
     integer(c_int32_t), pointer, contiguous :: first_children(:) => null()
     integer(c_int32_t), pointer, contiguous :: child_counts(:) => null()
     integer(c_int32_t), pointer, contiguous :: starts(:) => null(), ends(:) => null()
@@ -22,7 +23,7 @@ module nbor_octrees
     real(c_double), pointer, contiguous :: moments(:, :) => null(), boxes(:, :, :) => null()
     real(c_double), pointer, contiguous :: softenings(:) => null(), opening_radii(:) => null()
 
-    ! By group. With skip_interactions the last four are not associated.
+    ! These arrays are indexed by group. With skip_interactions the last four are not associated.
     integer(c_int32_t), pointer, contiguous :: group_starts(:) => null()
     real(c_double), pointer, contiguous :: group_boxes(:, :, :) => null()
     integer(c_int64_t), pointer, contiguous :: accepted_offsets(:) => null()
@@ -37,7 +38,8 @@ contains
 
   type(nbor_octree) function octree_from_c(c, accepted, opened) result(tree)
     type(nbor_c_tree), intent(in) :: c
-    integer(c_int64_t), intent(in) :: accepted, opened ! the last of their offsets
+    ! These are the lengths of accepted_nodes and opened_leaves.
+    integer(c_int64_t), intent(in) :: accepted, opened
 
     tree%c = c
     tree%particles = int(c%particles)

@@ -1,4 +1,5 @@
-! nbor_options of nbor.h with Fortran's types: logicals, an array for the table, indices from 1.
+! This is nbor_options of nbor.h in Fortran's terms: flags are logicals, the table of cutoffs is an
+! array, and indices count from 1.
 module nbor_option_sets
   use, intrinsic :: iso_c_binding
   use nbor_c

@@ -1,4 +1,4 @@
-! What the loaded library is, and what it can run on.
+! These queries tell the loaded library's version and what it can run on.
 module nbor_queries
   use, intrinsic :: iso_c_binding, only: c_int32_t, c_ptr
   use nbor_c

@@ -1,4 +1,4 @@
-! Array pointers onto what a context holds: the list and the cells.
+! This module points Fortran arrays at a context's list and cells.
 module nbor_results
   use, intrinsic :: iso_c_binding
   use nbor_c
@@ -6,27 +6,29 @@ module nbor_results
   private
   public :: from_c, or_nothing
 
-  ! Valid until the context's next build or update. Outputs not asked for are not associated.
+  ! A list is valid until the context's next build or update. Outputs that were not asked for are
+  ! not associated.
   type, public :: nbor_list
     integer :: rows = 0
     integer :: longest_row = 0
     integer(c_int64_t) :: entries = 0
     integer(c_int64_t) :: stride = 1
     integer(c_int32_t), pointer, contiguous :: counts(:) => null(), total_counts(:) => null()
-    integer(c_int64_t), pointer, contiguous :: offsets(:) => null() ! the slots before each row
+    ! offsets(i) is the number of slots before row i.
+    integer(c_int64_t), pointer, contiguous :: offsets(:) => null()
 
-    ! By slot.
+    ! These arrays are indexed by slot.
     integer(c_int32_t), pointer, contiguous :: neighbors(:) => null(), row_indices(:) => null()
     integer(c_int32_t), pointer, contiguous :: shifts(:, :) => null()
     integer(c_int16_t), pointer, contiguous :: images(:) => null()
     real(c_double), pointer, contiguous :: vectors(:, :) => null(), distances(:) => null()
     real(c_float), pointer, contiguous :: vectors32(:, :) => null(), distances32(:) => null()
 
-    ! By the values of images, which count from 0.
+    ! These arrays are indexed by the values of images, which count from 0.
     real(c_double), pointer, contiguous :: image_vectors(:, :) => null()
     real(c_float), pointer, contiguous :: image_vectors32(:, :) => null()
 
-    ! neighbors again, in the two matrix layouts: padded(k, i) and transposed(i, k).
+    ! In the two matrix layouts, these show the neighbors as padded(k, i) and transposed(i, k).
     integer(c_int32_t), pointer, contiguous :: padded(:, :) => null()
     integer(c_int32_t), pointer :: transposed(:, :) => null()
 
@@ -35,7 +37,7 @@ module nbor_results
     procedure, non_overridable :: slot, row, moved
   end type
 
-  ! nbor_cells of nbor.h, whose name Fortran cannot tell from NBOR_CELLS.
+  ! This is nbor_cells of nbor.h, whose name Fortran cannot tell from NBOR_CELLS.
   type, public :: nbor_cell_list
     integer :: particles = 0, owned = 0, occupied = 0
     integer(c_int32_t), pointer, contiguous :: order(:) => null(), places(:) => null()
@@ -60,12 +62,13 @@ module nbor_results
 
   integer(c_int64_t), parameter :: three = 3
 
-  ! Stands in for NULL under an empty array, so that it can be sized and sliced like any other.
+  ! An empty array points here instead of at NULL, so that it can be sized and sliced like any
+  ! other.
   integer(c_int64_t), target :: nothing = 0
 
 contains
 
-  ! Where entry k of row i is in the arrays by slot.
+  ! Returns the slot that holds entry k of row i.
   elemental integer(c_int64_t) function slot(list, i, k)
     class(nbor_list), intent(in) :: list
     integer, intent(in) :: i, k
@@ -79,7 +82,7 @@ contains
     neighbors => list%neighbors(slot(list, i, 1):slot(list, i, list%counts(i)):list%stride)
   end function
 
-  ! The entries that NBOR_MOVE_TO_END put behind row i.
+  ! Returns the entries that NBOR_MOVE_TO_END put behind row i.
   function moved(list, i) result(neighbors)
     class(nbor_list), intent(in) :: list
     integer, intent(in) :: i
@@ -145,7 +148,7 @@ contains
 
   type(nbor_cell_list) function cells_from_c(c, links) result(cells)
     type(nbor_c_cells), intent(in) :: c
-    integer(c_int64_t), intent(in) :: links ! the last of neighbor_offsets
+    integer(c_int64_t), intent(in) :: links ! This is the length of neighbor_cells.
 
     cells%c = c
     cells%particles = int(c%particles)

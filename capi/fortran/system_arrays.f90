@@ -1,4 +1,4 @@
-! The other per-particle arrays of an nbor_system.
+! This module adds per-particle arrays other than the positions to an nbor_system.
 module nbor_system_arrays
   use, intrinsic :: iso_c_binding
   use nbor_array_views

@@ -1,4 +1,4 @@
-! The type nbor_system, and how positions and a cell become one.
+! This module defines nbor_system, and makes one from positions and a cell.
 module nbor_systems
   use, intrinsic :: iso_c_binding
   use nbor_array_views
@@ -9,12 +9,12 @@ module nbor_systems
   public :: nbor_system, of_matrix, set_cell, set_periodic
   public :: report_on, reject, is_rejected, check_array, check_packed
 
-  ! Points at the caller's arrays and holds a copy of the cell.
+  ! A system points at the caller's arrays and holds a copy of the cell.
   type :: nbor_system
     type(nbor_c_system) :: c
-    ! What build_tree takes from the system: the masses and softenings.
+    ! This holds the masses and softenings for build_tree.
     type(nbor_c_tree_request) :: gravity
-    ! The first mistake in the description. The call that uses the system reports it.
+    ! This is the first mistake in the description. The call that uses the system reports it.
     character(len=200), private :: fault = ''
   end type
 
@@ -94,7 +94,7 @@ contains
     integer(c_int32_t), intent(in) :: particles, memory
     real(c_double), intent(in), optional :: cell(:, :)
     integer(c_int32_t), intent(in), optional :: periodic(:), ghost_count, precision, dimensions
-    integer(c_int32_t), intent(in), optional :: stride ! in bytes
+    integer(c_int32_t), intent(in), optional :: stride ! The stride is in bytes.
     logical, intent(in), optional :: subdomain
     type(nbor_system) :: system
 
@@ -295,7 +295,7 @@ contains
     is_rejected = system%fault /= ''
   end function
 
-  ! As report, for a call that was given this system.
+  ! This works like report, but a mistake in the system's description comes first.
   subroutine report_on(system, status, stat, errmsg)
     type(nbor_system), intent(in) :: system
     integer(c_int32_t), intent(in) :: status

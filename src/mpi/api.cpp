@@ -1,4 +1,5 @@
-// The entry points: they turn exceptions into a status that all ranks return.
+// These are the entry points of nbor_mpi.h. They turn exceptions into a status that all ranks
+// return.
 #include "context.hpp"
 #include "node.hpp"
 #include "sized_structs.hpp"
@@ -43,7 +44,8 @@ nbor_status collectively(nbor_mpi_context *mpi, Call call, Work work) noexcept {
     });
 }
 
-// Converting a handle before MPI_Init would abort; MPI_COMM_NULL gets the right message.
+// MPI_Comm_f2c would abort before MPI_Init. With MPI_COMM_NULL in its place, the call goes on and
+// reports that MPI is not running.
 MPI_Comm from_fortran(MPI_Fint comm) {
     return mpi_is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL;
 }

@@ -12,7 +12,8 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 Balancer::Balancer(World &world, Domains &domains, int32_t rule,
                    const std::vector<Vector> &coordinates)
     : world_(world), domains_(domains), rule_(rule) {
-    World::Values extremes; // each axis's highest, then its lowest negated
+    // These are the highest coordinate on each axis, and then the lowest ones negated.
+    World::Values extremes;
     extremes.fill(-infinity);
     for (const Vector &s : coordinates)
         for (int axis = 0; axis < 3; ++axis) {
@@ -36,8 +37,9 @@ std::vector<double> Balancer::cuts(MPI_Comm group, int axis, int parts,
     return quantile_cuts(world_, group, std::move(values), spans_[axis], parts);
 }
 
-// From the gaps between quantiles. Leaving out the outer ones ignores vapour and outliers; leaving
-// out the widest ignores the vacuum inside a droplet that lies across the cell's border.
+// Estimates the length that the particles occupy along an axis, from the gaps between quantiles.
+// Leaving out the outer gaps ignores vapour and outliers. Leaving out the widest ignores the vacuum
+// between the two parts of a droplet that lies across the cell's border.
 double Balancer::occupied_length(int axis, const std::vector<Vector> &coordinates) {
     constexpr int parts = 12;
     const std::vector<double> places = cuts(world_.comm(), axis, parts, coordinates);

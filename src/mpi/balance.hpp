@@ -1,11 +1,12 @@
-// Choosing the grid of ranks and the cuts, from the coordinates of each rank's particles.
+// Load balancing chooses the grid of ranks and the cuts between domains from the particles'
+// coordinates.
 #pragma once
 
 #include "domains.hpp"
 
 namespace nbor::mpi {
 
-// All members are collective.
+// All member functions are collective.
 class Balancer {
   public:
     // rule is NBOR_MPI_BY_COUNT or NBOR_MPI_BY_LENGTH.
@@ -22,7 +23,7 @@ class Balancer {
     World &world_;
     Domains &domains_;
     int32_t rule_;
-    Box spans_; // that hold all particles
+    Box spans_; // These spans hold the particles of all ranks.
 };
 
 } // namespace nbor::mpi

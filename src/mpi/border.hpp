@@ -1,4 +1,5 @@
-// The particles near the surface of this rank's domain, and which of their images a domain needs.
+// The border holds the particles near the surface of this rank's domain, and finds which of their
+// images another domain needs as ghosts.
 #pragma once
 
 #include "domains.hpp"
@@ -6,7 +7,8 @@
 
 namespace nbor::mpi {
 
-// Whole steps along each axis, from first to last. They may be too many for integers.
+// A range of periodic images runs from `first` to `last` cells along each axis. The bounds are
+// doubles because they may be too large for integers.
 struct ImageRange {
     Vector first{};
     Vector last{};
@@ -31,7 +33,8 @@ class Border {
 
     bool spans_cells() const;
 
-    // Calls visit(particle, steps) for each that some steps bring within the width of the box.
+    // Calls visit(particle, images) for each particle that has images within the halo's width of
+    // the box.
     template <class Visit>
     void images_near(const Box &box, Visit visit) const {
         for (const Zone &zone : zones_) {
@@ -39,7 +42,7 @@ class Border {
                 images_near_box(box, zone.lowest, zone.highest);
             if (zone.members.empty() || !of_any)
                 continue;
-            // With the corners swapped, these are the steps that suit every member.
+            // With the corners swapped, the range holds the images that every member needs.
             const bool all_alike = images_near_box(box, zone.highest, zone.lowest) == of_any;
             for (const Member &member : zone.members)
                 if (all_alike)
@@ -56,15 +59,16 @@ class Border {
         int32_t particle;
     };
 
-    // The particles near one face, edge or corner. Most neighbors want all or none of them.
+    // A zone holds the particles near one face, edge or corner of the domain. Most neighbors need
+    // all of them or none.
     struct Zone {
         std::vector<Member> members;
         Vector lowest{};
         Vector highest{};
     };
 
-    // Those that bring any point from `lowest` to `highest` near the box. Rounding is monotonic, so
-    // they include those of each such point.
+    // Returns the images in which some point between `lowest` and `highest` is near the box.
+    // Rounding is monotonic, so they include the images of each single such point.
     std::optional<ImageRange> images_near_box(const Box &box, const Vector &lowest,
                                               const Vector &highest) const {
         ImageRange images;
@@ -83,7 +87,7 @@ class Border {
 
     std::array<bool, 3> periodic_;
     Vector width_;
-    std::array<Zone, 64> zones_; // by a bit for each of the six faces
+    std::array<Zone, 64> zones_; // A zone's index has one bit for each of the six faces.
 };
 
 } // namespace nbor::mpi

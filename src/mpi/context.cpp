@@ -16,7 +16,7 @@ nbor_mpi_options nbor_mpi_context::read_options(World &world, const nbor_mpi_opt
         world.hash_argument(options.grid[axis]);
         world.hash_argument(options.corner[axis]);
     }
-    // Refuses a grid that cannot fit, whatever the particles.
+    // This call refuses a grid that does not fit the number of ranks, wherever the particles are.
     choose_shape(world.size(), std::to_array(options.grid), 3, {}, std::nullopt);
     require(options.max_message_bytes >= 0 && options.max_message_bytes <= INT32_MAX,
             "options.max_message_bytes is ", options.max_message_bytes, "; use 0 to 2^31 - 1");

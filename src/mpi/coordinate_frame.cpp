@@ -29,7 +29,8 @@ Vector combine(const Vector &weights, const Matrix &rows) {
     return plus(plus(scaled(rows[0], weights[0]), weights[1], rows[1]), weights[2], rows[2]);
 }
 
-// Unit vectors along the periodic rows, and for each open axis one at right angles to the rest.
+// Returns unit vectors along the periodic rows, and for each open axis one at right angles to the
+// rest.
 Matrix directions(const Cell &cell, const Matrix &rows) {
     Matrix result{};
     Matrix orthonormal{};
@@ -60,7 +61,8 @@ double determinant(const Matrix &m) {
     return dot(m[0], cross(m[1], m[2]));
 }
 
-// Makes row i of the basis shorter by other rows, if it is long enough to be worth it.
+// Shortens row i of the basis by adding multiples of other rows, if the gain is large enough.
+// Returns whether it did.
 bool shorten(const Cell &cell, Matrix &basis, int i) {
     const Vector row = combine(basis[i], cell.rows);
     const int j = (i + 1) % 3;
@@ -127,7 +129,8 @@ void Cell::hash_into(World &world) const {
 }
 
 Matrix compact_basis(const Cell &cell) {
-    constexpr int most_passes = 200; // any basis is valid, so rounding may not keep this going
+    // Rounding could keep the loop going for ever. Any basis is valid, so it may stop early.
+    constexpr int most_passes = 200;
     Matrix basis = identity;
     bool changed = true;
     for (int pass = 0; changed && pass < most_passes; ++pass) {

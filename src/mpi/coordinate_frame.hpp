@@ -1,4 +1,4 @@
-// The cell, and the coordinates in which domains are boxes.
+// This file has the simulation cell, and the fractional coordinates in which domains are boxes.
 #pragma once
 
 #include <array>
@@ -20,7 +20,7 @@ inline double dot(const Vector &u, const Vector &v) {
 struct Cell {
     int dimensions = 3;
     std::array<bool, 3> periodic{};
-    Matrix rows{}; // zero on open axes and past the dimensions
+    Matrix rows{}; // Entries are zero on open axes and past the dimensions.
 
     static Cell of(const nbor_system &system, const Memory &memory);
 
@@ -28,19 +28,20 @@ struct Cell {
     bool has_axes_of(const Cell &other) const {
         return dimensions == other.dimensions && periodic == other.periodic;
     }
-    // In the order of the list's own formula.
+    // Returns one component of shift * cell, summed in the same order as in nbor.h.
     double displacement(const Shift &shift, int component) const {
         return (shift[0] * rows[0][component] + shift[1] * rows[1][component]) +
                shift[2] * rows[2][component];
     }
 };
 
-// Whole numbers of the cell's rows that span the same lattice. They are the identity unless the
-// cell is skewed by more than a whole row, where a box's halo would hold far too many images.
+// Returns integer combinations of the cell's rows that span the same lattice. They are the identity
+// unless the cell is tilted by more than a whole row, where a box's halo would hold far too many
+// images.
 Matrix compact_basis(const Cell &cell);
 
-// A periodic axis counts rows of the basis from the corner; an open one, length along a direction
-// at right angles to all other axes.
+// Along a periodic axis, a coordinate counts rows of the basis from the corner. Along an open axis,
+// it is the length in a direction at right angles to all other axes.
 class CoordinateFrame {
   public:
     CoordinateFrame(const Cell &cell, const Matrix &basis, const Vector &corner);
@@ -54,12 +55,12 @@ class CoordinateFrame {
         return {dot(axes_[0], x) - corner_[0], dot(axes_[1], x) - corner_[1],
                 dot(axes_[2], x) - corner_[2]};
     }
-    // The most that a coordinate changes over a unit of length.
+    // Returns the most that a coordinate changes over a unit of length.
     double per_length(int axis) const;
-    // Whole steps along the axes, as a shift in the cell's own rows.
+    // Converts whole steps along the basis into a shift in the cell's own rows.
     Shift shift(const Vector &steps) const;
-    // A bound on what rounding adds to the difference in a coordinate between a particle and a
-    // ghost within `range`, when no position's component exceeds that of `extent`.
+    // Returns a bound on what rounding adds to the difference in a coordinate between a particle
+    // and a ghost within `range`. No position's component may exceed that of `extent`.
     double rounding(int axis, const Vector &extent, double range, int32_t precision) const;
 
   private:
@@ -67,7 +68,7 @@ class CoordinateFrame {
     Matrix basis_;
     Matrix axes_{};
     Vector corner_{};
-    double skewness_ = 1; // the product of the rows' lengths over the volume
+    double skewness_ = 1; // This is the product of the rows' lengths divided by the volume.
 };
 
 } // namespace nbor::mpi

@@ -18,7 +18,8 @@ bool near(Span one, Span other, bool periodic, double reach) {
 
 } // namespace
 
-// Each rank's card is copied to the slabs near it, there to the columns, and there to the boxes.
+// Each rank's box is sent to the slabs near it, from there to the columns near it, and from there
+// to the ranks near it.
 NeighborDomains NeighborDomains::find(World &world, const Domains &domains, const Vector &reach) {
     std::vector<RankBox> rank_boxes{{domains.own_box(), world.rank()}};
     for (int axis = 0; axis < 3; ++axis) {

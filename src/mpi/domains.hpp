@@ -1,5 +1,6 @@
-// Who owns what. Axis 0 is cut into slabs, each slab on its own into columns, and each column on
-// its own into boxes, so that any distribution of particles can be balanced.
+// The domain decomposition says which rank owns a position. Axis 0 is cut into slabs, each slab on
+// its own into columns, and each column on its own into boxes, so that any distribution of
+// particles can be balanced.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +13,10 @@ namespace nbor::mpi {
 using Box = std::array<Span, 3>;
 
 struct Domains {
-    CoordinateFrame frame; // as of the last migration
+    CoordinateFrame frame; // It has the cell of the last migration.
     std::shared_ptr<Grid> grid;
-    // The bounds of the domains along the three lines through this rank: from 0 to 1 on a periodic
-    // axis, and between the infinities on an open one.
+    // These are the bounds of the domains along the three lines of ranks through this one. They run
+    // from 0 to 1 on a periodic axis, and between the infinities on an open one.
     std::array<std::vector<double>, 3> bounds;
 
     Span span(int axis, int coordinate) const {
@@ -32,13 +33,14 @@ struct Domains {
     }
 };
 
-// The ranks whose boxes, or any image of them, come within `reach` of this rank's on all axes.
+// These are the ranks whose boxes, or any image of them, come within `reach` of this rank's box on
+// all axes.
 struct NeighborDomains {
     Vector reach{};
     std::vector<Box> boxes;
     std::shared_ptr<Neighborhood> neighborhood;
 
-    // Collective.
+    // This call is collective.
     static NeighborDomains find(World &world, const Domains &domains, const Vector &reach);
 };
 

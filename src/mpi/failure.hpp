@@ -1,4 +1,4 @@
-// Errors, as exceptions inside the library and as plain bytes between ranks.
+// An error travels as an exception inside the library, and as plain bytes between ranks.
 #pragma once
 
 #include <nbor_mpi.h>
@@ -9,19 +9,19 @@
 
 namespace nbor::mpi {
 
-// Holds no heap memory, so that running out of it can be reported too.
+// A failure holds no heap memory, so that running out of memory can be reported too.
 struct Failure {
     nbor_status status = NBOR_OK;
-    // False while the other ranks still have to be told.
+    // This is true once the other ranks have been told, or cannot be.
     bool known_to_all = false;
-    // MPI's state is undefined now: nobody can be told.
+    // An MPI call failed. MPI's state is then undefined, so no other rank can be told.
     bool in_mpi = false;
     std::array<char, 512> message{};
 
     Failure() = default;
     Failure(nbor_status status, const char *text);
 
-    // For use in a catch block.
+    // Call this only inside a catch block.
     static Failure from_current_exception();
 };
 
@@ -40,7 +40,7 @@ void require(bool valid, Parts... parts) {
         fail(NBOR_INVALID_ARGUMENT, parts...);
 }
 
-// Of a call to libnbor, and of one to MPI.
+// These throw a Failure if a call to libnbor, or to MPI, returned an error.
 void check_nbor(nbor_status status);
 void check_mpi(int code);
 

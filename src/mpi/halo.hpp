@@ -1,5 +1,5 @@
-// Ghosts. Each comes straight from its owner, in one round of messages, however many domains or
-// periodic images lie between.
+// The halo is a rank's ghosts. Each ghost comes straight from its owner, in one round of messages,
+// however many domains or periodic images lie between.
 #pragma once
 
 #include "domains.hpp"
@@ -9,28 +9,31 @@
 namespace nbor::mpi {
 
 struct Halo {
-    Cell cell; // as when it was planned
+    Cell cell; // This is the cell at the time of planning.
     int64_t owned = 0;
     CommPlan comm_plan;
     Indices sent_particles;
     Shifts shifts;
 
-    // The sent records again, in rounds that each hold a particle at most once.
+    // For reverse communication, the sent records are grouped into passes. A pass holds each
+    // particle at most once, so its sums can run in parallel.
     Offsets passes;
     Indices summed_records;
     Indices summed_particles;
 
-    std::vector<int64_t> neighbor_hashes; // one per neighbor, for deferred errors
+    // With deferred errors, this receives each neighbor's call hash.
+    std::vector<int64_t> neighbor_hashes;
 
     int64_t ghosts() const { return comm_plan.received.back(); }
 };
 
-// Collective. `neighbors` is kept from call to call while the cuts stay and its reach suits.
+// This call is collective. It keeps `neighbors` if their reach still suits, and else replaces them.
+// The caller resets them when the cuts change.
 Halo plan_halo(World &world, const Memory &memory, const Domains &domains,
                const CoordinateFrame &frame, const Positions &positions, double range,
                std::shared_ptr<NeighborDomains> &neighbors);
 
-// Traffic on a plan. All members are collective.
+// This does forward and reverse communication for a planned halo. Both calls are collective.
 struct HaloExchange {
     World &world;
     const Memory &memory;

@@ -15,13 +15,14 @@ void HaloExchange::run(Pack pack, Unpack unpack) {
             world.agree({transport.packer.space() == NBOR_HOST ? 0.0 : 1.0})[0] > 0;
         transport.send();
         world.defer_failure(finish);
-        // Copies on the host, of arrays that have been checked, are not worth a second reduction.
+        // Unpacking checked arrays on the host is too safe to be worth a second reduction.
         if (on_any_device)
             world.agree();
         return;
     }
 
-    // Two neighbors exchange records only if both are ready and mean the same records.
+    // Two neighbors exchange records only if both have packed theirs and their call hashes match. A
+    // rank that failed to pack sends 0 as its hash.
     const int64_t own = world.defer_failure(pack) ? world.call_hash() : 0;
     std::vector<int64_t> &active = halo.neighbor_hashes;
     std::ranges::fill(active, own);

@@ -6,10 +6,10 @@
 namespace nbor::mpi {
 namespace {
 
-// In coordinates, and the same on all ranks.
+// These widths are in the frame's coordinates, and are the same on all ranks.
 struct Widths {
-    Vector range; // widened for rounding
-    Vector stray; // how far any particle lies outside its domain
+    Vector range; // The ghost range is widened by a bound on rounding.
+    Vector stray; // No particle lies farther than this outside its domain.
 };
 
 // The halo is widened by as much as particles stray. So it is complete whichever way rounding put a
@@ -32,7 +32,7 @@ Widths measure(World &world, const CoordinateFrame &frame, const Box &own,
     });
     World::Values values{};
     for (int axis = 0; axis < 3; ++axis) {
-        // Twice the rounding: once for each particle of a pair, which may be on different ranks.
+        // Rounding counts once for each particle of a pair, which may be on different ranks.
         values[axis] = range * frame.per_length(axis) +
                        2 * frame.rounding(axis, extent, range, positions.precision());
         values[3 + axis] = stray[axis];
@@ -46,7 +46,8 @@ Widths measure(World &world, const CoordinateFrame &frame, const Box &own,
 
 void update_neighbors(World &world, const Domains &domains, const Widths &widths,
                       std::shared_ptr<NeighborDomains> &neighbors) {
-    constexpr double slack = 1.02; // so that a breathing cell keeps its graph
+    // With this slack, a cell whose size fluctuates keeps its neighbor graph.
+    constexpr double slack = 1.02;
     Vector reach{};
     bool suits = neighbors != nullptr;
     for (int axis = 0; axis < 3; ++axis) {
@@ -62,15 +63,15 @@ void update_neighbors(World &world, const Domains &domains, const Widths &widths
     neighbors = std::move(found);
 }
 
-// Where the range spans many cells, a count in closed form comes first, so that one in the wrong
-// unit is refused before it takes time or memory.
+// Where the range spans many cells, the ghosts are counted before any is stored. A range in the
+// wrong unit is then refused before it takes time or memory.
 void limit_records(const Memory &memory, const Border &border, const NeighborDomains &neighbors) {
     double records = 0;
     for (const Box &box : neighbors.boxes)
         border.images_near(box,
                            [&](int32_t, const ImageRange &images) { records += images.count(); });
     limit_particles(records, "the ghosts to send");
-    constexpr double bytes_per_record = 128; // the plan, and the positions on their way
+    constexpr double bytes_per_record = 128; // This covers the plan and the positions in transit.
     constexpr double too_few_to_ask = 1e6;
     if (records > too_few_to_ask &&
         records * bytes_per_record > static_cast<double>(memory.available(NBOR_HOST)))
@@ -101,7 +102,7 @@ void select(const Border &border, const CoordinateFrame &frame, const Box &box, 
     limit_particles(static_cast<double>(sent.size()), "the ghosts to send");
 }
 
-// A particle's n-th ghost is summed in round n.
+// A particle's n-th ghost is summed in pass n.
 void plan_sums(Halo &halo) {
     const std::vector<int32_t> &sent = halo.sent_particles.values;
     std::vector<int32_t> seen(halo.owned);

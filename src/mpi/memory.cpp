@@ -22,7 +22,7 @@ bool mpi_supports([[maybe_unused]] int32_t backend) {
     return false;
 }
 
-// Looking for a GPU starts its runtime, so that waits until MPI has claimed some support.
+// Looking for a GPU starts its runtime, so it is done only if MPI claims to support one.
 bool mpi_reads_gpu_memory(int32_t backend) {
     int32_t devices = 0;
     return (mpi_supports(NBOR_CUDA) || mpi_supports(NBOR_HIP)) &&
@@ -49,7 +49,7 @@ Memory::Memory(const nbor_mpi_options &options) {
     core.threads = options.threads;
     core.gpu = options.gpu;
     core.stream = options.stream;
-    core.cutoff = 1; // it builds no list
+    core.cutoff = 1; // This context builds no list, so any cutoff will do.
     nbor_context *context = nullptr;
     check_nbor(nbor_init(&core, &context));
     context_.reset(context);
@@ -90,7 +90,8 @@ void Memory::reorder(int32_t space, int32_t operation, int64_t count, int64_t el
 char *Buffer::reserve(const Memory &memory, int32_t space, int64_t bytes) {
     if (!data_ || bytes > capacity_ || space != data_.get_deleter().space) {
         data_.reset();
-        capacity_ = bytes + bytes / 8 + 64; // counts creep from one plan to the next
+        // Counts change a little from one plan to the next, so the buffer gets spare room.
+        capacity_ = bytes + bytes / 8 + 64;
         void *pointer = nullptr;
         check_nbor(nbor_allocate(memory.context(), space, capacity_, &pointer));
         data_ = {pointer, Release{memory.context(), space}};

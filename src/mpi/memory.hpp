@@ -1,4 +1,4 @@
-// Host and device memory, reached through a libnbor context of this library's own.
+// This library reaches host and device memory through a libnbor context of its own.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,8 @@
 
 namespace nbor::mpi {
 
-// Elements in one memory space. With indices, the k-th is element indices[k].
+// This describes strided elements in one memory space. With indices, the k-th is element
+// indices[k].
 struct Elements {
     const void *data;
     int64_t stride;
@@ -20,13 +21,13 @@ class Memory {
     explicit Memory(const nbor_mpi_options &options);
 
     nbor_context *context() const { return context_.get(); }
-    // Whether MPI may be given pointers into this space.
+    // Returns whether MPI may be given pointers into this space.
     bool mpi_can_access(int32_t space) const { return space == NBOR_HOST || gpu_aware_; }
     int64_t available(int32_t space) const;
 
     void copy(int32_t to_space, void *to, int32_t from_space, const void *from,
               int64_t bytes) const;
-    // On the device this is queued.
+    // This calls nbor_reorder, which on the device only queues the work.
     void reorder(int32_t space, int32_t operation, int64_t count, int64_t element_bytes,
                  Elements to, Elements from) const;
 
@@ -35,10 +36,10 @@ class Memory {
     bool gpu_aware_ = false;
 };
 
-// Scratch that only grows, so that steady steps allocate nothing.
+// A buffer only grows, so that the steps of a steady simulation allocate nothing.
 class Buffer {
   public:
-    // Never null. The contents are lost when the buffer grows or changes its space.
+    // The result is never null. The contents are lost when the buffer grows or changes its space.
     char *reserve(const Memory &memory, int32_t space, int64_t bytes);
 
     template <class Value>
@@ -62,7 +63,8 @@ class Buffer {
     int64_t capacity_ = 0;
 };
 
-// Indices of a plan. They go to the device when first needed there, and must not change after that.
+// These indices are made on the host. They are copied to the device when first needed there, and
+// must not change after that.
 class Indices {
   public:
     std::vector<int32_t> values;
@@ -75,7 +77,8 @@ class Indices {
     const int32_t *on_device_ = nullptr;
 };
 
-// The CUDA or HIP backend that `backend` stands for and that has a GPU here; else NBOR_CPU.
+// Returns the CUDA or HIP backend that `backend` stands for if it has a GPU here, and else
+// NBOR_CPU.
 int32_t usable_gpu_backend(int32_t backend, int32_t &devices);
 
 } // namespace nbor::mpi

@@ -11,10 +11,10 @@ class MigrationPlanner {
   public:
     MigrationPlanner(World &world, const Domains &domains) : world_(world), domains_(domains) {}
 
-    // The coordinates of the particles that are on this rank now and whose owner is still open.
+    // Returns the coordinates of the particles that are on this rank now and may still move on.
     const std::vector<Vector> &undecided() const { return coordinates_; }
 
-    // Particles inside `settled` stay as they are.
+    // Particles inside `kept_box` stay on this rank and need no wrapping.
     void read(const Positions &positions, const std::optional<Box> &kept_box) {
         plan_.old_count = positions.count();
         departed_.resize(positions.count());
@@ -86,8 +86,8 @@ class MigrationPlanner {
 
   private:
     struct Origin {
-        int32_t particle; // none: it came from another rank
-        int32_t record;   // none: it need not be in the pool so far
+        int32_t particle; // This is `none` if the particle came from another rank.
+        int32_t record;   // This is `none` until the particle needs a record in the pool.
     };
 
     static bool contains(const Box &box, const Vector &s) {
@@ -133,7 +133,7 @@ class MigrationPlanner {
         plan_.unpacked_particles.values.push_back(particle);
     }
 
-    // The parcels are in ascending order.
+    // `outgoing` must be in ascending order of its items.
     void remove_sent(const std::vector<Outgoing> &outgoing) {
         size_t gone = 0;
         for (size_t k = 0; k < origins_.size(); ++k) {
@@ -203,7 +203,7 @@ void migrate(World &world, const Memory &memory, Transport &transport, Migration
     const Packer::Selection placed{plan.unpacked_records.size(),
                                    plan.unpacked_particles.in(memory, space),
                                    plan.unpacked_records.in(memory, space)};
-    world.agree(); // up to here a failure leaves every rank's arrays as they were
+    world.agree(); // Up to here, a failure leaves every rank's arrays as they were.
     packer.unpack(pool, placed);
     world.agree();
 }

@@ -40,7 +40,8 @@ void Neighborhood::alltoall(std::vector<int64_t> &numbers) {
 void Neighborhood::alltoallw(const void *sent, const Offsets &sent_offsets, void *received,
                              const Offsets &received_offsets, int64_t item_bytes,
                              const std::vector<int64_t> *active) {
-    // Selects each message's piece after its first `done` bytes. Returns whether there is any.
+    // Selects the chunk of each message that follows its first `done` bytes. Returns whether there
+    // is any.
     const auto select = [&](Chunks &chunks, const Offsets &offsets, int64_t done) {
         bool any = false;
         for (size_t n = 0; n < ranks_.size(); ++n) {
@@ -58,7 +59,7 @@ void Neighborhood::alltoallw(const void *sent, const Offsets &sent_offsets, void
         return select(incoming_, received_offsets, done) || sending;
     };
 
-    // Of the neighborhood collectives, only this one takes displacements beyond int.
+    // This is the only neighborhood collective whose displacements may exceed an int.
     select_both(0);
     check_mpi(MPI_Neighbor_alltoallw(sent, outgoing_.bytes.data(), outgoing_.starts.data(),
                                      types_.data(), received, incoming_.bytes.data(),
@@ -71,7 +72,7 @@ void Neighborhood::alltoallw(const void *sent, const Offsets &sent_offsets, void
         send_later_chunks(static_cast<const char *>(sent), static_cast<char *>(received));
 }
 
-// Point to point, because only its two ends know how long a message is.
+// Later chunks go point to point, because only a message's two ends know how long it is.
 void Neighborhood::send_later_chunks(const char *sent, char *received) {
     int posted = 0;
     for (size_t n = 0; n < ranks_.size(); ++n) {

@@ -1,4 +1,4 @@
-// Messages between neighbors in an MPI graph topology.
+// Neighboring ranks exchange messages through an MPI graph topology.
 #pragma once
 
 #include <memory>
@@ -8,27 +8,28 @@
 
 namespace nbor::mpi {
 
-// A buffer of items, split by neighbor: neighbor n has those from offsets[n] to offsets[n + 1].
+// Offsets split a buffer of items by neighbor: neighbor n has those from offsets[n] to offsets[n +
+// 1].
 using Offsets = std::vector<int64_t>;
 
-// A symmetric graph in which every rank is also its own neighbor.
+// The graph is symmetric, and every rank is also its own neighbor.
 class Neighborhood {
   public:
-    // Collective over the team. ranks are those of `group`, each at most once.
+    // This is collective over the World. `ranks` are ranks of `group`, each at most once.
     Neighborhood(World &world, MPI_Comm group, std::vector<int> ranks);
 
     const std::vector<int> &ranks() const { return ranks_; }
 
-    // These two are collective over the graph and allocate nothing. The caller agrees first.
-    // One number goes to each neighbor, and is replaced by the number from it.
+    // This call and the next are collective over the graph, and allocate nothing. Call World::agree
+    // first. Here one number goes to each neighbor, and is replaced by the number from it.
     void alltoall(std::vector<int64_t> &numbers);
-    // With `open`, only neighbors n for which (*open)[n] is nonzero take part.
+    // With `active`, only the neighbors n for which (*active)[n] is nonzero take part.
     void alltoallw(const void *sent, const Offsets &sent_offsets, void *received,
                    const Offsets &received_offsets, int64_t item_bytes,
                    const std::vector<int64_t> *active = nullptr);
 
   private:
-    // The part of each neighbor's message that is on its way.
+    // Long messages are split. These are the chunks now in transit, one for each neighbor.
     struct Chunks {
         std::vector<int> bytes;
         std::vector<MPI_Aint> starts;
@@ -48,17 +49,17 @@ class Neighborhood {
     int own_rank_ = 0;
 };
 
-// How many items go to, and come from, each neighbor.
+// A communication plan says how many items go to, and come from, each neighbor.
 struct CommPlan {
     std::shared_ptr<Neighborhood> neighborhood;
     Offsets sent;
     Offsets received;
 
-    // Collective over the team.
+    // Tells each neighbor how many items it will get. This is collective over the World.
     static CommPlan from_send_counts(World &world, std::shared_ptr<Neighborhood> neighborhood,
                                      std::vector<int64_t> counts);
 
-    // Collective over the team. Appends what arrives to `arrivals`.
+    // Sends the items and appends what arrives to `arrivals`. This is collective over the World.
     template <class Item>
     void communicate(World &world, const std::vector<Item> &items,
                      std::vector<Item> &arrivals) const {
@@ -70,7 +71,7 @@ struct CommPlan {
     }
 };
 
-// Per-particle indices are 32-bit, here as in the list.
+// Fails if `count` does not fit a particle index, which has 32 bits here as in the list.
 void limit_particles(double count, const char *what);
 
 } // namespace nbor::mpi

@@ -8,7 +8,8 @@
 namespace nbor::mpi {
 namespace {
 
-// The ranks look at different moments, so they divide the least that any of them saw.
+// The ranks measure the free memory at different moments, so they divide the least that any of them
+// saw.
 int64_t part_of(World &world, const Communicator &sharers, int64_t available) {
     world.reduce(sharers.get(), &available, 1, MPI_INT64_T, MPI_MIN);
     return available / 5 * 4 / sharers.size();
@@ -19,7 +20,7 @@ int64_t part_of(World &world, const Communicator &sharers, int64_t available) {
 void share_node(World &world, nbor_options *options, nbor_mpi_share *share) {
     const std::shared_ptr<Communicator> node = world.new_communicator();
     const std::shared_ptr<Communicator> gpu = world.new_communicator();
-    world.agree(); // a rank that skipped this call is in nbor_mpi_init
+    world.agree(); // A rank that skipped this call is in nbor_mpi_init, and this detects it.
     check_mpi(MPI_Comm_split_type(world.comm(), MPI_COMM_TYPE_SHARED, world.rank(), MPI_INFO_NULL,
                                   node->result()));
     const nbor_options given = read_struct(options, "options");
@@ -36,7 +37,7 @@ void share_node(World &world, nbor_options *options, nbor_mpi_share *share) {
     own_options.backend = given.backend;
     own_options.gpu = given.gpu;
     own_options.gpu_transport = NBOR_MPI_STAGED;
-    // In blocks, since consecutive ranks tend to share a socket and to be neighbors.
+    // Consecutive ranks get the same GPU, since they tend to share a socket and to be neighbors.
     if (own_options.gpu == 0 && result.gpus > 0)
         own_options.gpu = NBOR_GPU(result.node_rank * result.gpus / result.node_ranks);
     const Memory memory(own_options);
@@ -56,7 +57,7 @@ void share_node(World &world, nbor_options *options, nbor_mpi_share *share) {
 
     options->gpu = own_options.gpu;
     if (given.max_bytes == 0)
-        options->max_bytes = std::max<int64_t>(bytes, 1); // 0 would lift the limit
+        options->max_bytes = std::max<int64_t>(bytes, 1); // A max_bytes of 0 would lift the limit.
     if (share != nullptr)
         write_struct(share, result, "share");
 }

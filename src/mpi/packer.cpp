@@ -61,7 +61,8 @@ nbor_mpi_array checked(nbor_mpi_array array, int index, int64_t particles) {
     return array;
 }
 
-// Whether the first element of `upper` meets any of `lower`. At equal strides no overlap escapes.
+// Returns whether the first element of `upper` overlaps any element of `lower`. If the strides are
+// equal, that finds every overlap.
 bool starts_within(const nbor_mpi_array &upper, const nbor_mpi_array &lower, int64_t particles) {
     const int64_t distance =
         reinterpret_cast<intptr_t>(upper.data) - reinterpret_cast<intptr_t>(lower.data);
@@ -205,7 +206,7 @@ void Packer::shift_positions(const Field &field, Elements records, Shifts &shift
         {scratch_.mirror(memory_, space_, table), bytes, shifts.table_indices.in(memory_, space_)});
 }
 
-// nbor_reorder adds no integers, so these few go through the host.
+// nbor_reorder cannot add integers, so image flags are shifted on the host. There are few of them.
 void Packer::shift_images(const Field &field, Elements records, const Shifts &shifts,
                           const Cell &cell) {
     const int components = shifted_components(field.array, cell);

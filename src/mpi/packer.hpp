@@ -1,4 +1,5 @@
-// The arrays of one call, packed as one record per particle.
+// The packer copies the arrays of one call to and from a message buffer. There, each particle has
+// one record, which holds its values from all arrays side by side.
 #pragma once
 
 #include <map>
@@ -8,7 +9,7 @@
 
 namespace nbor::mpi {
 
-// The records that are moved by whole cells, and by how many.
+// This lists the records that cross a periodic boundary, and by how many cells each is shifted.
 class Shifts {
   public:
     static constexpr int32_t unshifted = -1;
@@ -22,7 +23,7 @@ class Shifts {
     }
 
     Indices records;
-    Indices table_indices; // of the table
+    Indices table_indices; // Record records[k] is shifted by table[table_indices[k]].
     std::vector<Shift> table;
 
   private:
@@ -33,17 +34,19 @@ class Packer {
   public:
     explicit Packer(const Memory &memory) : memory_(memory) {}
 
-    // Checks and signs the arrays, each of which must have room for `particles`.
+    // Checks the arrays, lays out their record, and adds their types to the call's hash. Each array
+    // must have room for `particles`.
     void describe(World &world, const nbor_mpi_array *arrays, int32_t count, int64_t particles);
 
     int32_t space() const { return space_; }
     int64_t record_bytes() const { return record_bytes_; }
     bool has_positions() const;
     void require_summable() const;
-    // Refuses to send the system's positions as anything else, if the cell has images.
+    // Fails if the cell is periodic and the system's positions are not marked as positions.
     void require_shifted(const nbor_system &system, const Cell &cell) const;
 
-    // Record slots[k] is that of particle first + particles[k]. Null indices stand for k.
+    // Record records[k] belongs to particle first + particles[k]. A null array of indices stands
+    // for k itself.
     struct Selection {
         int64_t count;
         const int32_t *particles = nullptr;
@@ -58,9 +61,9 @@ class Packer {
 
   private:
     struct Field {
-        nbor_mpi_array array; // with its defaults filled in
+        nbor_mpi_array array; // Its defaults are filled in.
         int64_t bytes;
-        int64_t offset; // in the record
+        int64_t offset; // The field starts this many bytes into the record.
     };
 
     void scatter(const char *records, const Selection &selection, bool adding) const;

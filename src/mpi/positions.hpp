@@ -1,4 +1,4 @@
-// The owned positions of a system, readable on the host. Plans are made there.
+// This makes a system's owned positions readable on the host, where all plans are made.
 #pragma once
 
 #include <cmath>
@@ -10,13 +10,14 @@ namespace nbor::mpi {
 
 class Positions {
   public:
-    // Host arrays are read in place, and device arrays copied.
+    // Host arrays are read in place, and device arrays are copied.
     Positions(const nbor_system &system, const Cell &cell, const Memory &memory);
 
     int32_t count() const { return count_; }
     int32_t precision() const { return precision_; }
 
-    // Calls visit(particle, x) for each in turn, and refuses what is not finite.
+    // Calls visit(particle, x) for each particle in turn, and fails on a position that is not
+    // finite.
     template <class Visit>
     void for_each(Visit visit) const {
         if (precision_ == NBOR_F32)
@@ -26,7 +27,8 @@ class Positions {
     }
 
   private:
-    // Inlined whole: a call for each particle would pass x through memory, at twice the time.
+    // `visit` is inlined, because a call for each particle would pass x through memory and take
+    // twice the time.
     template <class Real, class Visit>
     [[gnu::flatten]] void read_all(Visit &visit) const {
         for (int32_t particle = 0; particle < count_; ++particle) {

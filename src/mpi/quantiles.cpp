@@ -11,7 +11,8 @@ namespace {
 constexpr int trials_per_round = 31;
 constexpr uint64_t sign_bit = uint64_t{1} << 63;
 
-// Doubles in order as integers. A search over these ends within 64 bits, however far an outlier is.
+// Maps doubles to integers in the same order. A search over these ends within 64 bits, however far
+// away an outlier is.
 uint64_t key_of(double value) {
     const auto bits = std::bit_cast<uint64_t>(value + 0.0);
     return (bits & sign_bit) != 0 ? ~bits : bits | sign_bit;
@@ -23,10 +24,10 @@ double value_of(uint64_t key) {
 
 struct Trial {
     uint64_t key = 0;
-    int64_t below = 0; // values in the whole group
+    int64_t below = 0; // The whole group has this many values below the key.
 };
 
-// Closes in on the place with `wanted` values below it.
+// This search narrows in on the place that has `wanted` values below it.
 struct CutSearch {
     int64_t wanted = 0;
     Trial low;
@@ -69,7 +70,8 @@ std::vector<double> quantile_cuts(World &world, MPI_Comm group, std::vector<doub
     std::vector<double> cuts = even_cuts(span, parts);
     std::vector<CutSearch> searches(cuts.size());
     std::vector<int64_t> counts(cuts.size() * trials_per_round);
-    std::vector<double> beside(2 * cuts.size()); // the value below, and minus the value above
+    // Each cut gets the nearest value below it, and the nearest above it negated.
+    std::vector<double> beside(2 * cuts.size());
     std::ranges::sort(values);
     const auto first_from = [&](double place) { return std::ranges::lower_bound(values, place); };
     world.agree();
@@ -95,7 +97,8 @@ std::vector<double> quantile_cuts(World &world, MPI_Comm group, std::vector<doub
                 searches[cut].narrow(&counts[cut * trials_per_round]);
     }
 
-    // A cut on a plane of a crystal would have its particles change ranks as they vibrate.
+    // Each cut moves midway between two values, because a cut on a plane of a crystal would have
+    // its particles change ranks as they vibrate.
     for (size_t cut = 0; cut < cuts.size(); ++cut) {
         const auto above = first_from(searches[cut].place());
         beside[2 * cut] = above == values.begin() ? span.low : above[-1];

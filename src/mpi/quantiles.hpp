@@ -1,4 +1,5 @@
-// Dividing numbers that are spread over many ranks, without moving them.
+// These functions find cuts through numbers that are spread over many ranks, without moving the
+// numbers.
 #pragma once
 
 #include <vector>
@@ -12,12 +13,13 @@ struct Span {
     double high = 0;
 };
 
-// parts - 1 ascending cuts through the span, which holds all values.
+// Returns parts - 1 ascending, evenly spaced cuts through the span.
 std::vector<double> even_cuts(Span span, int parts);
 
-// The same, with equally many of the group's values from each cut up to the next, as far as ties
-// allow. Each cut lies midway between two values. Collective over the team, whose ranks may be in
-// different groups. It takes up to 15 reductions of about 32 numbers a cut.
+// Returns parts - 1 cuts with equally many of the group's values between them, as far as ties
+// allow. The span must hold all values, and each cut lies midway between two. The call is
+// collective over the World, whose ranks may be in different groups. It takes up to 15 reductions
+// of about 32 numbers a cut.
 std::vector<double> quantile_cuts(World &world, MPI_Comm group, std::vector<double> values,
                                   Span span, int parts);
 

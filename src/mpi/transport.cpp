@@ -16,7 +16,8 @@ void Transport::prepare(const CommPlan &comm_plan, Direction direction, const ch
         mpi_source_ = staged;
         mpi_destination_ = reserve(staged_receive_buffer_, NBOR_HOST, received_offsets_->back());
     } else if (packer.space() == NBOR_DEVICE) {
-        // MPI knows nothing of the stream: this packing and the last unpacking must have ended.
+        // MPI knows nothing of the GPU's stream, so this call's packing and the last call's
+        // unpacking must end first.
         check_nbor(nbor_wait(memory_.context()));
     }
 }

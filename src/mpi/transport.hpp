@@ -1,4 +1,5 @@
-// Takes records along a route, through the host where MPI cannot reach their memory.
+// The transport sends packed records between neighbors. Where MPI cannot access device memory, it
+// stages them through the host.
 #pragma once
 
 #include "neighborhood.hpp"
@@ -8,19 +9,20 @@ namespace nbor::mpi {
 
 enum class Direction { forward, reverse };
 
-// A delivery has three steps, since only the middle one is collective and only the others can fail.
+// A transfer has three steps: prepare, send and complete. They are separate because only send is
+// collective, and only the other two can fail on one rank alone.
 class Transport {
   public:
     explicit Transport(const Memory &memory) : packer(memory), memory_(memory) {}
 
-    // Room for records of the present cargo, in its memory space.
+    // These return room for that many of the packer's records, in the memory space of its arrays.
     char *send_buffer(int64_t records) { return reserve(send_buffer_, packer.space(), records); }
     char *receive_buffer(int64_t records) {
         return reserve(receive_buffer_, packer.space(), records);
     }
 
     void prepare(const CommPlan &comm_plan, Direction direction, const char *sent, char *received);
-    // See Neighborhood::swap_items.
+    // Neighborhood::alltoallw explains `active`.
     void send(const std::vector<int64_t> *active = nullptr);
     void complete();
 
@@ -37,7 +39,7 @@ class Transport {
     Buffer staged_send_buffer_;
     Buffer staged_receive_buffer_;
 
-    // The delivery under way.
+    // These describe the transfer that is under way.
     Neighborhood *neighborhood_ = nullptr;
     const Offsets *sent_offsets_ = nullptr;
     const Offsets *received_offsets_ = nullptr;

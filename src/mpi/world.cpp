@@ -44,7 +44,8 @@ World::World(MPI_Comm comm) {
     int joins_two_groups = 0;
     check_mpi(MPI_Comm_test_inter(comm, &joins_two_groups));
     require(joins_two_groups == 0, "comm is an intercommunicator; pass an intracommunicator");
-    // Unlike a duplicate, this drops the caller's topology, which Neighborhood cannot have.
+    // Unlike MPI_Comm_dup, a split drops the caller's topology, which Neighborhood cannot work
+    // with.
     check_mpi(MPI_Comm_split(comm, 0, 0, comm_.result()));
     // Communicators made from this one inherit the handler.
     check_mpi(MPI_Comm_set_errhandler(comm_.get(), MPI_ERRORS_RETURN));
@@ -79,18 +80,19 @@ void World::abandon() noexcept {
 
 void World::hash_argument(double value) {
     constexpr uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
-    hash_ = (hash_ ^ std::bit_cast<uint64_t>(value + 0.0)) * odd_multiplier; // -0 signs as 0
+    // Adding 0.0 makes -0 hash as 0.
+    hash_ = (hash_ ^ std::bit_cast<uint64_t>(value + 0.0)) * odd_multiplier;
     hash_ ^= hash_ >> 29;
     hash_ *= odd_multiplier;
 }
 
 int64_t World::call_hash() const {
-    return static_cast<int64_t>(hash_ >> 12) + 1; // exact in a double
+    return static_cast<int64_t>(hash_ >> 12) + 1; // It is short enough to be exact in a double.
 }
 
 World::Values World::agree(const Values &values) {
     struct {
-        double failed; // the lower the rank, the larger
+        double failed; // This is 0 without a failure, and else larger for a lower rank.
         double call_hash;
         double negated_call_hash;
         Values values;

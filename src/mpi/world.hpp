@@ -1,9 +1,9 @@
-// The ranks of one handle, and how they fail together.
+// A World is the ranks of one handle, like `world` in LAMMPS. It also makes them fail together.
 //
-// A rank that fails unwinds to the API's boundary and calls share(). The others meet it in their
-// next agree(), and unwind too. So that none waits elsewhere, every other collective operation
-// follows an agree() with nothing in between that can throw, and every call ends with one.
-// Freeing a communicator is collective too, so the team does it in end(), never during unwinding.
+// A rank that fails unwinds to the API's boundary and calls share_failure(). The others meet it in
+// their next agree(), and unwind too. So that none waits elsewhere, every other collective
+// operation follows an agree() with nothing in between that can throw, and every call ends with
+// one. Freeing a communicator is collective too, so it is done in end(), never during unwinding.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +28,8 @@ class Communicator {
     ~Communicator();
 
     MPI_Comm get() const { return handle_; }
-    MPI_Comm *result() { return &handle_; } // for the MPI call that makes it
+    // Pass this to the MPI call that makes the communicator.
+    MPI_Comm *result() { return &handle_; }
     int rank() const;
     int size() const;
     void abandon() { handle_ = MPI_COMM_NULL; }
@@ -57,7 +58,8 @@ enum class Call {
 
 class World {
   public:
-    // One length for all agreements, so that ranks in different calls meet and can say so.
+    // All agreements have this length, so that ranks in different calls still meet and can report
+    // it.
     using Values = std::array<double, 6>;
 
     World() = default;
@@ -67,25 +69,29 @@ class World {
     int rank() const { return rank_; }
     int size() const { return size_; }
 
-    // Room for one, to be taken before the agreement that precedes its making.
+    // Returns an empty communicator for an MPI call to fill. This can throw, so call it before the
+    // agree() that precedes that call.
     std::shared_ptr<Communicator> new_communicator();
 
     void begin(Call call);
-    // Frees the communicators that only the team still holds.
+    // Frees the communicators that only this object still holds.
     void end() noexcept;
-    // After MPI has failed. No later call, nor the destructor, waits for another rank.
+    // Call this after MPI has failed. No later call, nor the destructor, then waits for another
+    // rank.
     void abandon() noexcept;
 
-    // The signature digests the call and all of its arguments that ranks must have in common.
+    // The call hash covers which call this is, and those of its arguments that must be the same on
+    // all ranks.
     void hash_argument(double value);
-    int64_t call_hash() const; // positive
+    int64_t call_hash() const; // It is always positive.
 
-    // The largest of each value over the ranks. Throws if a rank failed or signed differently.
+    // Returns the largest of each value over the ranks. Throws on all ranks if one has failed or
+    // the call hashes differ.
     Values agree(const Values &values = {});
-    // Returns the failure that all ranks report.
+    // Tells the other ranks of this rank's failure, and returns the one that all ranks report.
     Failure share_failure(const Failure &own) noexcept;
 
-    // Keeps a failure of local work for the next agreement. Returns whether the work succeeded.
+    // Runs local work and keeps its failure for the next agree(). Returns whether it succeeded.
     template <class Work>
     bool defer_failure(Work work) {
         try {
@@ -97,7 +103,7 @@ class World {
         }
     }
 
-    // In place, within any group of the team's ranks.
+    // This is an MPI_Allreduce in place, within any group of these ranks.
     void reduce(MPI_Comm group, void *values, size_t count, MPI_Datatype type, MPI_Op operation);
 
     Traffic traffic;
@@ -108,7 +114,7 @@ class World {
     Failure failure_of(int rank);
 
     Communicator comm_;
-    std::vector<std::shared_ptr<Communicator>> made_; // in the same order on all ranks
+    std::vector<std::shared_ptr<Communicator>> made_; // They are in the same order on all ranks.
     int rank_ = 0;
     int size_ = 0;
     uint64_t hash_ = 0;

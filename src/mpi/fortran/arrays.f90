@@ -1,4 +1,4 @@
-! nbor_mpi_array(x): a per-particle array x(n) or x(components, n), described in place.
+! nbor_mpi_array(x) describes a per-particle array x(n) or x(components, n) without copying it.
 module nbor_mpi_arrays
   use, intrinsic :: iso_c_binding
   use nbor_array_views

@@ -1,4 +1,4 @@
-! nbor_mpi.h for programs that use mpi_f08. docs/mpi.md is the manual.
+! This module gives nbor_mpi.h to programs that use mpi_f08. docs/mpi.md is the manual.
 !
 !     call mpi%init(MPI_COMM_WORLD)
 !     call mpi%plan_migration(nbor_system(x(:, :n), cell, periodic), n)
@@ -75,7 +75,7 @@ contains
     self%address = c_null_ptr
   end subroutine
 
-  ! For the raw layer, or for C.
+  ! Returns the C handle, for calls to the raw layer or from C.
   type(c_ptr) function handle(self)
     class(nbor_mpi_context), intent(in) :: self
     handle = self%address
@@ -126,7 +126,8 @@ contains
   subroutine plan_migration(self, system, count, cuts, stat, errmsg)
     class(nbor_mpi_context), intent(inout) :: self
     type(nbor_system), intent(in) :: system
-    integer, intent(inout) :: count ! not out: the system is often described with it
+    ! It is not intent(out), because the same call often uses it to describe the system.
+    integer, intent(inout) :: count
     integer, intent(in), optional :: cuts
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
@@ -146,7 +147,7 @@ contains
 
   subroutine migrate(self, arrays, stat, errmsg)
     class(nbor_mpi_context), intent(inout) :: self
-    type(nbor_mpi_array), intent(in), target :: arrays(:) ! see nbor_c_reorder
+    type(nbor_mpi_array), intent(in), target :: arrays(:) ! nbor_c_reorder explains target.
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_mpi_migrate(self%address, [arrays%c], size(arrays)), stat, errmsg)
@@ -173,7 +174,7 @@ contains
 
   subroutine forward(self, arrays, system, stat, errmsg)
     class(nbor_mpi_context), intent(inout) :: self
-    type(nbor_mpi_array), intent(in), target :: arrays(:) ! see nbor_c_reorder
+    type(nbor_mpi_array), intent(in), target :: arrays(:) ! nbor_c_reorder explains target.
     type(nbor_system), intent(in), optional :: system
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
@@ -192,7 +193,7 @@ contains
 
   subroutine reverse(self, arrays, stat, errmsg)
     class(nbor_mpi_context), intent(inout) :: self
-    type(nbor_mpi_array), intent(in), target :: arrays(:) ! see nbor_c_reorder
+    type(nbor_mpi_array), intent(in), target :: arrays(:) ! nbor_c_reorder explains target.
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_mpi_reverse(self%address, [arrays%c], size(arrays)), stat, errmsg)
