@@ -3,6 +3,8 @@
 #include <cstring>
 #include <new>
 
+#include "sized_structs.hpp"
+
 namespace nbor::mpi {
 
 Failure::Failure(nbor_status status, const char *text) : status(status) {
@@ -14,6 +16,8 @@ Failure Failure::from_current_exception() {
         throw;
     } catch (const Failure &failure) {
         return failure;
+    } catch (const InvalidStruct &error) {
+        return {NBOR_INVALID_ARGUMENT, error.what()};
     } catch (const std::bad_alloc &) {
         return {NBOR_OUT_OF_MEMORY, "out of host memory; use more nodes or fewer particles"};
     } catch (const std::exception &error) {
@@ -21,7 +25,7 @@ Failure Failure::from_current_exception() {
     }
 }
 
-void check_core(nbor_status status) {
+void check_nbor(nbor_status status) {
     if (status != NBOR_OK)
         throw Failure(status, nbor_last_error());
 }
@@ -33,7 +37,7 @@ void check_mpi(int code) {
     int length = 0;
     MPI_Error_string(code, text.data(), &length);
     Failure failure(NBOR_MPI_ERROR, text.data());
-    failure.settled = failure.in_mpi = true;
+    failure.known_to_all = failure.in_mpi = true;
     throw Failure(failure);
 }
 

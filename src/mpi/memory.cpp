@@ -4,7 +4,7 @@
 #include <mpi-ext.h>
 #endif
 
-#include "structs.hpp"
+#include "sized_structs.hpp"
 
 namespace nbor::mpi {
 namespace {
@@ -22,7 +22,7 @@ bool mpi_supports([[maybe_unused]] int32_t backend) {
     return false;
 }
 
-// Looking for a GPU starts its runtime, so that waits until MPI has claimed some support.
+// Looking for a GPU starts its runtime, so it is done only if MPI claims to support one.
 bool mpi_reads_gpu_memory(int32_t backend) {
     int32_t devices = 0;
     return (mpi_supports(NBOR_CUDA) || mpi_supports(NBOR_HIP)) &&
@@ -41,17 +41,17 @@ int32_t usable_gpu_backend(int32_t backend, int32_t &devices) {
 }
 
 Memory::Memory(const nbor_mpi_options &options) {
-    expect(options.gpu_transport >= NBOR_MPI_ASK && options.gpu_transport <= NBOR_MPI_DIRECT,
-           "options.gpu_transport is ", options.gpu_transport,
-           "; use NBOR_MPI_ASK, NBOR_MPI_STAGED or NBOR_MPI_DIRECT");
-    auto core = blank<nbor_options>();
+    require(options.gpu_transport >= NBOR_MPI_ASK && options.gpu_transport <= NBOR_MPI_DIRECT,
+            "options.gpu_transport is ", options.gpu_transport,
+            "; use NBOR_MPI_ASK, NBOR_MPI_STAGED or NBOR_MPI_DIRECT");
+    auto core = default_struct<nbor_options>();
     core.backend = options.backend;
     core.threads = options.threads;
     core.gpu = options.gpu;
     core.stream = options.stream;
-    core.cutoff = 1; // it builds no list
+    core.cutoff = 1; // This context builds no list, so any cutoff will do.
     nbor_context *context = nullptr;
-    check_core(nbor_init(&core, &context));
+    check_nbor(nbor_init(&core, &context));
     context_.reset(context);
     gpu_aware_ = options.gpu_transport == NBOR_MPI_ASK ? mpi_reads_gpu_memory(options.backend)
                                                        : options.gpu_transport == NBOR_MPI_DIRECT;
@@ -59,14 +59,14 @@ Memory::Memory(const nbor_mpi_options &options) {
 
 int64_t Memory::available(int32_t space) const {
     int64_t bytes = 0;
-    check_core(nbor_available_bytes(context(), space, &bytes));
+    check_nbor(nbor_available_bytes(context(), space, &bytes));
     return bytes;
 }
 
 void Memory::copy(int32_t to_space, void *to, int32_t from_space, const void *from,
                   int64_t bytes) const {
     if (bytes > 0)
-        check_core(nbor_copy(context(), to_space, to, from_space, from, bytes));
+        check_nbor(nbor_copy(context(), to_space, to, from_space, from, bytes));
 }
 
 void Memory::reorder(int32_t space, int32_t operation, int64_t count, int64_t element_bytes,
@@ -84,15 +84,16 @@ void Memory::reorder(int32_t space, int32_t operation, int64_t count, int64_t el
                                      .source_stride = from.stride,
                                      .destination = const_cast<void *>(to.data),
                                      .destination_stride = to.stride};
-    check_core(nbor_reorder(context(), &reordering));
+    check_nbor(nbor_reorder(context(), &reordering));
 }
 
 char *Buffer::reserve(const Memory &memory, int32_t space, int64_t bytes) {
     if (!data_ || bytes > capacity_ || space != data_.get_deleter().space) {
         data_.reset();
-        capacity_ = bytes + bytes / 8 + 64; // counts creep from one plan to the next
+        // Counts change a little from one plan to the next, so the buffer gets spare room.
+        capacity_ = bytes + bytes / 8 + 64;
         void *pointer = nullptr;
-        check_core(nbor_allocate(memory.context(), space, capacity_, &pointer));
+        check_nbor(nbor_allocate(memory.context(), space, capacity_, &pointer));
         data_ = {pointer, Release{memory.context(), space}};
     }
     return static_cast<char *>(data_.get());

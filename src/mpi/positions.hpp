@@ -1,22 +1,23 @@
-// The owned positions of a system, readable on the host. Plans are made there.
+// This makes a system's owned positions readable on the host, where all plans are made.
 #pragma once
 
 #include <cmath>
 #include <cstring>
 
-#include "frame.hpp"
+#include "coordinate_frame.hpp"
 
 namespace nbor::mpi {
 
 class Positions {
   public:
-    // Host arrays are read in place, and device arrays copied.
+    // Host arrays are read in place, and device arrays are copied.
     Positions(const nbor_system &system, const Cell &cell, const Memory &memory);
 
     int32_t count() const { return count_; }
     int32_t precision() const { return precision_; }
 
-    // Calls visit(particle, x) for each in turn, and refuses what is not finite.
+    // Calls visit(particle, x) for each particle in turn, and fails on a position that is not
+    // finite.
     template <class Visit>
     void for_each(Visit visit) const {
         if (precision_ == NBOR_F32)
@@ -26,7 +27,8 @@ class Positions {
     }
 
   private:
-    // Inlined whole: a call for each particle would pass x through memory, at twice the time.
+    // `visit` is inlined, because a call for each particle would pass x through memory and take
+    // twice the time.
     template <class Real, class Visit>
     [[gnu::flatten]] void read_all(Visit &visit) const {
         for (int32_t particle = 0; particle < count_; ++particle) {
@@ -38,11 +40,11 @@ class Positions {
             };
             const Vector x{load(0), load(1), load(2)};
             if (!(std::abs(x[0]) + std::abs(x[1]) + std::abs(x[2]) < 1e150))
-                refuse_position(particle, x[0], x[1], x[2]);
+                fail_on_position(particle, x[0], x[1], x[2]);
             visit(particle, x);
         }
     }
-    [[noreturn]] static void refuse_position(int32_t particle, double x, double y, double z);
+    [[noreturn]] static void fail_on_position(int32_t particle, double x, double y, double z);
 
     void copy_to_host(const Memory &memory, int64_t component_bytes);
 

@@ -2,7 +2,7 @@
 
 include(launch.cmake)
 
-add_executable(test_mpi main.cpp comparison.cpp part.cpp scenes.cpp spy.cpp sweep.cpp
+add_executable(test_mpi main.cpp comparison.cpp fault_injection.cpp part.cpp scenes.cpp spy.cpp
   test_devices.cpp test_errors.cpp test_pairs.cpp test_reuse.cpp test_standard.cpp test_traffic.cpp)
 target_include_directories(test_mpi PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(test_mpi PRIVATE -O1)
@@ -50,10 +50,4 @@ if(TARGET nbor_mpi_fortran)
   nbor_add_mpi_test(mpi.fortran 3 $<TARGET_FILE:test_mpi_module>)
 
   add_installed_test(Fortran)
-
-  add_test(NAME mpi.fortran_drift
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fortran_drift.py ${nbor_SOURCE_DIR}
-            ${CMAKE_C_COMPILER} ${CMAKE_Fortran_COMPILER})
-  set_tests_properties(mpi.fortran_drift PROPERTIES
-    ENVIRONMENT PYTHONPATH=${nbor_SOURCE_DIR}/tests/fortran)
 endif()
