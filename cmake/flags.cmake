@@ -39,4 +39,6 @@ if(NBOR_SANITIZE)
   list(APPEND nbor_sanitize_flags -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:${nbor_sanitize_flags}>")
   add_link_options(${nbor_sanitize_flags})
+  # A build with sanitizers checks preconditions, whatever its type.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-UNDEBUG>")
 endif()

@@ -33,11 +33,12 @@ concept LaneTeam = requires(const Team &team, bool vote, int count, AnyTotal tot
     { team.lane } -> std::convertible_to<int>;
     // Bit k is the vote of lane k.
     { team.ballot(vote) } -> std::same_as<uint64_t>;
-    // Bit k is vote(k), for k < count <= most <= batch. It may call vote for any k below most.
+    // Bit k is vote(k), for k < count <= most <= batch. The team may call vote for any k below
+    // most.
     { team.template votes<Team::batch>(count, AnyStage{}) } -> std::same_as<uint64_t>;
-    // It merges the totals of all lanes, as a reduction does.
+    // Every lane gets the merged totals of all lanes.
     { team.merged(total) } -> std::same_as<AnyTotal>;
-    // It orders the lanes' accesses to memory.
+    // A sync orders the lanes' accesses to memory.
     team.sync();
 };
 
@@ -48,25 +49,29 @@ concept ExecutionSpace = std::derived_from<Executor, Space> &&
     std::constructible_from<Executor, const nbor_options &> &&
     requires(Executor &executor, int64_t count, int32_t *integers, int64_t *sums, uint64_t *keys,
              int bits, int phase, ScratchSpan scratch, AnyStage stage) {
-    // It is true if reading a result needs wait().
+    // If work is queued, reading a result needs wait(), and loops can write to the host's memory
+    // at mailbox().
     std::bool_constant<Executor::queues>{};
-    // It runs the loops of lib/base/loops.hpp, one after the other.
+    requires !Executor::queues || requires {
+        executor.mailbox();
+    };
+    // The loops of lib/base/loops.hpp run one after the other.
     executor.run(each(count, stage), each_row(count, stage), once(stage),
                  reduce<AnyTotal>(count, stage, stage));
-    // It returns the stage, or this executor's own form of it, which has the same results.
+    // An executor may replace a stage by a form of its own that has the same results.
     executor.own_form(stage);
 
-    // They turn counts into exclusive sums.
+    // A scan turns counts into exclusive sums.
     executor.scan(integers, integers, count, scratch);
     executor.scan(integers, sums, count, scratch);
-    // It sorts keys below 2^bits and their values stably, from the first two arrays into the
-    // second two. It may overwrite the first two.
+    // The sort is stable, for keys below 2^bits. It goes from the first two arrays into the second
+    // two, and may overwrite the first two.
     executor.sort_pairs(keys, integers, keys, integers, count, bits, scratch);
-    // They give the scratch that any count up to this one needs.
+    // This much scratch serves any count up to the given one.
     { executor.scan_bytes(count) } -> std::same_as<int64_t>;
     { executor.sort_bytes(count) } -> std::same_as<int64_t>;
 
-    // They label and time what is queued. Phases may repeat, and add up until they are reset.
+    // Phases label and time what is queued. They may repeat, and add up until they are reset.
     executor.reset_phases(true);
     executor.begin_phase(phase);
     executor.end_phases();

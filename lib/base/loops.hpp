@@ -3,7 +3,8 @@
 //
 // Function objects are trivially copyable, have NBOR_HD call operators, and never throw. One whose
 // items take more than a few nanoseconds says how many times more, in a static constexpr int
-// weight.
+// weight. On a GPU, a loop of few items runs on one block, in the launch of the loop before it. A
+// function object may say how many count as few, in a static constexpr int64_t few_items.
 #pragma once
 
 #include "lib/base/portable.hpp"
@@ -23,7 +24,8 @@ struct Loop {
         assert(count >= 0 && "a loop needs a count of items");
     }
 
-    NBOR_INLINE bool is_open() const { return count != left_out && (!gate || *gate); }
+    bool is_left_out() const { return count == left_out; }
+    NBOR_INLINE bool is_open() const { return !gate || *gate; }
 };
 
 template <class Function>
@@ -56,6 +58,8 @@ RowLoop<Function> each_row(int64_t count, const Function &function, Gate gate = 
 
 template <class Function>
 struct Once {
+    static constexpr int weight = 64;
+
     Function function;
 
     NBOR_INLINE void operator()(int64_t) const { function(); }

@@ -173,11 +173,11 @@ class Driver final : public Backend {
   private:
     using Stages = StageOrder<Executor, Search>;
 
-    // What earlier calls with the present settings have left for the next one.
+    // Says what earlier calls with the present settings have left for the next one.
     enum class Held {
         nothing,
-        index, // It is of the particles that build_index took.
-        list,  // It comes with its frames and its index.
+        index, // The index holds the particles that build_index took.
+        list,  // The list comes with its frames and its index.
     };
 
     void start_afresh() {
@@ -220,7 +220,7 @@ class Driver final : public Backend {
         work_.watch_for_moves([&] {
             Stages(work_, input, {task, work_.waiting()}).queue_or_wait();
         });
-        return work_.state.wait_and_read().call.fault;
+        return work_.state.wait_for_posted().call.fault;
     }
 
     // Returns the domain of the one system that build_index took.

@@ -67,13 +67,15 @@ class ListPasses {
         State *state = state_.data();
         const ListView &list = list_.view();
         const Gate building = &state->call.gates.building;
-        const CheckEntryLimit check{&state->call, &state->pass.running, entry_limit_};
-        const EndPass end{&state->call, &state->pass, &state->outer.totals, list,
-                          placement.value_or(Placement::nowhere)};
+        const AddUpRowOfPass add_up{{list.total_counts}, &state->pass.running, entry_limit_};
+        const EndPass end{&state->call,
+                          &state->pass,
+                          &state->outer.totals,
+                          list,
+                          placement.value_or(Placement::nowhere),
+                          entry_limit_};
         executor_.run(
-            only_if(placement.has_value(), once(check, building)),
-            only_if(placement.has_value(),
-                    reduce<Totals>(list.rows, AddUpRow{list.total_counts}, end, building)),
+            only_if(placement.has_value(), reduce<Totals>(list.rows, add_up, end, building)),
             later...);
     }
 

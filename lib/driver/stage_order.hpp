@@ -23,6 +23,7 @@ class StageOrder {
           state_(work.state.data()), call_(&state_->call), in_(work.ingested(input, state_)),
           trims_(work.lists.is_trimmed()) {}
 
+    // Unless the host never waits, the last loop posts the state to it.
     void queue_or_wait() {
         if (is_update())
             check();
@@ -116,9 +117,9 @@ class StageOrder {
         const FinishRow finish_row{list.list, in_.snapshot.positions, in_.sources.positions,
                                    in_.frames, options_.sorted != 0};
         const bool finishes_rows = finish_row.has_work() && !passes.finished_rows;
-        // These two read the rows, so they have to know that all fitted.
+        // Finishing and trimming read the rows, so they have to know that all fitted.
         if (finishes_rows || trims_)
-            end_call_if(false, std::exchange(passes.to_add_up, {}));
+            work_.passes.queue_totals(std::exchange(passes.to_add_up, {}));
         if (finishes_rows && may_run(&Gates::building))
             executor_.run(each_row(list.list.rows, finish_row, &call_->gates.building));
         if (is_update())
@@ -133,16 +134,17 @@ class StageOrder {
                                TabulateImages{&in_.frames.all->cell,
                                               {work_.lists.image_vectors(), in_.input.precision}},
                                &call_->gates.tabulating));
-        end_call_if(true, passes.to_add_up);
+        end_call(passes.to_add_up);
     }
 
-    // Adds up the rows of a pass, if there is one, and may end the call with the same loops.
-    void end_call_if(bool ends, std::optional<Placement> to_add_up) {
-        const bool stays_failed = ends && mode_.waiting == Waiting::never;
+    // Adds up the rows of the last pass, if that is still to do, in the launch that ends the call.
+    void end_call(std::optional<Placement> to_add_up) {
+        const bool stays_failed = mode_.waiting == Waiting::never;
         work_.passes.queue_totals(
-            to_add_up, only_if(ends, once(EndCall{state_})),
+            to_add_up, once(EndCall{state_}),
             only_if(stays_failed, empty_on_fault(outer().list, call_)),
-            only_if(stays_failed && trims_, empty_on_fault(inner().list, call_)));
+            only_if(stays_failed && trims_, empty_on_fault(inner().list, call_)),
+            only_if(!stays_failed, work_.state.post()));
     }
 
     Workspace<Executor, Search> &work_;

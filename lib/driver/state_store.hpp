@@ -1,6 +1,8 @@
 // The State in an executor's memory, and what the host last saw of it.
 #pragma once
 
+#include <cstring>
+
 #include "lib/driver/mode.hpp"
 #include "lib/driver/state.hpp"
 
@@ -10,6 +12,15 @@ struct ResetState {
     State *state;
 
     NBOR_HD void operator()() const { *state = State{}; }
+};
+
+struct PostState {
+    const State *state;
+    void *mailbox;
+
+    NBOR_INLINE void operator()(int64_t k) const {
+        static_cast<uint64_t *>(mailbox)[k] = reinterpret_cast<const uint64_t *>(state)[k];
+    }
 };
 
 template <ExecutionSpace Executor>
@@ -25,7 +36,7 @@ class StateStore {
     StateStore(const StateStore &) = delete;
     StateStore &operator=(const StateStore &) = delete;
 
-    // Stays where it is for the context's life.
+    // The state stays where it is for the context's life.
     State *data() {
         if constexpr (!Executor::queues)
             return &seen_;
@@ -44,13 +55,31 @@ class StateStore {
         return seen_;
     }
 
+    // Returns a loop that writes the state into host memory. At the end of a launch, that costs
+    // less than the copy of wait_and_read.
+    EachLoop<PostState> post() {
+        PostState post{data(), nullptr};
+        if constexpr (Executor::queues)
+            post.mailbox = executor_.mailbox();
+        return only_if(Executor::queues, each(sizeof(State) / sizeof(uint64_t), post));
+    }
+
+    // The loop from post() must be the last one that was queued.
+    const State &wait_for_posted() {
+        if constexpr (Executor::queues) {
+            executor_.wait();
+            std::memcpy(&seen_, executor_.mailbox(), sizeof(State));
+        }
+        return seen_;
+    }
+
     // Returns false only if the host is watching and the gate is closed. What lies behind the gate
     // then need not be queued.
     bool wait_to_see_open(Mode mode, int32_t Gates::*gate) {
         return !mode.is_watched() || wait_and_read().call.gates.*gate;
     }
 
-    // Stages that must leave no trace work on this.
+    // Returns a copy of the state, for stages that must leave no trace.
     State *scratch_copy() {
         State *copy = Executor::queues ? data() + 1 : &seen_copy_;
         executor_.copy(executor_.memory(), copy, executor_.memory(), data(), sizeof(State));

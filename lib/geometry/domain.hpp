@@ -42,6 +42,7 @@ NBOR_HD inline Fault measure_domain(const Box &box, const Mat3 &cell, double can
     domain.shift_bound = {};
     Vec3 spill{}; // how far the images along later axes move a point along this one
     Vec3 wraps{};
+    NBOR_UNROLLED
     for (int k = 2; k >= 0; k--) {
         const Vec3 axis = lattice.axes[k];
         const double span = dot(size, absolute(axis));
@@ -77,6 +78,8 @@ NBOR_HD inline Fault measure_domain(const Box &box, const Mat3 &cell, double can
 
 // A number of images that surely lie within `radius` of a point, the point itself included.
 NBOR_HD inline double fewest_own_images(const Lattice &lattice, double radius) {
+    if (lattice.shortest_squared > squared(radius))
+        return 1;
     double images = 1;
     for (int k = 0; k < lattice.rank; k++)
         images *= 2 * floor(0.99 * radius / (lattice.rank * length(lattice.rows[k]))) + 1;
@@ -85,7 +88,7 @@ NBOR_HD inline double fewest_own_images(const Lattice &lattice, double radius) {
 
 // A number of images of any point that surely lie within `radius` of any other.
 NBOR_HD inline double fewest_images(const Domain &domain, double radius) {
-    if (!(domain.wraps.a && domain.wraps.b && domain.wraps.c))
+    if (!(domain.wraps.a && domain.wraps.b && domain.wraps.c) || domain.extent.x > 2 * radius)
         return 0;
     const Vec3 brick = 1 / radius * domain.extent;
     const double covered = larger(0.99 - length(brick) / 2, 0.0);
@@ -109,6 +112,7 @@ NBOR_HD inline Grid orient_grid(const Domain &domain, double ticks, int32_t sets
     Grid grid{};
     grid.origin = domain.origin;
     grid.corner = ticks * domain.corner;
+    NBOR_UNROLLED
     for (int k = 0; k < 3; k++) {
         grid.to_ticks[k] = ticks * lattice.axes[k];
         if (!domain.wraps[k])
@@ -140,12 +144,14 @@ NBOR_HD inline Grid make_grid(const Domain &domain, Vec3 width, double span, int
     // Differences must fit 32 bits, and coordinates must stay whole numbers in a double.
     const double ticks = smaller(0x1p30 / span, 0x1p50 / (largest_component(domain.extent) + span));
     Grid grid = orient_grid(domain, ticks, sets);
+    NBOR_UNROLLED
     for (int k = 0; k < 3; k++) {
         grid.cells[k] = clamped(floor(domain.extent[k] / width[k]), 1.0, most_cells_per_axis);
         grid.inverse_cells[k] = 1 / grid.cells[k];
         grid.width[k] = ticks * domain.extent[k] / grid.cells[k];
         grid.inverse_width[k] = 1 / grid.width[k];
     }
+    grid.dense_cells = static_cast<int32_t>(smaller<double>(grid.cell_count(), INT32_MAX));
     set_reach(grid, NBOR_CELLS, domain.radius, domain.rounding_error());
     return grid;
 }

@@ -31,10 +31,11 @@ struct Grid {
     Vec3 width;
     Vec3 inverse_width;
     double ticks_per_length;
-    double radius; // the largest r
-    double slack;  // bounds how far a distance here is from the defining formula's
-    double reach;  // radius + slack
-    int32_t sets;  // 2 if ghosts have cells of their own, after those of the owned particles
+    double radius;       // the largest r
+    double slack;        // bounds how far a distance here is from the defining formula's
+    double reach;        // radius + slack
+    int32_t dense_cells; // This is cell_count(), as far as it fits.
+    int32_t sets;        // 2 if ghosts have cells of their own, after those of the owned particles
 
     NBOR_INLINE Location locate(Vec3 position) const {
         const Vec3 from = position - origin;

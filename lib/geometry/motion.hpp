@@ -6,8 +6,8 @@
 
 namespace nbor {
 
-// Rows whose dot product with row k of the cell is 1, and with the others 0. They lie in the span
-// of the rows that are nonzero in `chosen`, and the others are zero.
+// Returns rows whose dot product with the same row of the cell is 1, and with the others 0. They
+// lie in the span of the rows that are nonzero in `chosen`, and the others are zero.
 NBOR_HD inline Mat3 dual_rows(const Mat3 &cell, Shift chosen) {
     Mat3 duals{};
     for (int k = 0; k < 3; k++) {
@@ -26,7 +26,7 @@ NBOR_HD inline Mat3 dual_rows(const Mat3 &cell, Shift chosen) {
     return duals;
 }
 
-// A lower bound on min(smallest singular value of I + strain, 1).
+// Returns a lower bound on min(smallest singular value of I + strain, 1).
 NBOR_HD inline double least_stretch(const Mat3 &strain) {
     // E = F F^T - I, formed from the strain so that errors are relative to it.
     Mat3 e{};
@@ -48,24 +48,26 @@ NBOR_HD inline double least_stretch(const Mat3 &strain) {
 
 struct Move {
     Shift wraps;
-    double left;  // u
-    double whole; // before the wraps were taken off
+    double left;  // This is the length of u.
+    double whole; // This is the length before the wraps were taken off.
 };
 
 struct Motion {
-    Mat3 strain;     // F - I
-    Mat3 cell;       // now
-    Mat3 wrap_duals; // zero on axes through ghosts, where no shift could undo a jump
+    Mat3 strain;     // This is F - I.
+    Mat3 cell;       // This is the present cell.
+    Mat3 wrap_duals; // Axes through ghosts have zeros, since no shift could undo a jump there.
     double stretch;
-    Vec3 misfit; // per row, how far rounding leaves (row before) * F from the row now
+    Vec3 misfit;      // Rounding leaves each earlier row, times F, this far from the present one.
+    double wrap_free; // No shorter move has any wraps.
     bool deformed;
 
     // `axes` holds NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS.
     NBOR_HD static Motion between(const Mat3 &before, const Mat3 &now, Shift axes) {
-        Motion motion{{}, now, dual_rows(now, axes), 1, {}, !(before == now)};
+        Motion motion{{}, now, dual_rows(now, axes), 1, {}, 0, !(before == now)};
         for (int row = 0; row < 3; row++)
             if (axes[row] != NBOR_PERIODIC)
                 motion.wrap_duals[row] = {};
+        motion.wrap_free = 0.49 / length(row_lengths(motion.wrap_duals));
         if (!motion.deformed)
             return motion;
         const Mat3 duals = dual_rows(before, axes);
@@ -98,7 +100,13 @@ struct Motion {
         return {{}, whole, whole};
     }
 
-    // As move().wraps, and quick for the many particles that have not wrapped.
+    // Returns the same as move(), by branches that are quicker unless the loop is vectorised.
+    NBOR_INLINE Move branching_move(Vec3 before, Vec3 now) const {
+        const double whole = length(deformed ? beyond_deformation(before, now) : now - before);
+        return whole < wrap_free ? Move{{}, whole, whole} : move(before, now);
+    }
+
+    // Returns move().wraps, quickly for the many particles that have not wrapped.
     NBOR_INLINE Shift wraps(Vec3 before, Vec3 now) const {
         const Vec3 rows = project(beyond_deformation(before, now), wrap_duals);
         return largest_component(rows) < 0.5 ? Shift{} : move(before, now).wraps;

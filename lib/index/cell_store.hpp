@@ -13,7 +13,6 @@ struct Binning {
     const Vec3 *positions;
     int32_t owned;
     CellIndex index;
-    const Fault *fault = nullptr; // only dense cells need it
 
     NBOR_INLINE int32_t set_of(int64_t i) const { return grid->sets > 1 && i >= owned ? 1 : 0; }
     NBOR_INLINE Location locate(int64_t i) const { return grid->locate(positions[i]); }
@@ -24,7 +23,7 @@ struct LocateSparse {
 
     Binning binning;
     KeySort sort;
-    Ticks *ticks; // per particle
+    Ticks *ticks; // Each particle has one.
 
     NBOR_INLINE void operator()(int64_t i) const {
         if (!*binning.gate) {
@@ -60,7 +59,7 @@ class CellStore {
     explicit CellStore(Pool &pool)
         : arrays_(pool), wraps_(pool), starts_(pool), keys_(pool), ticks_(pool), scratch_(pool) {}
 
-    // key_bits 0 makes room for a table of cell starts, whatever the grid.
+    // With key_bits 0, this makes room for a table of cell starts that serves any dense grid.
     template <class Executor>
     void reserve(Executor &executor, int32_t particles, int32_t key_bits, bool with_wraps) {
         assert(0 <= key_bits && key_bits <= 128 && "a cell's key has at most two words");
@@ -80,7 +79,8 @@ class CellStore {
         if (with_wraps || Executor::queues)
             view_.wraps = wraps_.reserve(particles);
         if (key_bits == 0) {
-            view_.starts = starts_.reserve(dense_cell_limit(particles) + 1);
+            // A GPU writes four starts at a time.
+            view_.starts = starts_.reserve(round_up(dense_cell_limit(particles) + 1, 4));
             return;
         }
         view_.keys.low = keys_.reserve(key_bits > 64 ? 2 * n : n);
@@ -92,7 +92,7 @@ class CellStore {
     const CellIndex &view() const { return view_; }
     int32_t key_bits() const { return key_bits_; }
 
-    // For a backend's own way of filling a dense index.
+    // A backend may use this to fill a dense index in its own way.
     Buffer<char> &scratch() { return scratch_; }
 
     template <class Executor>

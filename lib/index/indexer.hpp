@@ -8,10 +8,10 @@
 
 namespace nbor {
 
-// The counts that the storage follows.
+// The storage of an index follows these counts.
 struct IndexShape {
     int32_t sources;
-    int32_t points; // of a second set, or -1
+    int32_t points; // A second set has this many, and otherwise it is -1.
     int32_t roots;
     int32_t leaf_size;
     bool with_extents;
@@ -21,7 +21,7 @@ struct IndexShape {
     int32_t root_bits() const { return roots > 1 ? highest_bit(roots - 1) + 1 : 0; }
 };
 
-// What the stages of the index read and write in the executor's memory.
+// The stages of the index read and write these, in the executor's memory.
 struct IndexLinks {
     CallState *call;
     const Plan *plan;
@@ -47,7 +47,7 @@ class Indexer {
         cell_bits_ = grid.key_bits();
     }
 
-    // After a tree that CheckTree refused. One that ran out of nodes says nothing of its keys.
+    // Answers a tree that CheckTree refused. One that ran out of nodes says nothing of its keys.
     void make_room_for(const Generations &refused) {
         if (refused.overflowed && !all_nodes_)
             all_nodes_ = true;
@@ -56,7 +56,7 @@ class Indexer {
     }
     bool needs_all_levels() const { return all_levels_; }
 
-    // Whether what was provided is no worse than what this plan needs.
+    // Returns false if the storage is far larger than this plan needs, or of another kind.
     bool suits(const Plan &plan, const Grid &grid, int32_t sources, bool always_sparse) const {
         if (capacity_.method == NBOR_TREE)
             return capacity_.digits <= plan.key_format.digits() + 6;
@@ -94,7 +94,7 @@ class Indexer {
     const SearchIndex &view() const { return view_; }
 
     // `open` has the gates that may be open. A tree that lacks nodes is a fault if the host can
-    // mend it.
+    // mend it. Only an executor that does not queue looks at a tree while it grows.
     template <class Executor, class Search>
     void queue(Executor &executor, Search &search, const Ingested &in, const IndexLinks &links,
                const Gates &open, bool host_can_mend) {
@@ -134,8 +134,8 @@ class Indexer {
     void queue_cells(Executor &executor, Search &search, const Ingested &in, const CallState *call,
                      const Gates &open) {
         const Grid *grid = &in.frames.all->grid;
-        const Binning binning{&call->gates.sorting, grid,        in.sources.positions,
-                              in.owned_sources(),   view_.cells, &call->fault};
+        const Binning binning{&call->gates.sorting, grid, in.sources.positions, in.owned_sources(),
+                              view_.cells};
         if (open.sorting && capacity_.key_bits > 0)
             cells_.fill_sparse(executor, binning);
         else if (open.sorting)
@@ -186,8 +186,8 @@ class Indexer {
     IndexShape shape_{};
     SearchIndex view_{};
     int32_t cell_bits_ = 0;
-    bool all_nodes_ = false;  // room for as many as any keys can make
-    bool all_levels_ = false; // in the keys for nearest neighbors
+    bool all_nodes_ = false;  // There is room for as many nodes as any keys can make.
+    bool all_levels_ = false; // The keys for nearest neighbors have every level.
 };
 
 } // namespace nbor

@@ -31,8 +31,8 @@ inline auto start_tracking(const Ingested &in, const IngestState *ingest, const 
                 &call->gates.building);
 }
 
-// It reads the cell from the input, since nbor_check leaves the frames as they are. No later call
-// reads the motion before it has set it anew.
+// Finds the motion of a cell. It reads the input, since nbor_check leaves the frames as they are.
+// No later call reads the motion before it has set it anew.
 struct FollowCell {
     static constexpr int weight = 64;
 
@@ -58,8 +58,8 @@ struct MeasureMove {
         const auto i = static_cast<int32_t>(item);
         const Vec3 position = input.position(i);
         moves.fault.merge(check_position(i, position));
-        const Move move =
-            tracking[systems ? systems[i] : 0].motion.move(snapshot.positions[i], position);
+        const Move move = tracking[systems ? systems[i] : 0].motion.branching_move(
+            snapshot.positions[i], position);
         double growth = 0;
         if (radii) {
             const double radius = radii.real(i);
@@ -100,7 +100,7 @@ struct CheckSystem {
 
     const Frame *frames;
     const Tracking *tracking;
-    const Tracking *outer; // It is null when the outer list itself is checked.
+    const Tracking *outer; // This is null when the outer list itself is checked.
     const Moves *moves;
     bool is_batch, subdomain;
 

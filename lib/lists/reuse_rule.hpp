@@ -1,15 +1,16 @@
-// When a list can be kept. With F and u as in lib/geometry/motion.hpp, a pair that was r apart is
-// now at least (smallest singular value of F) * r - u[i] - u[j] apart.
+// The rule for keeping a list. With F and u as in lib/geometry/motion.hpp, a pair that was r apart
+// is now at least (smallest singular value of F) * r - u[i] - u[j] apart.
 #pragma once
 
 #include "lib/geometry/motion.hpp"
 
 namespace nbor {
 
-// The largest moves of all particles.
+// Holds the two largest moves of all particles.
 struct Moves {
-    double first = 0, second = 0; // u, plus the growth of the particle's share of the cutoff
-    double longest = 0;           // wraps included, or a change of radius
+    double first = 0,
+           second = 0;  // A move is u plus the growth of the particle's share of the cutoff.
+    double longest = 0; // This one includes wraps, and changes of radius.
     Fault fault;
 
     NBOR_INLINE void add(double move) {
@@ -24,17 +25,17 @@ struct Moves {
     }
 };
 
-// What a list was made for.
+// Records what a list was made for.
 struct Coverage {
     double largest_cutoff;
     double skin;
-    double magnitude; // as in Domain
+    double magnitude; // This and shift_bound are those of the Domain.
     Vec3 shift_bound;
-    bool one_radius_decides; // a pair's cutoff, so that another rank's may be far shorter
+    bool one_radius_decides; // Another rank's largest cutoff may then be far shorter.
 };
 
 // In a subdomain the other particle of a pair may be on another rank, and have moved as far.
-// `lead`: how much nearer an excluded image is than the next, at least.
+// An excluded image is nearer than the next image by at least `lead`.
 NBOR_HD inline bool is_stale(const Coverage &coverage, const Motion &motion, const Moves &moves,
                              bool subdomain, double lead) {
     if (moves.longest == 0 && moves.first == 0 && !motion.deformed)
@@ -55,11 +56,11 @@ NBOR_HD inline bool is_stale(const Coverage &coverage, const Motion &motion, con
     return !(motion.stretch * r - other_half - approach - rounding >= coverage.largest_cutoff);
 }
 
-// What a list knows of one system's cell.
+// A list keeps this for the cell of each system.
 struct Tracking {
     Mat3 cell; // The list was made in this cell.
     Coverage coverage;
-    Motion motion; // It leads from that cell to the present one.
+    Motion motion; // The motion leads from that cell to the present one.
 };
 
 } // namespace nbor

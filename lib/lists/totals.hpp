@@ -30,15 +30,14 @@ struct AddUpRow {
     }
 };
 
-// A pass that has stopped at its limit leaves rows without a count, so none is read.
-struct CheckEntryLimit {
-    CallState *call;
+// A pass that has stopped at its limit leaves rows without a count, so then none is read.
+struct AddUpRowOfPass : AddUpRow {
     const PassCounters *counters;
     int64_t entry_limit;
 
-    NBOR_HD void operator()() const {
-        if (counters->entries > entry_limit)
-            call->passes({FaultKind::too_many_entries, 0, static_cast<double>(counters->entries)});
+    NBOR_INLINE void operator()(int64_t row, Totals &totals) const {
+        if (counters->entries <= entry_limit)
+            AddUpRow::operator()(row, totals);
     }
 };
 
@@ -48,8 +47,13 @@ struct EndPass {
     Totals *out;
     ListView list;
     Placement placement; // The rows have it or will have it. It is nowhere if that is still open.
+    int64_t entry_limit;
 
     NBOR_HD void operator()(const Totals &totals) const {
+        if (const int64_t entries = pass->running.entries; entries > entry_limit) {
+            call->passes({FaultKind::too_many_entries, 0, static_cast<double>(entries)});
+            return;
+        }
         list.total_counts[list.rows] = 0;
         *out = totals;
         pass->last = pass->running;
@@ -66,6 +70,9 @@ struct EndPass {
 };
 
 struct EmptyRow {
+    // Faults are rare, so their loop never gets a launch of its own.
+    static constexpr int64_t few_items = INT64_MAX;
+
     int32_t *counts, *total_counts;
     int64_t rows;
 

@@ -61,6 +61,8 @@ struct CubeTables {
 };
 
 struct ClearCubes : CubeTables {
+    static constexpr int64_t few_items = 4096;
+
     NBOR_INLINE void operator()(int64_t k) const {
         for (int level = 0; level < levels(); level++)
             entries[level * size + k] = {};

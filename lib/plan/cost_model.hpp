@@ -11,21 +11,21 @@
 
 namespace nbor {
 
-// What a backend's search costs, in any one unit of time.
+// Says what the steps of a backend's search cost, in any one unit of time.
 struct SearchCosts {
     int32_t lanes;
-    float group;  // setting one up
-    float range;  // finding one pencil's range
-    float gather; // pruning one vector of candidates
-    float sweep;  // testing one vector against one member
-    float tree;   // what a tree adds for each particle
+    float group;  // This step sets up one group.
+    float range;  // This step finds the range of one pencil.
+    float gather; // This step prunes one vector of candidates.
+    float sweep;  // This step tests one vector against one member.
+    float tree;   // A tree adds this much for each particle.
     int32_t leaf_size;
-    int32_t most_unsorted;     // systems up to this size are swept whole
-    int32_t unsorted_group;    // in groups of up to this size
-    int32_t fewest_groups = 1; // that keep the hardware busy
-    // On a GPU, the lanes that hold a group's members. A sweep costs the same however few are used.
+    int32_t most_unsorted;     // Systems up to this size are swept whole.
+    int32_t unsorted_group;    // Their groups have up to this size.
+    int32_t fewest_groups = 1; // It takes this many groups to keep the hardware busy.
+    // On a GPU, this many lanes hold a group's members. A sweep costs the same if some are idle.
     int32_t member_lanes = 0;
-    float entry = 0; // expanding one entry in each of those lanes
+    float entry = 0; // This step expands one entry in each of those lanes.
 
     // The largest group_size stands for a whole warp, which may be wider.
     NBOR_HD int32_t members_of(int32_t group_size) const {
@@ -34,11 +34,11 @@ struct SearchCosts {
 };
 
 struct Workload {
-    double density;   // where the particles are
-    Vec3 thickness;   // of the system; at least 1 on open axes
-    Shift wraps;      // nonzero where images continue the system
-    bool half;        // half of the pencils are visited
-    double cell_size; // wishes, or 0
+    double density;   // This is the density where the particles are.
+    Vec3 thickness;   // The system is at least 1 thick on open axes.
+    Shift wraps;      // An axis is nonzero if images continue the system along it.
+    bool half;        // Only half of the pencils are visited.
+    double cell_size; // These two are the caller's wishes, or 0.
     int32_t group_size;
     int32_t largest_group;
     SearchCosts costs;
@@ -54,7 +54,7 @@ struct Workload {
 struct Tuning {
     double pencil_width;
     int32_t group_size;
-    double candidates; // expected, per group
+    double candidates; // A group is expected to sweep this many.
 };
 
 // Keeps three significant bits. The model's inputs go through this, so its answer can be cached
@@ -63,7 +63,7 @@ NBOR_HD inline double coarsened(double value) {
     return shortened(value, 2);
 }
 
-// The cost per particle. Also fills tuning.candidates.
+// Returns the cost per particle, and fills tuning.candidates.
 NBOR_HD inline double search_cost(const Workload &work, Tuning &tuning) {
     constexpr double pi = 3.141592653589793;
     const Vec3 thickness = work.thickness;
@@ -89,7 +89,7 @@ NBOR_HD inline double search_cost(const Workload &work, Tuning &tuning) {
         if (axis > 0)
             pencils *= smaller(1 + 2 * ceil(1 / box[axis]), limit / box[axis]);
     }
-    // The volume within 1 of the tight box.
+    // Candidates lie in the volume within 1 of the tight box.
     const double volume = tight.x * tight.y * tight.z +
                           2 * (tight.x * tight.y + tight.y * tight.z + tight.z * tight.x) +
                           pi * (tight.x + tight.y + tight.z) + 4 * pi / 3;
@@ -111,10 +111,10 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
     Tuning best{};
     double best_cost = 0;
     const double widest = larger(work.thickness.y, work.thickness.z);
-    const int first_size = work.group_size ? work.group_size : 4;
+    const int first_size = work.group_size ? work.group_size : smaller(work.largest_group, 4);
     const int last_size = work.group_size ? work.group_size : work.largest_group;
     for (int size = first_size; size <= last_size; size += size < 16 ? 4 : 8) {
-        // Up to 1, only widths that divide r: any other reaches as many pencils as the next lower.
+        // Below 1, a width that does not divide r reaches as many pencils as the next lower one.
         double width = work.cell_size > 0 ? work.cell_size : 1.0 / 8;
         while (true) {
             Tuning tuning{width, work.costs.members_of(size), 0};
@@ -133,7 +133,7 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
     return best;
 }
 
-// What a group of a tree sweeps, where particles have this many neighbors.
+// Returns how many candidates a group of a tree sweeps, where particles have this many neighbors.
 NBOR_HD inline double tree_candidates(double neighbors, bool half) {
     return (2.5 * neighbors + 120) * (half ? 0.5 : 1.0);
 }

@@ -45,8 +45,9 @@ struct MeasureSystem {
             set_reach(frame.grid, last->plan.method, domain.radius,
                       domain.rounding_error() + frame.indexed.rounding_error);
         } else {
-            // If the plan chooses cells, it replaces this.
-            frame.grid = make_tree_grid(domain, shape.particle_sets());
+            // A single system gets its grid from the plan, which may choose cells.
+            if (shape.is_batch())
+                frame.grid = make_tree_grid(domain, shape.particle_sets());
             frame.indexed = {domain.wraps, domain.radius, domain.rounding_error()};
             own.needs_index = two_sets;
         }

@@ -1,5 +1,5 @@
-// From the measured systems to the method, its grid and the expected size of the list.
-// It runs where the positions are, and depends on the present input alone.
+// The plan leads from the measured systems to the method, its grid and the expected size of the
+// list. It runs where the positions are, and depends on the present input alone.
 #pragma once
 
 #include "lib/geometry/domain.hpp"
@@ -8,7 +8,7 @@
 
 namespace nbor {
 
-// The longest table of cell starts: memory must not follow the volume.
+// Returns the length of the longest table of cell starts. Memory must not follow the volume.
 NBOR_HD inline int64_t dense_cell_limit(int64_t particles) {
     return smaller<int64_t>(4 * particles + 1024, max_particles - 1);
 }
@@ -19,30 +19,30 @@ NBOR_HD inline bool is_dense(const Grid &grid, int64_t particles) {
 
 struct PlanRequest {
     SearchCosts costs;
-    int32_t method; // wishes, or 0
+    int32_t method; // These three are the caller's wishes, or 0.
     double cell_size;
     int32_t group_size;
     int32_t particles; // The index holds this many.
     int32_t rows;
     int32_t sets;
-    int32_t root_bits; // of a tree's keys
+    int32_t root_bits; // A tree's keys begin with this many bits for the root.
     bool half_stencil;
     bool half_list;
     bool two_sets;
 };
 
-// Of all systems together.
+// Sums up all systems of a call. Lengths are in units of the largest r.
 struct Summary {
     Fault fault;
     int32_t largest_system = 0;
-    int32_t needs_index = 0;   // the one from an earlier search does not serve
-    double widest = 0;         // brick, in units of r
-    double largest_shift = 0;  // bounds every |S|
-    double mean_entries = 0;   // of a full list, if particles were spread evenly
-    double most_entries = 0;   // infinite if there are images
-    double fewest_entries = 0; // that images alone make, in an unfiltered full list
-    double sure_radius = 1;    // no pair's r is shorter, in units of the largest; 0: not known
-    double own_images = 0;     // the most that surely lie within r of a particle
+    int32_t needs_index = 0;   // The index of an earlier search does not serve.
+    double widest = 0;         // No brick has a longer side.
+    double largest_shift = 0;  // No |S| is larger.
+    double mean_entries = 0;   // A full list of evenly spread particles would have this many.
+    double most_entries = 0;   // With images, there is no such bound, and it is infinite.
+    double fewest_entries = 0; // Images alone make this many in an unfiltered full list.
+    double sure_radius = 1;    // No pair's r is shorter. It is 0 if that is not known.
+    double own_images = 0;     // Some particle has this many of its own images within r.
 
     NBOR_HD void merge(const Summary &other) {
         fault.merge(other.fault);
@@ -62,7 +62,7 @@ struct Summary {
 // several, below the number of its root.
 struct KeyFormat {
     int32_t levels;
-    int32_t classes; // 0 or 1
+    int32_t classes; // This is 1 if there is a digit for the class, and else 0.
 
     NBOR_INLINE int32_t digits() const { return levels + classes; }
 };
@@ -70,35 +70,38 @@ struct KeyFormat {
 struct Plan {
     int32_t method;
     int32_t group_size;
-    double group_cells; // a group spans at most this many cells along x
-    // For a GPU that starts its batches anew with each pencil: those that hold rows, and the cells
-    // in one. Both are 0 for a tree, two point sets, a mostly empty grid, or more pencils than
-    // groups.
+    double group_cells; // A group spans at most this many cells along x.
+    // A GPU starts its batches anew with each pencil. These count the pencils that hold rows, and
+    // the cells in one. Both are 0 for a tree, two point sets, a mostly empty grid, groups of one,
+    // or more pencils than groups.
     int32_t row_pencils, pencil_cells;
     KeyFormat key_format;
-    double crowding;   // the density where the particles are, over the mean
-    double candidates; // expected, per group
+    double crowding;   // This is the density where the particles are, over the mean.
+    double candidates; // A group is expected to sweep this many.
     double expected_entries;
-    int64_t batches;   // for the present rows
-    Workload workload; // the key under which `tuning` is cached
+    int64_t batches;   // The present rows make this many.
+    Workload workload; // `tuning` is cached under this key.
     Tuning tuning;
 
-    // Of a GPU's search. Some may be empty.
+    // Returns the batches of a GPU's search, some of which may be empty.
     NBOR_INLINE int64_t batches_for(int64_t rows) const {
         return divide_up(rows, larger(group_size, 1)) + row_pencils;
     }
 };
 
-// In units of r. Longer cells or groups would make a tick, and so the slack, a large part of r.
+// The side is in units of r. Longer cells or groups would make a tick, and so the slack, a large
+// part of r.
 inline constexpr double longest_side = 0x1p18;
 
-// How far r may move from the one that an index was made for, as a factor.
+// An index serves while r stays within these factors of the one that it was made for.
 inline constexpr double cells_growth = 2;
 inline constexpr double cells_shrinkage = 8;
 inline constexpr double tree_growth = 1024;
 
+// A small system takes as long as its slowest group, so it gets enough groups to fill the hardware.
 NBOR_HD inline int32_t largest_group(const PlanRequest &request) {
-    return clamped(request.rows / request.costs.fewest_groups / 4 * 4, 4, max_group_size);
+    const int32_t share = request.rows / request.costs.fewest_groups;
+    return share < 4 ? larger(share, 1) : smaller(share / 4 * 4, max_group_size);
 }
 
 NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request, double density,
@@ -122,14 +125,14 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     plan.group_size = plan.tuning.group_size;
     plan.candidates = plan.tuning.candidates;
 
-    // A little over, so that a pencil that is meant to be r wide still is with the slack added.
+    // The excess keeps a pencil that is meant to be r wide at least as wide as r plus the slack.
     const double pencil = smaller(plan.tuning.pencil_width, longest_side) * 1.0001;
     Vec3 cells{0, larger(floor(thickness.y / pencil), 1.0),
                larger(floor(thickness.z / pencil), 1.0)};
     Vec3 width{0, thickness.y / cells.y, thickness.z / cells.z};
     const double per_length = workload.density * width.y * width.z;
     // Thin cells of about two particles trim ranges closely. Up to eight are better than none.
-    // A GPU scans the whole table of cells anyway, so its cells hold about one.
+    // A GPU's search gains more from close ranges than its scan loses, so its cells hold about one.
     const double per_cell = request.costs.member_lanes > 0 ? 1 : 2;
     width.x = clamped(per_cell / per_length, 0x1p-5, larger(pencil, 1.0));
     const double fitting = request.sets * thickness.x * cells.y * cells.z /
@@ -149,14 +152,15 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     const Grid grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
     const double pencils =
         (request.rows == request.particles ? request.sets : 1) * grid.cells.y * grid.cells.z;
-    const bool by_pencil = !request.two_sets && pencils * plan.group_size <= request.rows &&
+    const bool by_pencil = !request.two_sets && plan.group_size > 1 &&
+                           pencils * plan.group_size <= request.rows &&
                            is_dense(grid, request.particles);
     plan.row_pencils = by_pencil ? static_cast<int32_t>(pencils) : 0;
     plan.pencil_cells = by_pencil ? static_cast<int32_t>(grid.cells.x) : 0;
     return grid;
 }
 
-// `finest`: the least length that matters, in units of r. `spread`: whether sizes differ widely.
+// `finest` is the least length that matters, in units of r. `spread` says that sizes differ widely.
 NBOR_HD inline void plan_tree(const Summary &summary, const PlanRequest &request, double finest,
                               bool spread, int32_t most_digits, Plan &plan) {
     plan.method = NBOR_TREE;
@@ -178,11 +182,11 @@ NBOR_HD inline void plan_tree(const Summary &summary, const PlanRequest &request
     plan.key_format = {smaller(levels, most_digits - classes), classes};
 }
 
-// What the host has set aside. A plan that needs more reports `unprepared`.
+// The host has set aside storage for this much. A plan that needs more reports `unprepared`.
 struct Capacity {
     int32_t method = NBOR_CELLS;
-    int32_t key_bits = 0; // of cells; 0: a table of their starts
-    int32_t digits = 0;   // of a tree's keys
+    int32_t key_bits = 0; // The cells' keys have this many, or 0 with a table of cell starts.
+    int32_t digits = 0;   // A tree's keys have this many.
     double expected_entries = 0;
 
     NBOR_HD bool covers(const Plan &plan, const Grid &grid, int64_t particles) const {
@@ -194,7 +198,7 @@ struct Capacity {
     }
 };
 
-// What the stages of the plan write.
+// Only the stages of the plan write this.
 struct PlanState {
     Summary summary;
     int32_t cube_levels; // ClosePairs are counted in this many sizes of cube.

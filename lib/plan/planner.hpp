@@ -35,6 +35,8 @@ struct MakePlan {
         PlanState &state = *out;
         if (call->gates.sorting)
             choose_index(state, state.close_pairs);
+        if (!shape.is_batch() && call->gates.indexing && state.plan.method == NBOR_TREE)
+            frame->grid = make_tree_grid(frame->domain, shape.particle_sets());
         state.plan.batches = state.plan.batches_for(request.rows);
         const Summary &summary = state.summary;
         const double share = static_cast<double>(request.rows) / larger(shape.total, 1);

@@ -22,13 +22,22 @@ NBOR_INLINE int64_t bytes_of_real(int32_t precision) {
     return precision == NBOR_F64 ? 8 : 4;
 }
 
-// One number per particle.
+// A column has one number for each particle.
 struct Column {
     const char *data = nullptr;
     int64_t stride = 0;
-    int32_t bytes = 0; // 4 or 8
+    int32_t bytes = 0; // A number has 4 or 8 bytes.
 
     NBOR_INLINE explicit operator bool() const { return data != nullptr; }
+
+    // A low bit that is clear here is clear in the address of every number.
+    NBOR_INLINE uint32_t address_bits() const {
+        return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(data) | stride);
+    }
+    template <class T>
+    NBOR_INLINE T aligned(int64_t i) const {
+        return *reinterpret_cast<const T *>(data + i * stride);
+    }
 
     NBOR_INLINE double real(int64_t i) const {
         return bytes == 8 ? load<double>(data + i * stride) : load<float>(data + i * stride);
@@ -38,19 +47,19 @@ struct Column {
     }
 };
 
-// One particle's exclusions.
+// These are the exclusions of one particle.
 struct Excluded {
     Column tags;
     const int32_t *levels = nullptr;
     int64_t count = 0;
-    int64_t level_2_begin = 0; // without levels
+    int64_t level_2_begin = 0; // These two give the levels if there is no array of them.
     int64_t level_3_begin = 0;
 
     NBOR_INLINE int32_t level(int64_t k) const {
         return levels ? levels[k] : k < level_2_begin ? 1 : k < level_3_begin ? 2 : 3;
     }
 
-    // 0 if the tag is not excluded.
+    // Returns 0 if the tag is not excluded.
     NBOR_INLINE int32_t level_of(int64_t tag) const {
         for (int64_t k = 0; k < count; k++)
             if (tags.integer(k) == tag)
@@ -60,7 +69,7 @@ struct Excluded {
 };
 
 struct Exclusions {
-    Column rows; // for CSR the stride is that of one tag
+    Column rows; // With offsets, the stride is that of one tag.
     const int64_t *offsets = nullptr;
     const int32_t *levels = nullptr;
     Column counts;
@@ -84,14 +93,15 @@ struct Exclusions {
     }
 };
 
-// What a list can be reused across only if it stays the same.
+// A list can be kept only while the shape of the input stays the same.
 struct Shape {
     int32_t owned = 0;
     int32_t total = 0;
     int32_t dimensions = 3;
     int32_t precision = NBOR_F64;
-    int32_t systems = 0; // of a batch
-    // NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS. All periodic if systems have their own.
+    int32_t systems = 0; // Only a batch has a count of systems.
+    // Each axis is NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS. If the systems of a batch have
+    // their own axes, all are periodic here.
     Shift axes{};
 
     NBOR_INLINE bool has_axis(int32_t kind) const {
@@ -110,7 +120,7 @@ struct Shape {
     }
 };
 
-// What the rules know of either particle of a pair, beside its position.
+// The rules know this much of either particle of a pair, beside its position.
 struct Attributes {
     Column tags, radii, types, bodies;
     int32_t index_base = 0;
@@ -138,14 +148,17 @@ struct SystemCells : Shape {
         return {own[0], dimensions > 1 ? own[1] : 0, dimensions > 2 ? own[2] : 0};
     }
 
-    // The cell with zeros for open rows and missing dimensions.
+    // Returns the cell with zeros for open rows and missing dimensions.
     NBOR_HD Mat3 repeating_rows(int64_t system, Shift own_axes) const {
-        Mat3 rows{};
-        for (int row = 0; row < 3; row++)
-            for (int axis = 0; axis < dimensions && own_axes[row] != NBOR_OPEN; axis++)
-                rows[row][axis] =
-                    cell_array ? cell_array[9 * system + (3 * row + axis)] : cell[row][axis];
-        return rows;
+        const auto value = [&](int row, int axis) {
+            if (axis >= dimensions || own_axes[row] == NBOR_OPEN)
+                return 0.0;
+            return cell_array ? cell_array[9 * system + (3 * row + axis)] : cell[row][axis];
+        };
+        const auto whole = [&](int row) {
+            return Vec3{value(row, 0), value(row, 1), value(row, 2)};
+        };
+        return {whole(0), whole(1), whole(2)};
     }
 };
 
@@ -153,7 +166,17 @@ struct Positions {
     Column x, y, z; // In fewer dimensions, y and z are empty.
 
     NBOR_INLINE Vec3 position(int64_t i) const {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+        // A loop makes this test once, where Column::real makes two for each coordinate.
+        if (z && ((x.address_bits() | y.address_bits() | z.address_bits()) & (x.bytes - 1)) == 0)
+            return x.bytes == 8 ? aligned<double>(i) : aligned<float>(i);
+#endif
         return {x.real(i), y ? y.real(i) : 0.0, z ? z.real(i) : 0.0};
+    }
+
+    template <class Real>
+    NBOR_INLINE Vec3 aligned(int64_t i) const {
+        return {x.aligned<Real>(i), y.aligned<Real>(i), z.aligned<Real>(i)};
     }
 };
 

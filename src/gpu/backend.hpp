@@ -45,8 +45,7 @@ class WarpSearch {
 
     void reserve_dense_binning(CellStore &store, int32_t particles) {
         if (store.key_bits() == 0)
-            carve(store.scratch(),
-                  [&](Carver &carver) { binning_.lay_out(carver, executor_, particles); });
+            carve(store.scratch(), [&](Carver &carver) { binning_.lay_out(carver, particles); });
     }
 
     void reserve_nearest(int32_t k, int64_t rows) {
@@ -83,7 +82,7 @@ class WarpSearch {
     }
 
   private:
-    // About 130 multiprocessors with 16 warps each.
+    // A large GPU has about 130 multiprocessors, and each holds 16 warps of the search.
     static constexpr int32_t warps_to_fill_a_gpu = 2048;
 
     // Sinks::Sized<bytes> is the sink that fits into so many bytes of shared memory.
@@ -118,7 +117,7 @@ class WarpSearch {
         executor_.launch_warps(warps, block_size_, kernel);
     }
 
-    // Each has scratch in global memory, up to 64 MB in all.
+    // Each of these warps has scratch in global memory, up to 64 MB in all.
     static int64_t nearest_warps(int32_t k, int64_t rows) {
         const int64_t most = smaller<int64_t>((64 << 20) / NearestScratch::bytes(k),
                                               2 * int64_t{warps_to_fill_a_gpu});

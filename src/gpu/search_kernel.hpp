@@ -19,7 +19,7 @@ inline constexpr int plain_blocks = 3;
 inline constexpr int plain_blocks = 2;
 #endif
 
-// What a warp's sink may have of shared memory, in a block of the largest size.
+// A warp's sink may have this much shared memory, in a block of the largest size.
 template <class Runtime, class Gather, bool general>
 inline constexpr int sink_scratch_bytes = max_shared_bytes / (max_block_size / Runtime::width) -
                                           sizeof(typename Gather::Scratch) -
@@ -41,7 +41,7 @@ struct SearchKernel {
     SearchReport report;
     typename Gather::Index index;
     typename Sink::Target target;
-    int64_t warps; // launched; the host may not know the plan's group size
+    int64_t warps; // This many were launched. The host may not know the plan's group size.
 
     NBOR_KERNEL_CODE void operator()(int64_t number, const Warp<Runtime> &warp,
                                      Scratch &scratch) const {

@@ -65,6 +65,6 @@ if(NOT NBOR_SANITIZE)
     tree/radii_* tree/clusters_* tree/refits_follow_* sets/every_* nearest/at_any_* nearest/among_*
     nearest/within_* batches/unlike_* batches/updates_* gravity/nodes_* gravity/a_refit_keeps_*)
   list(TRANSFORM part PREPEND --test=)
-  nbor_add_emulator(emulated_tsan BACKENDS HIP FLAGS -O1 -g1 -fsanitize=thread
+  nbor_add_emulator(emulated_tsan BACKENDS HIP FLAGS -O1 -g1 -fsanitize=thread -UNDEBUG
     SUITE --scale=0.03 ${part})
 endif()

@@ -336,7 +336,8 @@ Status Api::launch(void *stream, const Launch &launch, const void *body, size_t 
         std::vector<const void *> words(divide_up(static_cast<int64_t>(body_bytes), sizeof body));
         std::memcpy(words.data(), body, body_bytes);
         for (size_t k = 0; k < words.size(); ++k)
-            if (launch.padding_is_clear && looks_like_host_pointer(words[k]))
+            if (launch.padding_is_clear && looks_like_host_pointer(words[k]) &&
+                !state.pinned.contains(words[k]))
                 fault("a kernel is given a host pointer at byte ", k * sizeof body, " of ",
                       launch.name);
         ++state.counters.launches;

@@ -70,12 +70,21 @@ struct Free {
     void operator()(void *pointer) const { std::free(pointer); }
 };
 
+// The fibers that run one block. To TSan, a block comes after all that its fibers ran before.
+struct Crew {
+    std::array<Lane, gpu::max_block_size> lanes;
+    std::array<Warp, max_warps> warps;
+    int turn = 0;
+    char barriers[2] = {};
+};
+
 struct Scheduler {
     Scheduler();
 
     Fiber host;
-    std::array<Lane, gpu::max_block_size> lanes;
-    std::array<Warp, max_warps> warps;
+    // Under TSan two crews take turns, so that only a kernel's own fences order its blocks.
+    std::vector<Crew> crews{under_tsan() ? 2U : 1U};
+    Crew *crew = nullptr;
     std::minstd_rand random;
 
     Launch launch{};
@@ -83,8 +92,6 @@ struct Scheduler {
     // Kept until the launch ends: TSan would take reuse by a later warp for a race.
     std::vector<std::unique_ptr<void, Free>> scratches;
 
-    int block_turn = 0;
-    char block_barriers[2] = {};
     char started = 0;
     char finished = 0;
 };
@@ -131,8 +138,9 @@ void lane_main() {
 }
 
 Scheduler::Scheduler() {
-    for (size_t k = 0; k < lanes.size(); ++k)
-        lanes[k].fiber.start(lane_main, k);
+    for (Crew &each : crews)
+        for (size_t k = 0; k < each.lanes.size(); ++k)
+            each.lanes[k].fiber.start(lane_main, k);
 }
 
 // An allocation of its own, so that ASan sees a warp reach past it.
@@ -145,14 +153,15 @@ void *new_scratch(Scheduler &state) {
     return memory;
 }
 
-// Changing which fibers serve which warp lets TSan see races between blocks too.
+// Changing which fibers serve which warp lets TSan see more of the races between blocks.
 void assemble_warps(Scheduler &state, int block) {
     const int width = state.launch.width;
     const int slots = gpu::max_block_size / width;
     const auto rotation = static_cast<int>(state.random() % slots);
     for (int in_block = 0; in_block < state.launch.block_size / width; ++in_block) {
-        Warp &warp = state.warps[in_block];
-        Lane *lanes = &state.lanes[static_cast<size_t>((in_block + rotation) % slots) * width];
+        Warp &warp = state.crew->warps[in_block];
+        Lane *lanes =
+            &state.crew->lanes[static_cast<size_t>((in_block + rotation) % slots) * width];
         const int step = state.random() % 2 == 0 ? 1 : width - 1;
         for (int k = 0; k < width; ++k) {
             lanes[k].warp = &warp;
@@ -177,17 +186,17 @@ void run_block(Scheduler &state, int block) {
     release(&state.started);
     const std::vector<int> order =
         shuffled(state.launch.block_size / state.launch.width, state.random);
-    const Meeting &reached = state.warps[order.front()].meeting;
+    const Meeting &reached = state.crew->warps[order.front()].meeting;
     do {
         for (const int in_block : order) {
-            const Warp &warp = state.warps[in_block];
+            const Warp &warp = state.crew->warps[in_block];
             running = warp.first;
             state.host.switch_to(running->fiber);
             if (warp.meeting != reached)
                 fault("the warps of block ", block, " diverge: one is at ", warp.meeting,
                       ", another at ", reached);
         }
-        state.block_turn ^= 1;
+        state.crew->turn ^= 1;
     } while (reached.operation != Operation::exit);
 }
 
@@ -214,8 +223,11 @@ void run(const Launch &launch, const void *body) {
         state.launch.width = min_width;
     }
     state.host.adopt_thread();
-    for (const int block : shuffled(launch.blocks, state.random))
+    size_t turn = 0;
+    for (const int block : shuffled(launch.blocks, state.random)) {
+        state.crew = &state.crews[turn++ % state.crews.size()];
         run_block(state, block);
+    }
     acquire(&state.finished);
     state.scratches.clear();
 }
@@ -251,14 +263,15 @@ void sync_warp(Site site) {
 }
 
 void sync_block(Site site) {
-    char *barrier = &scheduler().block_barriers[scheduler().block_turn];
+    Crew &crew = *scheduler().crew;
+    char *barrier = &crew.barriers[crew.turn];
     release(barrier);
     meet(Operation::sync_block, site);
     acquire(barrier);
 }
 
 void *scratch(int warp) {
-    return scheduler().warps[warp].scratch;
+    return scheduler().crew->warps[warp].scratch;
 }
 
 } // namespace nbor::emulator

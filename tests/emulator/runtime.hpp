@@ -60,6 +60,10 @@ struct Runtime : Api {
     static void sync_warp(Site site) { emulator::sync_warp(site); }
     static void sync_block(Site site) { emulator::sync_block(site); }
 
+    static int32_t count_arrival(int32_t *arrivals) {
+        return __atomic_fetch_add(arrivals, 1, __ATOMIC_ACQ_REL);
+    }
+
     template <class Scratch>
     static Scratch &scratch(int warp) {
         return *static_cast<Scratch *>(emulator::scratch(warp));

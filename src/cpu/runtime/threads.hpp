@@ -74,7 +74,7 @@ class Threads : public HostSpace {
 
     template <class... Loops>
     void run(const Loops &...loops) const {
-        ((loops.is_open() ? run_open(loops) : void()), ...);
+        ((!loops.is_left_out() && loops.is_open() ? run_open(loops) : void()), ...);
     }
 
     template <class Sum>

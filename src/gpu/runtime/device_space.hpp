@@ -10,7 +10,7 @@
 
 namespace nbor::gpu {
 
-// The device that nbor_options.gpu selects.
+// Returns the device that nbor_options.gpu selects.
 template <class Runtime>
 int choose_device(int32_t gpu) {
     const int count = count_devices<Runtime>();
@@ -110,7 +110,7 @@ class DeviceSpace : public Space {
         check<Runtime>(Runtime::synchronize(stream_), "finish the work on the stream");
     }
 
-    // Through pinned memory, since a copy to pageable memory is a synchronisation of its own.
+    // The copy goes to pinned memory, since one to pageable memory is a synchronisation of its own.
     void wait_and_fetch(void *to, const void *from, int64_t bytes) override {
         if (bytes > max_fetched_bytes)
             fail(NBOR_INTERNAL_ERROR, "cannot fetch ", bytes, " bytes at once");
@@ -118,6 +118,9 @@ class DeviceSpace : public Space {
         wait();
         std::memcpy(to, pinned_.get(), static_cast<size_t>(bytes));
     }
+
+    // Kernels can write max_fetched_bytes of host memory here. A fetch overwrites them.
+    void *mailbox() const { return pinned_.get(); }
 
     void reset_phases(bool timed) { phases_.reset(timed); }
     void begin_phase(int phase) { phases_.begin(stream_, phase); }

@@ -47,6 +47,13 @@ struct HardwareBlock {
 
     static NBOR_KERNEL_CODE void sync_block(Site) { __syncthreads(); }
 
+    static NBOR_KERNEL_CODE int32_t count_arrival(int32_t *arrivals) {
+        __threadfence();
+        const int32_t before = atomicAdd(arrivals, 1);
+        __threadfence();
+        return before;
+    }
+
     template <class Scratch>
     static NBOR_KERNEL_CODE Scratch &scratch(int warp) {
         extern __shared__ __attribute__((aligned(max_scratch_alignment))) char shared_memory[];

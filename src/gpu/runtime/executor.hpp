@@ -4,18 +4,60 @@
 
 #include "src/gpu/runtime/device_space.hpp"
 #include "src/gpu/runtime/loops.hpp"
+#include "src/gpu/runtime/sequence.hpp"
+#include "src/gpu/runtime/spread.hpp"
 
 namespace nbor::gpu {
 
-template <class Runtime>
+template <GpuRuntime Runtime>
 class Executor : public DeviceSpace<Runtime> {
   public:
     explicit Executor(const nbor_options &options)
-        : DeviceSpace<Runtime>(options, int64_t{max_partials} * max_reduced_bytes) {}
+        : DeviceSpace<Runtime>(options, sizeof(Rendezvous)) {}
 
+    // A loop of few items joins the launch of the loop before it. Any other starts a launch.
     template <class... Loops>
     void run(const Loops &...loops) {
-        ((loops.count != Loop::left_out ? launch_loop(loops) : void()), ...);
+        static_assert(sizeof...(Loops) <= 32);
+        Sequence<Runtime, Loops...> sequence{LoopList<Loops...>(loops...), 0, 0, rendezvous()};
+        int64_t threads = 0;
+        const auto launch_chosen = [&] {
+            if (sequence.chosen != 0)
+                launch_sequence(threads <= 64 ? 64 : max_block_size, sequence);
+            sequence.chosen = 0;
+            threads = 0;
+        };
+        const auto add = [&]<class AnyLoop>(const AnyLoop &loop, uint32_t bit) {
+            using Spread = LoopSpread<Runtime, AnyLoop>;
+            if (loop.is_left_out())
+                return;
+            if (loop.count > Spread::few)
+                launch_chosen();
+            if constexpr (sizeof...(Loops) > 1 && Spread::many < unlimited)
+                if (loop.count > Spread::many)
+                    return run(loop);
+            if (sequence.chosen == 0)
+                sequence.blocks = Spread::blocks_for(loop.count);
+            sequence.chosen |= bit;
+            threads = larger(threads, loop.count * Spread::lanes);
+        };
+        int number = 0;
+        (add(loops, 1U << number++), ...);
+        launch_chosen();
+    }
+
+    // A loop on its own has a thread for each item, which takes fewer registers.
+    template <class Function>
+    void run(const EachLoop<Function> &loop) {
+        in_launches(loop.count, max_block_size, [&](int64_t begin, int blocks) {
+            launch_threads(blocks, loop.count == 1 ? 1 : max_block_size,
+                           EachThread<Function>{begin, loop});
+        });
+    }
+
+    template <class Function>
+    void run(const RowLoop<Function> &loop) {
+        launch_warps(loop.count, max_block_size, EachRow<Function>{loop});
     }
 
     template <class Stage>
@@ -66,40 +108,15 @@ class Executor : public DeviceSpace<Runtime> {
     }
 
   private:
-    // This many blocks of 256 threads about fill the largest GPUs.
-    static constexpr int max_partials = 1024;
-    // Up to here, a few more loads in a row should cost less than a second launch.
-    static constexpr int max_items_for_one_block = 4 * max_block_size;
+    Rendezvous *rendezvous() const { return static_cast<Rendezvous *>(this->workspace()); }
 
-    // Merging a warp's totals costs more than a few light items do.
-    template <class Map>
-    static constexpr int items_per_block = (requires { Map::weight; } ? 1 : 4) * max_block_size;
-
-    template <class Function>
-    void launch_loop(const EachLoop<Function> &loop) {
-        in_launches(loop.count, max_block_size, [&](int64_t begin, int blocks) {
-            launch_threads(blocks, loop.count == 1 ? 1 : max_block_size,
-                           EachThread<Function>{begin, loop});
-        });
-    }
-
-    template <class Function>
-    void launch_loop(const RowLoop<Function> &loop) {
-        launch_warps(loop.count, max_block_size, EachRow<Function>{loop});
-    }
-
-    template <class T, class Map, class Finish>
-    void launch_loop(const Reduction<T, Map, Finish> &loop) {
-        const DeliverTotal<Finish> deliver{loop.finish};
-        if (loop.count <= max_items_for_one_block) {
-            reduce_blocks<T>(1, loop.count, loop.gate, loop.map, deliver);
-            return;
-        }
-        auto *partials = static_cast<T *>(this->workspace());
-        const auto blocks = static_cast<int>(
-            smaller<int64_t>(divide_up(loop.count, items_per_block<Map>), max_partials));
-        reduce_blocks<T>(blocks, loop.count, loop.gate, loop.map, StorePartial<T>{partials});
-        reduce_blocks<T>(1, blocks, loop.gate, MergePartial<T>{partials}, deliver);
+    // The first sequence belongs to a call that waits, so no graph captures the clearing.
+    template <class Body>
+    void launch_sequence(int block_size, const Body &sequence) {
+        if (!has_cleared_arrivals_)
+            run(once(ClearArrivals{rendezvous()}));
+        has_cleared_arrivals_ = true;
+        launch_blocks(sequence.blocks, block_size, sequence);
     }
 
     // Splitting on the host spares the kernels a loop and its registers.
@@ -132,14 +149,6 @@ class Executor : public DeviceSpace<Runtime> {
                        "launch a kernel");
     }
 
-    template <class T, class Map, class Deliver>
-    void reduce_blocks(int blocks, int64_t count, Gate gate, const Map &map,
-                       const Deliver &deliver) {
-        // Most reductions over systems have one item.
-        launch_blocks(blocks, count <= 64 ? 64 : max_block_size,
-                      Reduce<Runtime, T, Map, Deliver>{{count, gate}, blocks, map, deliver});
-    }
-
     template <class Sum>
     size_t scan_bytes_for(int64_t count) const {
         size_t bytes = 0;
@@ -148,6 +157,8 @@ class Executor : public DeviceSpace<Runtime> {
                        "size a scan");
         return bytes;
     }
+
+    bool has_cleared_arrivals_ = false;
 };
 
 } // namespace nbor::gpu

@@ -1,4 +1,4 @@
-// The kernels behind the executor's loops. Each is the body of one launch.
+// The kernels that run one loop, with a thread or a warp for each item.
 #pragma once
 
 #include "lib/base/loops.hpp"
@@ -12,8 +12,10 @@ struct EachThread {
     EachLoop<Function> loop;
 
     NBOR_KERNEL_CODE void operator()(ThreadId id) const {
+        if (!loop.is_open())
+            return;
         const int64_t index = begin + int64_t{id.block} * id.block_size + id.thread;
-        if (index < loop.count && loop.is_open())
+        if (index < loop.count)
             loop.function(index);
     }
 };
@@ -50,64 +52,6 @@ struct EachRow {
         Team<Runtime> team{warp};
         if (loop.is_open())
             loop.function(row, team);
-    }
-};
-
-// Each block totals its share of the items, and one of its threads calls deliver(total, block).
-template <class Runtime, class T, class Map, class Deliver>
-struct Reduce {
-    using Scratch = T;
-
-    Loop loop;
-    int blocks;
-    Map map;
-    Deliver deliver;
-
-    NBOR_KERNEL_CODE void operator()(ThreadId id) const {
-        if (!loop.is_open())
-            return;
-        T total{};
-        const int64_t step = int64_t{blocks} * id.block_size;
-        for (int64_t i = int64_t{id.block} * id.block_size + id.thread; i < loop.count; i += step)
-            map(i, total);
-
-        const Team<Runtime> warp{{id.thread & (Runtime::width - 1)}};
-        total = warp.merged(total);
-        if (warp.lane == 0)
-            Runtime::template scratch<T>(id.thread / warp.size) = total;
-        Runtime::sync_block({});
-
-        if (id.thread != 0)
-            return;
-        for (int other = 1; other < id.block_size / warp.size; ++other)
-            total.merge(Runtime::template scratch<T>(other));
-        deliver(total, id.block);
-    }
-};
-
-template <class T>
-struct StorePartial {
-    T *partials;
-
-    NBOR_KERNEL_CODE void operator()(const T &total, int block) const { partials[block] = total; }
-};
-
-template <class T>
-struct MergePartial {
-    const T *partials;
-
-    NBOR_KERNEL_CODE void operator()(int64_t block, T &total) const {
-        total.merge(partials[block]);
-    }
-};
-
-template <class Finish>
-struct DeliverTotal {
-    Finish finish;
-
-    template <class T>
-    NBOR_KERNEL_CODE void operator()(T &total, int) const {
-        finish(total);
     }
 };
 

@@ -27,10 +27,10 @@ struct Warp {
 
     NBOR_KERNEL_CODE Mask lanes_below() const { return (Mask{1} << lane) - 1; }
 
-    // How many of these lanes are below this one.
+    // Returns how many of these lanes are below this one.
     NBOR_KERNEL_CODE int rank_among(Mask lanes) const { return popcount(lanes & lanes_below()); }
 
-    // Of a mask that is not empty. Clears that bit.
+    // Clears the highest bit and returns its number. The mask must not be empty.
     static NBOR_KERNEL_CODE int take_highest(Mask &mask) {
         const int bit = size == 32 ? highest_bit32(static_cast<uint32_t>(mask)) : highest_bit(mask);
         mask ^= Mask{1} << bit;
@@ -39,7 +39,7 @@ struct Warp {
 
     static NBOR_KERNEL_CODE int popcount(Mask mask) { return Runtime::popcount(mask); }
 
-    // The value of lane `source`, which is below size and may differ from lane to lane.
+    // Returns the value of lane `source`, which is below size and may differ from lane to lane.
     template <class T>
     NBOR_KERNEL_CODE T shuffle(T value, int source, Site site = {}) const {
         static_assert(std::is_trivially_copyable_v<T>);
@@ -50,7 +50,7 @@ struct Warp {
         return value;
     }
 
-    // The value of the lane `distance` below. The lowest lanes keep their own.
+    // Returns the value of the lane `distance` below. The lowest lanes keep their own.
     template <class T>
     NBOR_KERNEL_CODE T shuffle_up(T value, int distance, Site site = {}) const {
         return shuffle(value, lane < distance ? lane : lane - distance, site);
@@ -76,11 +76,20 @@ struct Warp {
         return value;
     }
 
+    // Returns the sum over this lane and those below it.
+    NBOR_KERNEL_CODE int32_t running_sum(int32_t value, Site site = {}) const {
+        for (int distance = 1; distance < size; distance *= 2) {
+            const int32_t below = shuffle_up(value, distance, site);
+            value += lane >= distance ? below : 0;
+        }
+        return value;
+    }
+
     NBOR_KERNEL_CODE int32_t smallest(int32_t value, Site site = {}) const {
         return ~largest(~value, site);
     }
 
-    // Of values that are not negative, which are ordered as their bits are.
+    // The values must not be negative, so that they are ordered as their bits are.
     NBOR_KERNEL_CODE float largest(float value, Site site = {}) const {
         return bits_as<float>(largest(bits_as<int32_t>(value), site));
     }
@@ -98,9 +107,10 @@ struct Team : Warp<Runtime> {
         return ballot(this->lane < count && vote(this->lane));
     }
 
+    // `lanes` is a power of two. Each run of that many lanes is merged on its own.
     template <class T>
-    NBOR_KERNEL_CODE T merged(T total) const {
-        for (int bit = 1; bit < Runtime::width; bit *= 2)
+    NBOR_KERNEL_CODE T merged(T total, int lanes = Runtime::width) const {
+        for (int bit = 1; bit < lanes; bit *= 2)
             total.merge(this->shuffle_xor(total, bit));
         return total;
     }

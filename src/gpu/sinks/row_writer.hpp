@@ -6,12 +6,12 @@
 
 namespace nbor::gpu {
 
-// Where the buffered hits of one row go.
+// Says where the buffered hits of one row go.
 struct RowRun {
     int64_t slot;
-    uint32_t count; // fewer than there are hits, if the row has no room for all
+    uint32_t count; // The count is below the number of hits if the row has no room for all.
     int32_t row;
-    Shift wraps; // of the row's particle
+    Shift wraps; // These are the wraps of the row's particle.
 };
 
 template <bool with_shifts>
@@ -49,7 +49,7 @@ struct RowWriter {
             list.set_shift(slot, entry.shift + run.wraps, run.row, faults);
     }
 
-    // For a few long rows: the lanes are the candidates.
+    // Here the lanes stand for the candidates, which suits a few long rows.
     template <class Runtime, class Buffer>
     NBOR_KERNEL_CODE void write_together(const RowRun &run, int owner, const Buffer &buffer,
                                          const Warp<Runtime> &warp) const {

@@ -14,10 +14,10 @@ namespace nbor::gpu {
 template <class Mask>
 struct Screened {
     Mask inside;
-    Mask doubtful; // for these, `inside` means nothing
+    Mask doubtful; // For these candidates, `inside` means nothing.
 };
 
-// One number for each candidate of a word, which every lane reads.
+// Holds one number for each candidate of a word, which every lane reads.
 template <int width>
 struct alignas(16) WordValues {
     int32_t values[width];
@@ -87,7 +87,7 @@ class DistanceScreen {
 
     NBOR_KERNEL_CODE float largest_r2() const { return squared(static_cast<float>(grid_.radius)); }
 
-    // The particle's type, or the bits of its size.
+    // Returns the particle's type, or the bits of its size.
     NBOR_KERNEL_CODE int32_t trait_of(const Attributes &particles, int32_t i) const {
         return view_.rule.kind == CutoffKind::by_type
                    ? particles.type(i)
@@ -102,7 +102,7 @@ class DistanceScreen {
 #endif
     }
 
-    // The even bits of one word and the odd bits of another.
+    // Returns the even bits of one word and the odd bits of another.
     NBOR_KERNEL_CODE static uint32_t interleaved(uint32_t even, uint32_t odd) {
         return odd ^ (opaque(even ^ odd) & 0x55555555);
     }
@@ -112,7 +112,7 @@ class DistanceScreen {
     NBOR_KERNEL_CODE Screened<Mask> sweep(const CandidateWord &word, float band,
                                           const LessR2 &less_r2) const {
         constexpr uint32_t exponent = 0x7F800000;
-        // The power of two that takes the band into [1, 2).
+        // The gain is the power of two that takes the band into [1, 2).
         const auto gain = bits_as<float>((254U << 23) - (bits_as<uint32_t>(band) & exponent));
         const float constant = gain * constant_;
         Screened<Mask> found{};
@@ -134,8 +134,8 @@ class DistanceScreen {
 
     const SearchView &view_;
     const Grid &grid_;
-    Offset pull_;    // -2 m
-    float constant_; // |m|^2, less r2 if no candidate changes that
+    Offset pull_;    // This is -2 m.
+    float constant_; // This is |m|^2, less r2 if no candidate changes that.
     int32_t own_trait_ = 0;
 };
 

@@ -67,12 +67,13 @@ class GroupSweep {
     NBOR_KERNEL_CODE int64_t candidates() const { return candidates_; }
 
   private:
-    // The level of each excluded pair whose entry is marked, in two binary digits.
+    // Holds the level of each excluded pair whose entry is marked, in two binary digits.
     struct Levels {
         Mask ones = 0, twos = 0;
     };
 
-    // They come first, so that one mask states the rules for half lists and self pairs.
+    // The members are the first candidates, so that one mask states the rules for half lists and
+    // self pairs.
     NBOR_KERNEL_CODE void stage_members() {
         staging_.add(warp_.lane < group_.members, group_.own, range_of_members);
         if constexpr (Gather::has_extents)
@@ -164,8 +165,8 @@ class GroupSweep {
     Staging<Runtime> staging_;
     DistanceScreen<Runtime, general> distances_;
     FilterScreen<Runtime> filters_;
-    Mask allowed_ = ~Mask{0}; // of the next word's candidates
-    float reach_;             // the longest to any candidate that this lane has staged
+    Mask allowed_ = ~Mask{0}; // These of the next word's candidates may be listed.
+    float reach_;             // No candidate that this lane has staged has a longer reach.
     int64_t candidates_ = 0;
 };
 

@@ -9,10 +9,10 @@
 
 namespace nbor::emulator {
 
-template <int width>
-class Device : public gpu::Executor<Runtime<width>> {
+template <int width, class AnyRuntime = Runtime<width>>
+class Device : public gpu::Executor<AnyRuntime> {
   public:
-    Device() : gpu::Executor<Runtime<width>>(nbor_options{}) {}
+    Device() : gpu::Executor<AnyRuntime>(nbor_options{}) {}
 
     ~Device() override {
         for (void *array : arrays_)
@@ -38,6 +38,11 @@ class Device : public gpu::Executor<Runtime<width>> {
         this->copy(NBOR_HOST, values.data(), NBOR_DEVICE, array, count * int64_t{sizeof(T)});
         this->wait();
         return values;
+    }
+
+    // The first sequence takes one more launch than later ones.
+    void run_first_sequence() {
+        this->run(once([] {}), once([] {}));
     }
 
     // Runs function(index, warp, scratch) for each warp, and waits.

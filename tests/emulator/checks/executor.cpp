@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <numeric>
 
+#include "src/gpu/stages/dense_binning.hpp"
 #include "tests/emulator/checks/device.hpp"
 #include "tests/emulator/fault.hpp"
 #include "tests/emulator/hooks.h"
@@ -91,9 +92,10 @@ struct Total {
     }
 };
 
-TYPED_TEST(Executor, ReduceTakesOneLaunchOrTwo) {
+TYPED_TEST(Executor, AReductionTakesOneLaunch) {
     Total *result = this->device.template array<Total>(1);
-    for (const int64_t count : {0, 1, 1024, 1025, 270'000}) {
+    this->device.run_first_sequence();
+    for (const int64_t count : {0, 1, 2, 65, 1024, 1025, 270'000, 1025}) {
         const int64_t before = nbor_emulator_count().launches;
         this->device.run(reduce<Total>(
             count,
@@ -105,8 +107,71 @@ TYPED_TEST(Executor, ReduceTakesOneLaunchOrTwo) {
         this->device.wait_and_fetch(&total, result, sizeof total);
         EXPECT_EQ(total.sum, count * (count - 1) / 2);
         EXPECT_EQ(total.least, count == 0 ? INT64_MAX : 1);
-        EXPECT_EQ(nbor_emulator_count().launches - before, count <= 1024 ? 1 : 2);
+        EXPECT_EQ(nbor_emulator_count().launches - before, 1);
     }
+}
+
+// Each loop reads what other threads and blocks wrote in the loop before it.
+TYPED_TEST(Executor, LoopsOfFewItemsJoinTheLaunchBeforeThem) {
+    auto &device = this->device;
+    device.run_first_sequence();
+    for (const auto &[items, launches] : {std::pair{0, 1}, {64, 1}, {1024, 1}, {3000, 4}}) {
+        const int64_t count = items;
+        int64_t *values = device.template array<int64_t>(count);
+        int64_t *sum = device.template array<int64_t>(1);
+        const auto add_reversed = [=](int64_t i, Total &total) {
+            total.sum += values[count - 1 - i];
+        };
+        const int64_t before = nbor_emulator_count().launches;
+        device.run(each(count, [=](int64_t i) { values[i] = i; }),
+                   reduce<Total>(count, add_reversed, [=](const Total &all) { *sum = all.sum; }),
+                   once([=] { ++*sum; }), each(count, [=](int64_t i) { values[i] += *sum; }),
+                   each(smaller<int64_t>(count, 1), [=](int64_t) { *sum = values[count - 1]; }));
+        EXPECT_EQ(nbor_emulator_count().launches - before, launches);
+        EXPECT_EQ(device.download(sum, 1)[0], count > 0 ? count * (count + 1) / 2 : 1);
+    }
+}
+
+TYPED_TEST(Executor, ASequenceSkipsLoopsThatAreGatedOrLeftOut) {
+    auto &device = this->device;
+    for (const int64_t count : {1, 100, 3000}) {
+        int32_t *gate = device.upload(std::vector<int32_t>{1});
+        int32_t *runs = device.upload(std::vector<int32_t>(3));
+        const auto visit = [=](int64_t, Total &total) { total.sum++; };
+        const auto close = [=](const Total &total) {
+            runs[0] += static_cast<int32_t>(total.sum);
+            *gate = 0;
+        };
+        device.run(reduce<Total>(count, visit, close, gate),
+                   reduce<Total>(count, visit, close, gate),
+                   each_row(
+                       count, [=](int64_t, auto) { runs[1] = 1; }, gate),
+                   only_if(false, once([=] { runs[1] = 2; })), once([=] { runs[2]++; }));
+        EXPECT_EQ(device.download(runs, 3),
+                  (std::vector<int32_t>{static_cast<int32_t>(count), 0, 1}));
+    }
+}
+
+// No system in the API suite has so many cells that the scan of their spans takes a second turn.
+TYPED_TEST(Executor, CellsAreScannedInTwoLevels) {
+    auto &device = this->device;
+    constexpr int32_t cells = 263'001;
+    constexpr int32_t span = 4 * gpu::DenseBinning::span;
+    std::vector<int32_t> counts(round_up(cells + 1, 4));
+    for (int32_t cell = 0; cell < cells; ++cell)
+        counts[cell] = cell % 7;
+    Grid grid{};
+    grid.dense_cells = cells;
+    const int64_t spans = round_up(divide_up(cells, span), 4) + 4;
+    gpu::DenseBinning job{};
+    job.binning.grid = device.upload(std::vector{grid});
+    job.counts = device.upload(counts);
+    job.span_counts = device.template array<int32_t>(spans);
+    device.run(each_row(spans, gpu::ScanCells{job}), each_row(1, gpu::ScanSpans{job}));
+    const std::vector<int32_t> in_span = device.download(job.counts, cells + 1);
+    const std::vector<int32_t> of_span = device.download(job.span_counts, spans);
+    for (int32_t cell = 0, start = 0; cell <= cells; start += counts[cell++])
+        ASSERT_EQ(of_span[cell / span] + in_span[cell], start) << "cell " << cell;
 }
 
 TYPED_TEST(Executor, ScansPast32BitsAndSortsStably) {

@@ -2,6 +2,7 @@
 #include <array>
 #include <csignal>
 #include <gtest/gtest.h>
+#include <numeric>
 #include <set>
 
 #include "tests/emulator/checks/device.hpp"
@@ -199,6 +200,15 @@ TEST_F(PlantedBug, CaptureWaitsOrAllocates) {
     EXPECT_FALSE(captures([&] { device.copy(NBOR_DEVICE, words, NBOR_HOST, &pageable, 4); }));
 }
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+
+TEST_F(PlantedBug, BrokenPrecondition) {
+    EXPECT_DEATH(each(-2, [](int64_t) {}), "a loop needs a count of items");
+    EXPECT_DEATH((device.run(once([] { lowest_bit(0); })), device.wait()), "some bit must be set");
+}
+
+#endif
+
 #if defined(__SANITIZE_ADDRESS__)
 
 TEST_F(PlantedBug, KernelWritesJustPastItsArray) {
@@ -243,6 +253,30 @@ TEST_F(PlantedBug, RaceBetweenBlocks) {
         warp.sync();
     };
     EXPECT_DEATH(device.run_warps(32, 64, kernel), "ThreadSanitizer: data race");
+}
+
+struct WithoutFences : Runtime<32> {
+    static int32_t count_arrival(int32_t *arrivals) { return atomic_add(arrivals, 1); }
+};
+
+// Only the last block of the first loop goes on to the second, and reads what all have written.
+template <class AnyRuntime>
+int64_t sum_after_rows() {
+    constexpr int rows = 16;
+    Device<32, AnyRuntime> device;
+    int64_t *values = device.template array<int64_t>(rows);
+    const auto fill = [=](int64_t row, auto team) {
+        if (team.lane == 0)
+            values[row] = row;
+    };
+    device.run(each_row(rows, fill),
+               once([=] { *values = std::accumulate(values, values + rows, int64_t{0}); }));
+    return device.download(values, 1)[0];
+}
+
+TEST_F(PlantedBug, MissingFenceBetweenBlocks) {
+    EXPECT_EQ(sum_after_rows<Runtime<32>>(), 120);
+    EXPECT_DEATH(sum_after_rows<WithoutFences>(), "ThreadSanitizer: data race");
 }
 
 TEST_F(PlantedBug, RaceBetweenThreadsThatWorkAlone) {

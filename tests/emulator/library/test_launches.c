@@ -25,7 +25,7 @@ PROPERTY(ON_GPU, 2, a_larger_batch_takes_no_more_launches_or_waits) {
     const nbor_options options = random_options(random, 1);
     const int64_t launches = launches_of_a_steady_build(options, gas_batch(random, 2, 4, 2));
     EXPECT_EQUAL(launches_of_a_steady_build(options, gas_batch(random, 200, 4, 2)), launches);
-    /* Each of up to six reductions takes a second launch once it outgrows one block. */
+    /* Up to six loops start a launch of their own once they outgrow one block. */
     EXPECT(launches_of_a_steady_build(options, gas_batch(random, 1500, 2, 2)) <= launches + 6);
 }
 

@@ -52,7 +52,7 @@ const Particles &standard_liquid() {
 }
 
 std::vector<CountedWorkload> counted_workloads() {
-    constexpr Budget full_rows{260, 8, 80};
+    constexpr Budget full_rows{260, 8, 80, 9};
     // A second search would cost 200 more.
     constexpr Budget csr{320};
     return {
@@ -65,8 +65,13 @@ std::vector<CountedWorkload> counted_workloads() {
         {"full_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr},
         {"first_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr, NBOR_F64, Call::first_build},
         {"small",
-         [] { return melt_list(sorted_by_bin(melted(simple_cubic(10)), liquid_radius / 2)); }},
-        {"kept", liquid_list(NBOR_FULL, NBOR_ROWS), {}, NBOR_F64, Call::kept_update},
+         [] { return melt_list(sorted_by_bin(melted(simple_cubic(10)), liquid_radius / 2)); },
+         {.launches = 4, .model_microseconds = 35}},
+        {"kept",
+         liquid_list(NBOR_FULL, NBOR_ROWS),
+         {.instructions = 12, .launches = 10},
+         NBOR_F64,
+         Call::kept_update},
         {"cscl",
          [] { return padded_with_shifts(within(cesium_chloride(41), 6)); },
          {265},

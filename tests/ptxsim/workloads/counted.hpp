@@ -13,6 +13,8 @@ struct Budget {
     double instructions = 0;
     double fp64_instructions = 0;
     int search_registers = 0;
+    int launches = 0;
+    double model_microseconds = 0;
 };
 
 enum class Call {

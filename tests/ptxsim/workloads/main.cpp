@@ -76,8 +76,8 @@ bool report(const CountedWorkload &workload, const ptxsim_totals &totals, double
     print("sectors_read_per_atom", totals.sectors_read / atoms);
     print("sectors_written_per_atom", totals.sectors_written / atoms);
     print("bank_conflicts_per_atom", totals.bank_conflicts / atoms);
-    print("launches", totals.launches);
-    print("model_us", 1e6 * totals.model_seconds);
+    print("launches", totals.launches, budget.launches);
+    print("model_us", 1e6 * totals.model_seconds, budget.model_microseconds);
     print("model_ms_per_million_atoms", 1e3 * totals.scaled_model_seconds);
     return kept_to_budget;
 }
