@@ -23,6 +23,10 @@ check '\.pyi?$' -n1000 ruff format --quiet --diff
 # Tests need no type annotations.
 files=$(grep -v '^tests/' <<<"$files") check '\.py$' -n1000 mypy
 
+# This one always reads the whole tree, since an include can break a rule in another file.
+echo "lint: layers"
+python3 scripts/layers.py . || failed+=(layers)
+
 # Headers are checked through the sources that include them. A source that is compiled several
 # times is checked once.
 mkdir -p "$build/lint"

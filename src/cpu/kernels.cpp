@@ -8,6 +8,7 @@
 
 #include "lib/base/error.hpp"
 #include "src/cpu/gather/box_stencil.hpp"
+#include "src/cpu/gather/gatherer.hpp"
 #include "src/cpu/runtime/team.hpp"
 #include "src/cpu/sinks/list_pass.hpp"
 

@@ -12,11 +12,6 @@ struct ImageRun {
     Shift image; // in periods
 };
 
-// An array for so many candidates needs this length, since whole vectors are stored past its end.
-inline int64_t with_overhang(int64_t candidates) {
-    return candidates + 2 * int64_t{max_lanes};
-}
-
 // The candidates of one group, its own members first. A candidate's number is its position here.
 struct Candidates : Traits {
     int64_t capacity = 0;

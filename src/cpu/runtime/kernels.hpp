@@ -5,12 +5,20 @@
 #include "lib/index/cell_store.hpp"
 #include "lib/index/tree_store.hpp"
 #include "lib/ingest/copy_particles.hpp"
-#include "lib/lists/row_target.hpp"
 #include "lib/search/nearest.hpp"
+
+namespace nbor {
+struct RowTarget;
+}
 
 namespace nbor::cpu {
 
 inline constexpr int max_lanes = 16;
+
+// An array for so many candidates needs this length, since whole vectors are stored past its end.
+inline int64_t with_overhang(int64_t candidates) {
+    return candidates + 2 * int64_t{max_lanes};
+}
 
 struct CsrJob;
 struct Gatherer;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/lists/finish.hpp"
+
 namespace nbor::cpu {
 
 void Team::sort(const Run &run) const {

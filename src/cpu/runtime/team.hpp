@@ -1,9 +1,12 @@
 // The LaneTeam of the CPU: one thread, with vectors in place of lanes.
 #pragma once
 
-#include "lib/lists/finish.hpp"
 #include "lib/search/hits.hpp"
 #include "src/cpu/runtime/kernels.hpp"
+
+namespace nbor {
+struct Run;
+}
 
 namespace nbor::cpu {
 

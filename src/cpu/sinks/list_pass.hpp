@@ -1,7 +1,7 @@
 // A pass of the search into a list or its draft, and what each of its threads holds.
 #pragma once
 
-#include "src/cpu/gather/gatherer.hpp"
+#include "src/cpu/runtime/kernels.hpp"
 #include "src/cpu/sinks/draft.hpp"
 #include "src/cpu/sinks/row_placer.hpp"
 
