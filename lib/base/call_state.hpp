@@ -1,5 +1,5 @@
-// How far a call has got, and whether it has failed. This lives beside the positions, so that on a
-// GPU a whole update is queued at once, and each stage finds out for itself whether it has work.
+// Records how far a call has got, and whether it has failed. This state lives beside the positions,
+// so that a GPU can queue a whole update at once, and each stage finds out whether it has work.
 #pragma once
 
 #include "lib/base/fault.hpp"
@@ -8,16 +8,16 @@ namespace nbor {
 
 struct ListGates {
     int32_t reusing;   // The list is kept.
-    int32_t rewriting; // It is kept, and some of its shifts change.
+    int32_t rewriting; // The list is kept, and some of its shifts change.
 };
 
-// A stage runs only while its gate is not 0. Only a stage that runs on one thread may open or close
-// a gate.
+// A gate is a flag that lets queued stages run: it is open while it is not 0. Only a stage that
+// runs on one thread may open or close a gate.
 struct Gates {
     int32_t checking;
     int32_t building;
-    int32_t indexing; // It is closed in a search that keeps the index of an earlier one.
-    int32_t sorting;  // It is closed then too, and in a refit.
+    int32_t indexing; // This gate is closed in a search that keeps the index of an earlier one.
+    int32_t sorting;  // This gate is closed whenever `indexing` is, and also in a tree's refit.
     int32_t trimming;
     int32_t tabulating; // The image vectors are to be filled in.
     int32_t failing;    // A fault opens this gate, and closes all others.

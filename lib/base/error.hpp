@@ -1,4 +1,4 @@
-// The one exception type. The C API turns it into a status and a message.
+// The library throws only this type. The C API turns it into a status and a message.
 #pragma once
 
 #include <locale>
@@ -20,7 +20,7 @@ class Error : public std::runtime_error {
     nbor_status status_;
 };
 
-// A refusal that more room under max_bytes would have avoided.
+// This error is thrown where a larger max_bytes would have let the call succeed.
 class OverBudget : public Error {
   public:
     using Error::Error;
@@ -31,7 +31,7 @@ template <class Kind = Error, class... Parts>
     std::ostringstream message;
     message.imbue(std::locale::classic());
     message.precision(12);
-    message.exceptions(std::ios::badbit); // or a failed allocation would cut it short
+    message.exceptions(std::ios::badbit); // Otherwise a failed allocation would cut the text short.
     (message << ... << parts);
     throw Kind(status, message.str());
 }

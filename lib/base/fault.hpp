@@ -1,4 +1,4 @@
-// What went wrong inside a stage, recorded where no exception can be thrown.
+// A fault records an error inside a stage, where no exception can be thrown.
 #pragma once
 
 #include "lib/base/limits.hpp"
@@ -9,7 +9,7 @@ namespace nbor {
 
 enum class FaultKind : int32_t {
     none,
-    // Invalid arguments.
+    // These faults report invalid arguments.
     position_not_finite,
     radius_not_finite,
     radius_negative,
@@ -23,7 +23,7 @@ enum class FaultKind : int32_t {
     periodic_flag,
     mass_out_of_range,
     softening_out_of_range,
-    // Limits.
+    // These faults report input that passes a limit.
     cell_out_of_range,
     radius_out_of_range,
     shift_too_large,
@@ -34,7 +34,7 @@ enum class FaultKind : int32_t {
     row_too_long,
     image_out_of_range,
     too_many_entries,
-    // The host can mend these by providing other storage.
+    // The host can recover from these faults by providing other storage.
     list_overflow,
     tree_overflow,
     unprepared,
@@ -42,9 +42,9 @@ enum class FaultKind : int32_t {
 
 struct Fault {
     FaultKind kind = FaultKind::none;
-    int32_t index = 0; // a particle or a row of the cell, from 0
+    int32_t index = 0; // This names a particle or a row of the cell, counted from 0.
     double value = 0;
-    int32_t system = -1; // of a batch, unless a particle is named
+    int32_t system = -1; // This names the system in a batch, for faults that name no particle.
 
     NBOR_HD explicit operator bool() const { return kind != FaultKind::none; }
 
@@ -66,7 +66,7 @@ struct Fault {
     }
 };
 
-// A fault that many threads may report at once. The first one stays.
+// Many threads may report to this fault at once. The first report is kept.
 struct SharedFault {
     int32_t taken = 0;
     Fault fault;

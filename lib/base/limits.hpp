@@ -1,4 +1,4 @@
-// The limits on the input that docs/c-api.md states.
+// These are the limits on the input that docs/c-api.md states.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,6 @@ inline constexpr double max_shift = 0x1p30;
 inline constexpr double max_magnitude_over_radius = 0x1p40;
 inline constexpr double min_radius = 1e-100;
 inline constexpr double max_radius = 1e100;
-inline constexpr double max_row_length = 1e140; // its square must not overflow
+inline constexpr double max_row_length = 1e140; // The square of a length must not overflow.
 
 } // namespace nbor

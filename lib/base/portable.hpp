@@ -1,4 +1,4 @@
-// What code needs to compile for both the host and a GPU.
+// These macros and helpers let code compile for both the host and a GPU.
 #pragma once
 
 #include <cassert>
@@ -15,10 +15,10 @@
 #define NBOR_HD
 #endif
 
-// For what must end up inside a caller's loop, to be vectorised with the caller's instructions.
+// Forces a function into its caller's loop, where it is vectorised with the caller's instructions.
 #define NBOR_INLINE NBOR_HD inline __attribute__((always_inline))
 
-// The same for a lambda.
+// Forces a lambda inline, for the same reason.
 #define NBOR_INLINE_LAMBDA __attribute__((always_inline))
 
 // On a GPU, arrays stay in registers only if their loops are unrolled. Rare loops stay rolled,
@@ -33,7 +33,7 @@
 
 namespace nbor {
 
-// By value, unlike std::min and std::max, so that device code can pass host constants.
+// Unlike std::min and std::max, these take values, so that device code can pass host constants.
 template <class T>
 NBOR_INLINE constexpr T smaller(T a, T b) {
     return b < a ? b : a;
@@ -78,7 +78,7 @@ NBOR_INLINE uint64_t to_bits(double value) {
     return bits_as<uint64_t>(value);
 }
 
-// Adding this leaves a value below 2^51 rounded to an integer in the low bits of the sum.
+// Adding this to a value below 2^51 leaves the nearest integer in the low bits of the sum.
 inline constexpr double rounding_offset = 0x1.8p52;
 
 // Unlike rint, this vectorises on every instruction set.
@@ -86,8 +86,8 @@ NBOR_INLINE double nearest_integer(double value) {
     return (value + rounding_offset) - rounding_offset;
 }
 
-// a * b + c, for values that need not be the same on every backend. A GPU fuses it, since many have
-// few units for doubles.
+// Returns a * b + c, for values that need not be the same on every backend. A GPU fuses the two
+// operations, since many GPUs have few units for doubles.
 NBOR_INLINE double multiply_add(double a, double b, double c) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
     return fma(a, b, c);
@@ -96,7 +96,7 @@ NBOR_INLINE double multiply_add(double a, double b, double c) {
 #endif
 }
 
-// The nearest integer, modulo 2^32.
+// Returns the nearest integer, modulo 2^32.
 NBOR_INLINE uint32_t low_word(double value) {
     return static_cast<uint32_t>(to_bits(value + rounding_offset));
 }
@@ -136,19 +136,19 @@ NBOR_INLINE int highest_bit32(uint32_t bits) {
 #endif
 }
 
-// A whole number from 0 to below 2^52. Unlike a cast, this vectorises on every instruction set.
+// Converts a whole number in [0, 2^52). Unlike a cast, this vectorises on every instruction set.
 NBOR_INLINE uint64_t whole_bits(double value) {
     return to_bits(value + 0x1p52) - to_bits(0x1p52);
 }
 
-// Rounded to this many bits after the leading one.
+// Rounds the value to `kept` bits after its leading one.
 NBOR_INLINE double shortened(double value, int kept) {
     const uint64_t bits = (to_bits(value) + (uint64_t{1} << (51 - kept))) >> (52 - kept)
                                                                                  << (52 - kept);
     return bits_as<double>(bits);
 }
 
-// A bijection in which every input bit affects every output bit.
+// Returns a one-to-one hash, in which every input bit affects every output bit.
 NBOR_INLINE uint64_t scrambled(uint64_t value) {
     value = (value ^ (value >> 32)) * 0x9E3779B97F4A7C15ULL;
     value = (value ^ (value >> 29)) * 0xD6E8FEB86659FD93ULL;

@@ -1,4 +1,4 @@
-// The memory that a context holds in one space, kept within max_bytes.
+// A Pool accounts for the memory that a context holds in one space, and keeps it within max_bytes.
 #pragma once
 
 #include <vector>
@@ -13,10 +13,11 @@ class Pool {
   public:
     explicit Pool(Space &space) : space_(space) {}
 
-    // 0 stands for 80% of what is available.
+    // A limit of 0 stands for 80% of the available memory.
     void set_max_bytes(int64_t max_bytes);
 
-    // What may still be allocated. The system is asked again only if `wanted` is a lot.
+    // Returns the bytes that may still be allocated. The system is asked for its free memory only
+    // if `wanted` is large, or passes the last known limit.
     int64_t room(int64_t wanted);
 
     // Frees every block but the lasting ones. Their owners allocate again when they next reserve.
@@ -32,21 +33,21 @@ class Pool {
   private:
     friend class Block;
 
-    // Asking the system costs as much as a small build, and little beside touching this many bytes.
+    // Asking for the free memory costs as much as a small build, but little beside using this much.
     static constexpr int64_t a_lot = 16 << 20;
 
     Space &space_;
     std::vector<Block *> blocks_;
     int64_t max_bytes_ = 0;
-    int64_t default_limit_ = a_lot; // until the system has been asked
+    int64_t default_limit_ = a_lot; // This limit holds until the system has been asked.
     int64_t held_ = 0;
     int64_t allocations_ = 0;
 };
 
-// A lasting block holds a result that builds of lists must leave alone.
+// A lasting block holds a result, such as a gravity tree, that list builds must not free.
 enum class Lifetime { of_list, lasting };
 
-// Growing loses the contents.
+// A Block is one allocation from a Pool. It loses its contents when it grows.
 class Block {
   public:
     explicit Block(Pool &pool, Lifetime lifetime = Lifetime::of_list) : pool_(pool) {
@@ -78,7 +79,7 @@ class Buffer : public Block {
     // Particle counts drift in MPI runs, so growing leaves a little room.
     T *reserve(int64_t count) { return reserve(count, count + count / 16); }
 
-    // Never null, also for no elements.
+    // The result is never null, even for no elements.
     T *reserve(int64_t needed, int64_t wanted) {
         assert(0 <= needed && needed <= wanted && "a buffer cannot want less than it needs");
         constexpr auto size = static_cast<int64_t>(sizeof(T));
