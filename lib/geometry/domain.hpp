@@ -1,4 +1,4 @@
-// From the particles' bounds to the limits, and to a grid that covers them.
+// Checks the particles' bounds against the limits, and makes a grid that covers them.
 #pragma once
 
 #include "lib/geometry/grid.hpp"
@@ -6,27 +6,28 @@
 
 namespace nbor {
 
-// The region to cover, in the lattice's frame and the caller's unit of length.
+// The Domain is the region to cover, in the lattice's axes and the caller's unit of length. That
+// region is a rectangular box, called the brick. It is one period long on each axis that wraps.
 struct Domain {
     Lattice lattice;
-    Vec3 origin;      // the particles' lower corner, in the caller's coordinates
-    Vec3 corner;      // of the brick, from the origin
-    Vec3 extent;      // of the brick
-    Shift wraps;      // nonzero where some pair may need an image
-    Vec3 shift_bound; // of |S|, per row of the caller's cell
-    double radius;    // the largest r
-    double magnitude; // bounds |x[i]| + |x[j]| + sum |Sk| |row k|
+    Vec3 origin; // This is the particles' lower corner, in the caller's coordinates.
+    Vec3 corner; // The brick's lower corner is this far from the origin.
+    Vec3 extent; // These are the brick's side lengths.
+    Shift wraps; // An axis wraps, and is nonzero here, if some pair may need an image along it.
+    Vec3 shift_bound; // This bounds the shift |S| along each row of the caller's cell.
+    double radius;    // This is the largest r, the cutoff plus the skin, of any pair.
+    double magnitude; // This bounds |x[i]| + |x[j]| + sum |Sk| |row k|.
 
-    // Covers the defining formula's rounding and the grid's own: under 64 operations on values no
-    // larger than the magnitude.
+    // Bounds the rounding of the defining formula and of the grid. Together they take under 64
+    // operations, on values no larger than the magnitude.
     NBOR_HD double rounding_error() const { return 0x1p-47 * magnitude; }
 
     NBOR_HD Vec3 thickness() const { return 1 / radius * extent; }
 };
 
-// Needs domain.lattice and domain.radius. `cancelled` is any length that cancels out of r. With
-// `lasting`, the brick also serves later points: images never move a point along an axis that does
-// not wrap.
+// Fills the domain, whose lattice and radius must be set. `cancelled` is any length that cancels
+// out of r. With `lasting`, the brick also serves later query points, because images then never
+// move a point along an axis that does not wrap.
 NBOR_HD inline Fault measure_domain(const Box &box, const Mat3 &cell, double cancelled,
                                     bool lasting, Domain &domain) {
     const Vec3 low = box.low;
@@ -40,7 +41,7 @@ NBOR_HD inline Fault measure_domain(const Box &box, const Mat3 &cell, double can
     const Vec3 size = high - low;
     domain.origin = low;
     domain.shift_bound = {};
-    Vec3 spill{}; // how far the images along later axes move a point along this one
+    Vec3 spill{}; // Images along the later axes move a point this far along each axis.
     Vec3 wraps{};
     for (int k = 2; k >= 0; k--) {
         const Vec3 axis = lattice.axes[k];
@@ -75,7 +76,7 @@ NBOR_HD inline Fault measure_domain(const Box &box, const Mat3 &cell, double can
     return {};
 }
 
-// A number of images that surely lie within `radius` of a point, the point itself included.
+// Returns a lower bound on a point's own images within `radius` of it, the point itself included.
 NBOR_HD inline double fewest_own_images(const Lattice &lattice, double radius) {
     double images = 1;
     for (int k = 0; k < lattice.rank; k++)
@@ -83,7 +84,7 @@ NBOR_HD inline double fewest_own_images(const Lattice &lattice, double radius) {
     return images;
 }
 
-// A number of images of any point that surely lie within `radius` of any other.
+// Returns a lower bound on the images of any point that lie within `radius` of any other point.
 NBOR_HD inline double fewest_images(const Domain &domain, double radius) {
     if (!(domain.wraps.a && domain.wraps.b && domain.wraps.c))
         return 0;
@@ -92,8 +93,8 @@ NBOR_HD inline double fewest_images(const Domain &domain, double radius) {
     return floor(4.18 * covered * covered * covered / (brick.x * brick.y * brick.z));
 }
 
-// An r within which each point in the box has k of its `count` particles or their images, or all
-// that there are.
+// Returns a radius within which each point in the box finds k of the `count` particles or their
+// images, or all of them if there are fewer.
 NBOR_HD inline double radius_holding(int32_t k, const Box &box, int32_t count,
                                      const Lattice &lattice) {
     const double images = count <= k && lattice.rank > 0 ? k / 2.0 + 1 : 0;
@@ -103,7 +104,7 @@ NBOR_HD inline double radius_holding(int32_t k, const Box &box, int32_t count,
     return larger(larger(r, 0x1p-30 * farthest), 1e-90);
 }
 
-// All of a grid but its cells and its reach.
+// Sets up all of a grid except its cells and its reach.
 NBOR_HD inline Grid orient_grid(const Domain &domain, double ticks, int32_t sets) {
     const Lattice &lattice = domain.lattice;
     Grid grid{};
@@ -134,8 +135,8 @@ NBOR_HD inline void set_reach(Grid &grid, int32_t method, double radius, double 
     grid.reach = grid.radius + grid.slack;
 }
 
-// Cells at least `width` wide, or a whole axis. `span` bounds the coordinate differences that the
-// search will form.
+// Makes a grid whose cells are at least `width` wide, or cover a whole axis. `span` bounds the
+// coordinate differences that the search will form.
 NBOR_HD inline Grid make_grid(const Domain &domain, Vec3 width, double span, int32_t sets) {
     // Differences must fit 32 bits, and coordinates must stay whole numbers in a double.
     const double ticks = smaller(0x1p30 / span, 0x1p50 / (largest_component(domain.extent) + span));
@@ -150,7 +151,7 @@ NBOR_HD inline Grid make_grid(const Domain &domain, Vec3 width, double span, int
     return grid;
 }
 
-// One cube around the brick, to be halved max_tree_levels times.
+// Makes a tree's grid: one cube around the brick, halved max_tree_levels times.
 NBOR_HD inline Grid make_tree_grid(const Domain &domain, int32_t sets) {
     Grid grid = orient_grid(domain, 1 / domain.radius, sets);
     constexpr Vec3 ones{1, 1, 1};

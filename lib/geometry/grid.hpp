@@ -1,10 +1,10 @@
-// The grid, and where a position falls in it.
+// Defines the grid, and finds where a position falls in it.
 //
-// In the lattice's frame the periodic rows are triangular, so a rectangular brick tiles space and
-// a skewed cell costs no more than a cubic one. Lengths here are in ticks, a unit so fine that a
-// coordinate's low 32 bits, less those of any point nearby, give their exact difference. Float
-// precision therefore does not depend on the size of the box. A tree's tick is the largest r, and
-// its cells are the smallest cubes that it can tell apart.
+// In the lattice's axes the periodic rows are triangular, so a rectangular box, the brick, tiles
+// space and a skewed cell costs no more than a cubic one. Lengths here are in ticks. A tick is a
+// fixed-point unit, chosen so that the low 32 bits of two nearby coordinates give their exact
+// difference. Float precision therefore does not depend on the size of the box. For a tree, a tick
+// is the largest r, and the cells are the smallest cubes that its keys can tell apart.
 #pragma once
 
 #include "lib/geometry/keys.hpp"
@@ -13,28 +13,29 @@
 namespace nbor {
 
 struct Location {
-    Vec3 point; // in the brick
-    Vec3 wraps; // the periods that were taken off
-    Vec3 cell;  // whole numbers
+    Vec3 point; // This is the position after wrapping it into the brick.
+    Vec3 wraps; // Wrapping subtracted this many periods along each axis.
+    Vec3 cell;  // The cell's coordinates are whole numbers.
 };
 
 struct Grid {
-    Vec3 origin;            // in the caller's coordinates
-    Mat3 to_ticks;          // the frame's axes times ticks_per_length
-    Vec3 corner;            // of the brick, from the origin
-    Mat3 periods;           // lower triangular; a zero row where no pair needs an image
-    Mat3 in_cell_rows;      // each period as a count of the caller's rows
-    Shift period_shifts[3]; // the same, modulo 2^32
+    Vec3 origin;   // The origin is in the caller's coordinates.
+    Mat3 to_ticks; // The rows are the lattice's axes times ticks_per_length.
+    Vec3 corner;   // The brick's lower corner is this far from the origin.
+    // The periods are lower triangular. A row is zero if no pair needs an image along it.
+    Mat3 periods;
+    Mat3 in_cell_rows;      // Each row gives a period as multiples of the caller's cell rows.
+    Shift period_shifts[3]; // These are in_cell_rows as integers, modulo 2^32.
     Vec3 inverse_period;
     Vec3 cells;
     Vec3 inverse_cells;
     Vec3 width;
     Vec3 inverse_width;
     double ticks_per_length;
-    double radius; // the largest r
-    double slack;  // bounds how far a distance here is from the defining formula's
-    double reach;  // radius + slack
-    int32_t sets;  // 2 if ghosts have cells of their own, after those of the owned particles
+    double radius; // This is the largest r, the cutoff plus the skin, of any pair.
+    double slack;  // The slack bounds how far a distance here is from the defining formula's.
+    double reach;  // The search looks this far: the radius plus the slack.
+    int32_t sets;  // This is 2 if ghosts have their own cells, after those of owned particles.
 
     NBOR_INLINE Location locate(Vec3 position) const {
         const Vec3 from = position - origin;
@@ -55,8 +56,8 @@ struct Grid {
                  cell_along(p.z, inverse_width.z, cells.z)}};
     }
 
-    // For a second point set, whose points may lie anywhere: those that are out of reach of the
-    // brick stay so, but come near enough for ticks to be subtracted.
+    // Locates a point of a second set, which may lie anywhere. A point that is out of reach of the
+    // brick stays out of reach, but is moved near enough for its ticks to be subtracted.
     NBOR_INLINE Location locate_near(Vec3 position) const {
         Location location = locate(position);
         const Vec3 border{2 * reach, 2 * reach, 2 * reach};
@@ -76,13 +77,13 @@ struct Grid {
 
     NBOR_INLINE double cell_count() const { return sets * cells.x * cells.y * cells.z; }
 
-    // cell.x may be one past the end.
+    // Numbers the cells by pencil, which is a row of cells along x. cell.x may be one past the end.
     NBOR_INLINE int32_t dense_key(double set, Vec3 cell) const {
         const double pencil = multiply_add(multiply_add(set, cells.z, cell.z), cells.y, cell.y);
         return static_cast<int32_t>(multiply_add(pencil, cells.x, cell.x));
     }
 
-    // Key may be one word, where key_bits() allows.
+    // Key may be a 64-bit type if key_bits() is at most 64.
     template <class Key = CellKey>
     NBOR_INLINE Key sparse_key(double set, Vec3 cell) const {
         const Key layer = whole_bits(set * cells.z + cell.z);
@@ -97,7 +98,7 @@ struct Grid {
         return multiply_add(v.z, axis.z, multiply_add(v.y, axis.y, v.x * axis.x));
     }
 
-    // On a boundary, either interval.
+    // Returns the interval that holds `ticks`. A point on a boundary may go to either side.
     NBOR_INLINE static double interval_of(double ticks, double per_tick) {
         return nearest_integer(multiply_add(ticks, per_tick, -0.5));
     }

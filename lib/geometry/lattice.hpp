@@ -1,4 +1,4 @@
-// Any cell, turned into the shortest basis of its lattice and a frame in which that is triangular.
+// Reduces a cell to the shortest basis of its lattice, and finds axes in which that is triangular.
 #pragma once
 
 #include "lib/base/fault.hpp"
@@ -9,19 +9,20 @@ namespace nbor {
 // The first `rank` rows of each matrix belong to the lattice.
 struct Lattice {
     int32_t rank = 0;
-    Mat3 rows{};         // Minkowski reduced; a cell that already is keeps its rows and their order
-    Mat3 in_cell_rows{}; // whole numbers: rows[k] = combine(in_cell_rows[k], cell)
-    Mat3 axes{};         // three orthonormal rows; rows[k] lies in the span of axes 0 to k
+    // The rows are Minkowski reduced. A cell that is so already keeps its rows and their order.
+    Mat3 rows{};
+    Mat3 in_cell_rows{}; // These whole numbers give rows[k] = combine(in_cell_rows[k], cell).
+    Mat3 axes{}; // The three axes are orthonormal, and rows[k] lies in the span of axes 0 to k.
 
-    double shortest_squared = INFINITY; // of the rows
+    double shortest_squared = INFINITY; // This is the squared length of the shortest row.
 
-    // Whether no other image of this displacement is shorter. In a reduced basis it is enough to
-    // try the coefficients -1, 0 and 1. Both images of a pair half a cell apart count as nearest.
+    // Returns whether no other image of this displacement is shorter. In a reduced basis it is
+    // enough to try the coefficients -1, 0 and 1. If two images tie, both count as nearest.
     NBOR_HD bool is_nearest_image(Vec3 d) const {
         if (4 * length_squared(d) < shortest_squared)
             return true;
         NBOR_ROLLED
-        for (int code = 14; code < 27; code++) { // one of each pair of opposite vectors
+        for (int code = 14; code < 27; code++) { // Opposite vectors are tried only once.
             const Shift counts{code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1};
             const Vec3 step = combine(to_vector(counts), rows);
             if (2 * fabs(dot(d, step)) > length_squared(step))
@@ -30,7 +31,7 @@ struct Lattice {
         return true;
     }
 
-    // How much longer than the nearest image, d, the next one is.
+    // Returns how much longer the second nearest image is than the nearest one, d.
     NBOR_HD double lead_of_nearest(Vec3 d) const {
         double next = INFINITY;
         NBOR_ROLLED
@@ -44,9 +45,9 @@ struct Lattice {
     }
 };
 
-// The part of v that is orthogonal to the first `count` axes.
+// Returns the part of v that is orthogonal to the first `count` axes.
 NBOR_HD inline Vec3 orthogonal_part(Vec3 v, const Mat3 &axes, int count) {
-    for (int pass = 0; pass < 2; pass++) // the second pass removes the rounding of the first
+    for (int pass = 0; pass < 2; pass++) // The second pass removes the rounding of the first.
         for (int k = 0; k < count; k++)
             v = v - dot(v, axes[k]) * axes[k];
     return v;
@@ -80,7 +81,7 @@ NBOR_HD inline int set_axes(Lattice &lattice) {
     return -1;
 }
 
-// Shortens row k by the other rows, their sum and their difference. False if none helps.
+// Shortens row k by another row, or by their sum or difference. Returns false if none helps.
 NBOR_HD inline bool shorten_row(Lattice &lattice, int k, const Mat3 &cell) {
     const int p = (k + 1) % 3;
     const int q = (k + 2) % 3;
@@ -95,7 +96,7 @@ NBOR_HD inline bool shorten_row(Lattice &lattice, int k, const Mat3 &cell) {
         const Vec3 counts = of_p * lattice.in_cell_rows[p] + of_q * lattice.in_cell_rows[q];
         lattice.in_cell_rows[k] =
             lattice.in_cell_rows[k] - rint(overlap / length_squared(step)) * counts;
-        // From the caller's rows each time, so that rounding does not add up.
+        // The row is formed from the caller's rows each time, so that rounding does not add up.
         lattice.rows[k] = combine(lattice.in_cell_rows[k], cell);
         return true;
     }
@@ -118,7 +119,7 @@ NBOR_HD inline void order_by_length(Lattice &lattice) {
     set_axes(lattice);
 }
 
-// The lattice of the rows that are nonzero in `chosen`.
+// Makes the reduced lattice of the cell rows that are nonzero in `chosen`.
 NBOR_HD inline Fault reduce_lattice(const Mat3 &cell, Shift chosen, Lattice &lattice) {
     lattice = {};
     int cell_row[3] = {};

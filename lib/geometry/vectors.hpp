@@ -1,4 +1,4 @@
-// Vectors, and the formula that defines a pair's distance.
+// Defines vectors, and the formula for a pair's distance.
 #pragma once
 
 #include "lib/base/portable.hpp"
@@ -55,7 +55,7 @@ NBOR_INLINE Vec3 unit_vector(int axis) {
     return {axis == 0 ? 1.0 : 0.0, axis == 1 ? 1.0 : 0.0, axis == 2 ? 1.0 : 0.0};
 }
 
-// Empty until something is added.
+// A box is empty until something is added.
 struct Box {
     Vec3 low{INFINITY, INFINITY, INFINITY};
     Vec3 high{-INFINITY, -INFINITY, -INFINITY};
@@ -67,7 +67,7 @@ struct Box {
     NBOR_INLINE void add(Vec3 point) { merge({point, point}); }
     NBOR_INLINE bool is_empty() const { return low.x > high.x; }
 
-    // From the point to the box, along each axis.
+    // Returns the distance from the point to the box along each axis.
     NBOR_INLINE Vec3 gap_to(Vec3 point) const {
         return upper_corner(upper_corner(low - point, point - high), {});
     }
@@ -86,11 +86,11 @@ NBOR_INLINE bool operator==(const Mat3 &m, const Mat3 &n) {
 NBOR_INLINE Mat3 identity() {
     return {unit_vector(0), unit_vector(1), unit_vector(2)};
 }
-// The rows, weighted and summed.
+// Returns the weighted sum of the rows.
 NBOR_INLINE Vec3 combine(Vec3 weights, const Mat3 &rows) {
     return (weights.x * rows.a + weights.y * rows.b) + weights.z * rows.c;
 }
-// The dot product with each row.
+// Returns the dot product of v with each row.
 NBOR_INLINE Vec3 project(Vec3 v, const Mat3 &rows) {
     return {dot(v, rows.a), dot(v, rows.b), dot(v, rows.c)};
 }
@@ -98,7 +98,8 @@ NBOR_INLINE Vec3 row_lengths(const Mat3 &m) {
     return {length(m.a), length(m.b), length(m.c)};
 }
 
-// Counts of cell rows. Sums wrap around: a pair's shift always fits, its terms may not.
+// A shift S names a periodic image by multiples of the cell's rows. Its arithmetic is modulo 2^32,
+// because a pair's shift always fits 32 bits but its terms may not.
 struct Shift {
     int32_t a, b, c;
 
@@ -138,7 +139,7 @@ NBOR_INLINE Vec3 to_vector(Shift s) {
     return {static_cast<double>(s.a), static_cast<double>(s.b), static_cast<double>(s.c)};
 }
 
-// With length_squared, the definition of a distance. The build forbids fusing its operations.
+// With length_squared, this is the defining formula of a distance. The build forbids fusing it.
 // Rows of open axes are zero here, so what the caller left in them never matters.
 NBOR_INLINE Vec3 displacement(Vec3 from, Vec3 to, Shift shift, const Mat3 &cell) {
     return (to - from) + combine(to_vector(shift), cell);
