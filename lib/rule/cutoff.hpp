@@ -1,5 +1,5 @@
-// How far apart a pair may be: one cutoff, a rule over two radii, or a table by type. Outside this
-// folder, only the sweeps' vector forms of these rules name a CutoffKind.
+// Says how far apart a pair may be: by one cutoff, a rule over two radii, or a table by type.
+// Outside this folder, only the sweeps' vector forms of these rules name a CutoffKind.
 #pragma once
 
 #include "lib/rule/input.hpp"
@@ -12,12 +12,14 @@ enum class CutoffKind : int32_t { uniform, sum, max, own, by_type };
 struct Cutoff {
     CutoffKind kind = CutoffKind::uniform;
     bool inclusive = false;
-    double cutoff = 0; // By type it is the table's largest entry, and with only `nearest` infinite.
+    // With types this is the table's largest entry. With only `nearest` it is infinite.
+    double cutoff = 0;
     double skin = 0;
     double radius_scale = 1;
     const double *type_cutoffs = nullptr;
-    const float *type_fractions = nullptr; // Each is (r / the largest r)^2, or -1 if it is off.
-    const double *type_radii = nullptr;    // No pair's r is above the mean of its two.
+    // Each fraction is (r / the largest r)^2, or -1 for a pair of types that is off.
+    const float *type_fractions = nullptr;
+    const double *type_radii = nullptr; // No pair's r is above the mean of its two types' radii.
     int32_t type_count = 0;
 
     NBOR_INLINE bool is_uniform() const { return kind == CutoffKind::uniform; }
@@ -30,12 +32,12 @@ struct Cutoff {
     NBOR_INLINE bool takes_larger_radius() const { return kind == CutoffKind::max; }
     NBOR_INLINE bool ignores_source_radii() const { return kind == CutoffKind::own; }
 
-    // How much a pair's cutoff can grow when one of its radii grows by this much.
+    // Returns how much a pair's cutoff can grow when one of its radii grows by `growth`.
     NBOR_INLINE double growth_of_cutoff(double growth) const {
         return adds_radii() ? growth : radius_scale * growth;
     }
 
-    // Negative radii cancel this much of the cutoff, and leave its rounding behind.
+    // Returns the length that negative radii cancel out of the cutoff. Its rounding error remains.
     NBOR_INLINE double cancelled_length(double largest_radius) const {
         return adds_radii() ? larger(-largest_radius, 0.0) : 0;
     }
@@ -52,24 +54,25 @@ struct Cutoff {
         return uses_radii() ? cutoff_of_radii(largest_radius, largest_radius) : cutoff;
     }
 
-    // The r that a particle stands for.
+    // Returns the particle's own r, which follows from its radius or its type alone.
     NBOR_INLINE double own_radius(const Attributes &particles, int32_t i) const {
         assert(!is_uniform() && "particles have an r of their own only with radii or types");
         return uses_radii() ? largest_cutoff(particles.radii.real(i)) + skin
                             : type_radii[particles.type(i)];
     }
 
-    // Whether a pair's r is bounded by the mean of two own radii, and not by one of them.
+    // Returns whether a pair's r is bounded by the mean of two own radii, and not by one of them.
     NBOR_INLINE bool averages() const {
         return kind == CutoffKind::sum || kind == CutoffKind::by_type;
     }
 
-    // A pair's r is at most the sum of its two extents, the larger one, or the row's.
+    // Returns the particle's share of r. Depending on the rule, a pair's r is at most the sum of
+    // its two extents, the larger of them, or the extent of particle i.
     NBOR_INLINE double extent(const Attributes &particles, int32_t i) const {
         return own_radius(particles, i) * (averages() ? 0.5 : 1.0);
     }
 
-    // r, or a negative number for a pair that is never listed.
+    // Returns the pair's r, or a negative number if the pair is never listed.
     NBOR_INLINE double list_radius(const Attributes &input, int32_t i, const Attributes &sources,
                                    int32_t j) const {
         if (kind == CutoffKind::uniform)

@@ -1,4 +1,4 @@
-// Decides one pair by the defining formula and the whole rule.
+// Decides whether one pair is listed, by the defining formula (displacement) and the whole rule.
 #pragma once
 
 #include "lib/geometry/lattice.hpp"
@@ -6,24 +6,24 @@
 
 namespace nbor {
 
-// In a cell under 2 r, motion can change which image of an excluded pair is the nearest. The least
-// lead of any such image is kept, in these parts of the largest r.
+// In a cell shorter than 2 r, motion can change which image of an excluded pair is the nearest. The
+// search records the least lead_of_nearest of such pairs, scaled so that the largest r is this.
 inline constexpr int32_t no_tight_exclusion = 1 << 20;
 
 struct PairDecision {
     bool listed = false;
-    uint32_t bits = 0; // to add to the entry
+    uint32_t bits = 0; // These mark bits are added to the entry.
 };
 
-// Under NBOR_HALF the search itself offers a pair of two owned
-// particles, or of two ghosts, from one side only, and never offers a ghost an owned particle.
+// Under NBOR_HALF the search itself offers a pair of two owned particles, or of two ghosts, from
+// one side only, and never offers a ghost an owned particle.
 struct ExactTest {
     const Rule &rule;
     const Input &input;
     const Vec3 *positions;
     const PointSet &sources;
     const Mat3 &cell;
-    const Lattice &repeats; // of the periodic rows and those through ghosts
+    const Lattice &repeats; // This lattice has the periodic rows and the NBOR_THROUGH_GHOSTS rows.
     double largest_radius;
     int32_t &tightest_exclusion;
 

@@ -14,7 +14,7 @@ int32_t width_or(int32_t bytes, int32_t otherwise, const char *name) {
     return bytes ? bytes : otherwise;
 }
 
-// `numbers` of them lie side by side for each particle.
+// Each particle has `numbers` values, which lie side by side.
 Column make_column(const void *data, int64_t stride, int32_t bytes, const char *stride_name,
                    int32_t numbers = 1) {
     const int64_t packed = int64_t{bytes} * numbers;
@@ -31,7 +31,7 @@ void set_shape(const nbor_system &system, const Settings &settings, Shape &shape
              system.ghost_count, ") pass the limit of 2^31 - 2 particles; split the system");
     shape.owned = static_cast<int32_t>(system.count);
     shape.total = static_cast<int32_t>(system.count + system.ghost_count);
-    // The entry's top three bits serve marks and moves, so the highest index must be below 2^29.
+    // Marks and the moved flag take an entry's top three bits, so indices must be below 2^29.
     const int32_t taken_by_base = settings.rule.moved_bit ? settings.options.index_base : 0;
     if (settings.uses_action(NBOR_MARK) && shape.total + taken_by_base > 1 << 29)
         fail(NBOR_LIMIT_EXCEEDED, shape.total,

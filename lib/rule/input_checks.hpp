@@ -1,5 +1,5 @@
-// The checks of the values in the caller's arrays. They run where the arrays are, so they return a
-// Fault and do not throw.
+// Checks the values in the caller's arrays. The checks run where the arrays are, perhaps on a GPU,
+// so they return a Fault and do not throw.
 #pragma once
 
 #include "lib/base/fault.hpp"
@@ -46,7 +46,7 @@ NBOR_HD inline Fault check_exclusions(const Input &input, int32_t i) {
     return {};
 }
 
-// Under cutoffs by type, it is the range of the types' own r.
+// With cutoffs by type, this holds the range of the types' own r in place of particle radii.
 struct RadiusRange {
     double smallest = INFINITY;
     double largest = -INFINITY;
@@ -60,7 +60,7 @@ struct RadiusRange {
     }
 };
 
-// What a pass over all particles finds.
+// A pass over all particles finds these bounds.
 struct Bounds {
     Box box;
     RadiusRange radii;

@@ -1,4 +1,4 @@
-// Which pairs within the cutoff are listed: half lists, self pairs and exclusions.
+// Says which pairs within the cutoff are listed: it adds half lists, self pairs and exclusions.
 #pragma once
 
 #include "lib/rule/cutoff.hpp"
@@ -9,11 +9,11 @@ struct Rule : Cutoff {
     int32_t pairs = NBOR_FULL;
     int32_t nearest = 0;
     Shift exclusion_actions{};
-    uint32_t moved_bit = 0; // flags an entry until it has been moved to its row's end
+    uint32_t moved_bit = 0; // This bit flags an entry until it has been moved to its row's end.
     bool self_pairs = false;
-    bool two_sets = false; // Entries name other particles than those that have the rows.
+    bool two_sets = false; // The rows belong to one set of points, and the entries name another.
 
-    // The bits that the entry of an excluded pair gets.
+    // Returns the bits that mark the entry of a pair that is excluded at this level.
     NBOR_INLINE uint32_t marks_of_level(int32_t level) const {
         assert(1 <= level && level <= 3 && "exclusions have the levels 1 to 3");
         const int32_t action = exclusion_actions[level - 1];
@@ -22,19 +22,19 @@ struct Rule : Cutoff {
                                             : 0;
     }
 
-    // A level whose entries get these bits, or 0 for none.
+    // Returns a level whose entries get these marks, or 0 if there are no marks.
     NBOR_INLINE int32_t level_with_marks(uint32_t marks) const {
         return marks == 0 ? 0 : marks == marks_of_level(1) ? 1 : marks == marks_of_level(2) ? 2 : 3;
     }
 };
 
-// A strict order of tags. Scrambled, because tags tend to follow position, and the rank with the
-// lower ones would get a whole boundary's pairs.
+// Gives tags a strict order. The order is scrambled because tags tend to follow position, and the
+// MPI rank with the lower ones would get all the pairs across a boundary.
 NBOR_INLINE int64_t tag_precedence(int64_t tag) {
     return static_cast<int64_t>(scrambled(static_cast<uint64_t>(tag)));
 }
 
-// Whether this rank, and not the one that owns ghost j, lists the pair under NBOR_HALF.
+// Returns whether this MPI rank, and not the owner of ghost j, lists the pair under NBOR_HALF.
 NBOR_INLINE bool lists_ghost_pair(int64_t tag_i, int64_t tag_j, Vec3 d, double r) {
     if (tag_i != tag_j)
         return tag_precedence(tag_i) < tag_precedence(tag_j);

@@ -1,5 +1,7 @@
-// The pair rule reduced to comparisons of 32-bit words, which a search makes many at a time.
-// They settle nearly every pair; the rest go to the ExactTest. For row i and candidate j:
+// The screen reduces the pair rule to 32-bit comparisons, which a search makes many at a time. They
+// settle nearly every pair; the rest go to the ExactTest. The band bounds the rounding error of
+// d2 - r2 in float, and a rank decides which side lists a pair in a half list. For row i and
+// candidate j:
 //
 //   not listed   d2 - r2 >= band, or rank(j) < rank(i), or body(j) == body(i)
 //   in doubt     d2 - r2 > -band, or rank(j) == rank(i), or key(j) is the key of an excluded tag
@@ -20,7 +22,7 @@ class Screen {
         return uses_ranks(rule, input.has_ghosts());
     }
 
-    // Whether the distance alone decides, against one radius.
+    // Returns whether the distance alone decides each pair, against a single radius.
     NBOR_INLINE static bool is_plain(const Rule &rule, const Input &input, bool meets_ghosts) {
         return rule.is_uniform() && !uses_ranks(rule, meets_ghosts) && !input.bodies &&
                !input.exclusions && !rule.self_pairs;
@@ -52,12 +54,12 @@ class Screen {
         return key_of_tag(sources.tag(j));
     }
 
-    // In ticks. r is the sum of two sizes, the larger one, or the row's, by the rule's kind.
+    // Returns Cutoff::extent in ticks.
     NBOR_INLINE float size(const Attributes &particles, int32_t i) const {
         return static_cast<float>(ticks_ * rule_.extent(particles, i));
     }
 
-    // Times the largest r2, the r2 of this row with each type.
+    // Returns the r2 of particle i with each type, as fractions of the largest r2.
     NBOR_INLINE const float *type_fractions(int32_t i) const {
         return rule_.type_fractions + int64_t{input_.type(i)} * rule_.type_count;
     }

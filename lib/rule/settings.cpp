@@ -77,8 +77,8 @@ void check_combinations(const nbor_options &options) {
             "options.nearest orders each row itself, so it does not allow NBOR_MOVE_TO_END");
 }
 
-// An r for each type, such that no pair's r is above the mean of its two. Types with short cutoffs
-// go first, and keep theirs.
+// Returns an r for each type, such that no pair's r is above the mean of its two. Types with short
+// cutoffs go first, so that they keep their short r.
 std::vector<double> radii_of_types(const std::vector<double> &cutoffs, int64_t count, double skin) {
     std::vector<int64_t> types(count);
     std::iota(types.begin(), types.end(), 0);
@@ -95,7 +95,7 @@ std::vector<double> radii_of_types(const std::vector<double> &cutoffs, int64_t c
     return radii;
 }
 
-// Returns the largest entry.
+// Throws if the table of cutoffs is invalid, and otherwise returns its largest entry.
 double check_type_cutoffs(const nbor_options &options) {
     const int64_t count = options.type_count;
     const int32_t base = options.index_base;
@@ -142,7 +142,7 @@ Settings::Settings(const nbor_options &given) : options(given) {
     if (given.type_count > 0) {
         const double largest = check_type_cutoffs(given);
         rule.kind = CutoffKind::by_type;
-        rule.cutoff = largest > 0 ? largest : 1; // with every pair off, any grid will do
+        rule.cutoff = largest > 0 ? largest : 1; // With every pair off, any grid will do.
         rule.type_count = given.type_count;
         type_cutoffs.assign(given.type_cutoffs,
                             given.type_cutoffs + squared<int64_t>(given.type_count));
@@ -184,7 +184,7 @@ Rule Settings::rule_in(Space &space, Buffer<char> &tables) const {
     carve(tables, [&](Carver &carver) {
         cutoffs = carver.take<double>(count);
         radii = carver.take<double>(rule.type_count);
-        fractions = carver.take<float>(count + 16); // a row is loaded as a whole vector
+        fractions = carver.take<float>(count + 16); // The last row is loaded as a whole vector.
     });
     space.copy(space.memory(), cutoffs, NBOR_HOST, type_cutoffs.data(), 8 * count);
     space.copy(space.memory(), fractions, NBOR_HOST, type_fractions.data(), 4 * count);

@@ -1,4 +1,4 @@
-// Checked options, with what follows from them.
+// Holds the checked options, and what follows from them.
 #pragma once
 
 #include <vector>
@@ -14,16 +14,16 @@ struct Settings {
 
     bool uses_action(int32_t action) const;
 
-    // The rule, with its tables copied into a buffer of that space.
+    // Returns the rule, with its tables copied into a buffer in the given space.
     Rule rule_in(Space &space, Buffer<char> &tables) const;
 
-    nbor_options options; // with defaults filled in, and type_cutoffs null
-    Rule rule;            // without its tables
+    nbor_options options; // The defaults are filled in, and type_cutoffs is null.
+    Rule rule;            // The pointers to its tables are null; rule_in() sets them.
     std::vector<double> type_cutoffs, type_radii;
     std::vector<float> type_fractions;
 };
 
-// A system has the rows and is named by the entries, or is one of two point sets.
+// A system supplies the rows (points), the particles that the entries name (sources), or both.
 enum class Role { both, sources, points };
 
 // These throw if the system is invalid, or lacks what the settings need. They read no array.
@@ -31,7 +31,7 @@ Input make_input(const nbor_system &given, const Settings &settings, Role role =
 Input make_input(const nbor_system &system, const Settings &settings,
                  const nbor_tree_request &request);
 
-// Throws if the request is invalid. Fills in its defaults.
+// Returns the request with its defaults filled in, or throws if it is invalid.
 nbor_tree_request checked(nbor_tree_request request);
 
 void require_memory(int32_t memory, const char *name);
