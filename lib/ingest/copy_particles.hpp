@@ -78,8 +78,9 @@ auto copy_particles(const Executor &executor, const Ingested &in, CallState *cal
                           &call->gates.building);
 }
 
-// Finds the boxes of a batch's systems, and each particle's system. One team takes the first run of
-// each system. Others take the rest of a large system, one for each run of the whole batch.
+// Finds the box of each system in a batch, and each particle's system. One team takes the first
+// `run` particles of each system. The rest of a large system goes to further teams, one for each
+// `run` particles of the whole batch.
 struct BoundSystems {
     static constexpr int weight = 64;
     static constexpr int32_t run = 512;
@@ -126,7 +127,7 @@ struct BoundSystems {
         return system;
     }
 
-    // Other teams may widen it at the same time.
+    // Other teams may widen the shared box at the same time.
     NBOR_HD static void widen(Box &shared, const Box &own) {
         for (int axis = 0; axis < 3; axis++) {
             atomic_update(&shared.low[axis], [&](double x) { return smaller(x, own.low[axis]); });

@@ -1,4 +1,5 @@
-// What the stages know of one system. A batch has a frame for each.
+// A Frame holds what the stages know of one system: its cell, bounds and grid. A batch, which is
+// many independent systems in one call, has a frame for each.
 #pragma once
 
 #include "lib/geometry/domain.hpp"
@@ -12,7 +13,7 @@ struct ParticleRange {
     NBOR_INLINE int32_t count() const { return end - begin; }
 };
 
-// What the grid was made for. Later searches of a second point set keep it while it serves.
+// Records what the grid was made for, so that later queries can tell whether it still serves.
 struct IndexedFor {
     Shift wraps;
     double radius;
@@ -20,11 +21,11 @@ struct IndexedFor {
 };
 
 struct Frame {
-    ParticleRange particles, sources; // they differ only with two point sets
+    ParticleRange particles, sources; // The two ranges differ only with two point sets.
     Box box, source_box;
     Shift axes;
     int32_t tightest_exclusion;
-    Mat3 cell; // of this call
+    Mat3 cell; // This is the cell of the present call.
     Lattice repeats;
     Domain domain;
     Grid grid;
@@ -41,7 +42,7 @@ struct Frame {
 // Finds the frame of a particle's system.
 struct Frames {
     Frame *all;
-    int32_t *systems; // Each particle of a batch has one.
+    int32_t *systems; // This gives each particle's system in a batch, and is null otherwise.
 
     NBOR_INLINE int32_t system_of(int64_t i) const { return systems ? systems[i] : 0; }
     NBOR_INLINE Frame &of(int64_t i) const { return all[system_of(i)]; }
@@ -52,7 +53,7 @@ NBOR_INLINE Fault in_system(const Shape &shape, int64_t system, Fault fault) {
     return fault;
 }
 
-// Fills frame.domain for the particles in `box`, and returns what limit they pass.
+// Fills frame.domain for the particles in `box`. Returns a fault if they pass a limit.
 NBOR_HD inline Fault measure_frame(const Rule &rule, Box box, double largest_radius, bool lasting,
                                    Frame &frame) {
     if (box.is_empty())

@@ -1,5 +1,5 @@
-// The frames of a batch, and which system each particle is in. One system has its frame in the
-// IngestState.
+// Stores the frames of a batch, and which system each particle is in. A single system has its frame
+// in the IngestState instead.
 #pragma once
 
 #include "lib/base/storage.hpp"

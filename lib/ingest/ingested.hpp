@@ -1,4 +1,4 @@
-// What ingest leaves for the later stages of a call.
+// Holds what the ingest stages leave for the later stages of a call.
 #pragma once
 
 #include "lib/ingest/frame.hpp"
@@ -11,11 +11,12 @@ struct IngestState {
     RadiusRange radii, source_radii;
 };
 
-// The particles as they were when a list was made. Arrays that are not needed are null.
+// A snapshot holds the particles as they were when a list was made. Unneeded arrays are null.
 struct Snapshot {
     Vec3 *positions = nullptr;
     double *radii = nullptr;
-    Shift *wraps = nullptr; // Each particle has wrapped this often since, as far as the list knows.
+    // The list's shifts include this many wraps of each particle since then.
+    Shift *wraps = nullptr;
 };
 
 // Tells the host where a call's particles are. Each stage is given only the parts that it reads.

@@ -1,4 +1,4 @@
-// The first stage of every call: it reads each system's range of particles and its cell.
+// The first stage of every call reads each system's range of particles and its cell.
 #pragma once
 
 #include "lib/ingest/ingested.hpp"
@@ -8,7 +8,7 @@ namespace nbor {
 struct SystemChanges {
     Fault fault;
     int32_t new_cell = 0;
-    int32_t regrouped = 0; // some system has other particles or axes than before
+    int32_t regrouped = 0; // Some system has other particles or periodic axes than before.
 
     NBOR_HD void merge(const SystemChanges &other) {
         fault.merge(other.fault);
@@ -17,7 +17,7 @@ struct SystemChanges {
     }
 };
 
-// What the caller gives for one system.
+// Holds what the caller gives for one system.
 struct SystemInput {
     ParticleRange range;
     Shift axes;
@@ -72,11 +72,11 @@ struct OpenSystem {
         Fault fault = two_sets ? given.read_range(input, system) : given.read(input, system);
         frame.particles = given.range;
         if (input.is_batch())
-            frame.set_box({}, two_sets); // BoundSystems widens it.
+            frame.set_box({}, two_sets); // BoundSystems widens this empty box later.
         if (!fault && !two_sets)
             fault = take(given, frame, changes);
-        // The nearest may be many short rows away, across the gap along a long one. The option may
-        // have been set since the first set was taken.
+        // The nearest neighbors may lie many short periods away, across the gap along a long one.
+        // This runs in every call, since `nearest` may have been set after nbor_build_index.
         if (!fault && finds_nearest)
             order_by_length(frame.domain.lattice);
         changes.fault.merge(in_system(input, system, fault));
@@ -106,7 +106,7 @@ struct OpenSystem {
     }
 };
 
-// Finds the changes and faults that OpenSystem would, for nbor_check, which must leave no trace.
+// Finds the changes and faults that OpenSystem would, but writes no frame, as nbor_check requires.
 struct PeekAtSystem {
     static constexpr int weight = 64;
 

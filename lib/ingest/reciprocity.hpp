@@ -10,7 +10,7 @@
 
 namespace nbor {
 
-// The owned particles by system and tag, in an open hash table.
+// This open-addressing hash table finds an owned particle by its system and tag.
 struct TagTable {
     static constexpr int32_t empty = -1;
 

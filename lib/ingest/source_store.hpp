@@ -1,4 +1,4 @@
-// The copy of the particles that nbor_build_index takes, for other points to search.
+// Stores the copy of the particles that nbor_build_index takes, for other points to search.
 #pragma once
 
 #include "lib/base/error.hpp"
@@ -7,7 +7,7 @@
 
 namespace nbor {
 
-// CopyParticle copies the positions and radii.
+// Copies the tags, types and bodies. CopyParticle copies the positions and radii.
 struct CopyAttributes {
     Attributes from;
     double *missing_radii;
@@ -40,7 +40,7 @@ class SourceStore {
         const int64_t n = input.total;
         CopyAttributes copy{input, nullptr, nullptr, nullptr, nullptr};
         carve(arrays_, [&](Carver &carver) {
-            in.snapshot = {carver.take<Vec3>(n + 1)}; // loaded as four lanes
+            in.snapshot = {carver.take<Vec3>(n + 1)}; // The CPU loads a position as four doubles.
             in.snapshot.radii = in.rule.uses_radii() ? carver.take<double>(n) : nullptr;
             in.frames.systems = input.systems > 0 ? carver.take<int32_t>(n) : nullptr;
             copy.tags = input.tags ? carver.take<int64_t>(n) : nullptr;
@@ -61,7 +61,8 @@ class SourceStore {
 
     void hold() { held_ = true; }
 
-    // Throws unless these points can search the sources under this rule. Gives them their axes.
+    // Throws unless these points can search the sources under this rule. The points then get the
+    // sources' periodic axes.
     void admit(Input &points, const Rule &rule, const nbor_options &options) const {
         require(rule.pairs == NBOR_FULL && !options.trim,
                 "nbor_search needs options.pairs NBOR_FULL and no trim");
