@@ -1,5 +1,5 @@
-// Counts the pairs that share a cube: among a sample for the density, or among all particles for a
-// size that the list surely has.
+// Counts the pairs that share a cube. Among a sample they give the density, and among all particles
+// they give a lower bound on the list's size.
 #pragma once
 
 #include <bit>
@@ -11,14 +11,14 @@
 namespace nbor {
 
 struct CubeCount {
-    uint64_t key; // 0: free
+    uint64_t key; // A key of 0 marks a free bucket.
     int64_t particles;
 };
 
-// A hash table of the occupied cubes for each size of cube.
+// Holds a hash table of the occupied cubes for each level, that is, for each size of cube.
 struct CubeTables {
     CubeCount *entries;
-    int64_t size; // of each; a power of two
+    int64_t size; // Each table has this many buckets, a power of two.
     int32_t most_levels;
     const int32_t *useful_levels;
 
@@ -28,7 +28,7 @@ struct CubeTables {
 
     NBOR_INLINE int levels() const { return smaller(most_levels, *useful_levels); }
 
-    // Returns how many were in that cube before.
+    // Adds a particle to a cube, and returns how many the cube held before.
     NBOR_HD int64_t insert(int level, int32_t system, Vec3 cube) const {
         const uint64_t key = key_of(system, cube);
         for (uint64_t step = 0;; step++) {
@@ -39,7 +39,7 @@ struct CubeTables {
         }
     }
 
-    // Once all insertions are done.
+    // Returns the number of particles in a cube. All insertions must have finished.
     NBOR_HD int64_t count(int level, int32_t system, Vec3 cube) const {
         const uint64_t key = key_of(system, cube);
         for (uint64_t step = 0;; step++)
@@ -78,15 +78,17 @@ struct CountClosePairs : CubeTables {
     Rule rule;
     PointSet sources;
     const Frame *frames;
-    int32_t particles; // the first so many of the sources
+    int32_t particles; // Only this many of the sources, from the first on, are sampled.
     double cubes_per_radius;
 
-    // A few hundred close pairs in a liquid. Small systems are cheap whatever the grid.
+    // This many samples give a few hundred close pairs in a liquid. Small systems take none, since
+    // they are cheap with any grid.
     static int32_t samples_for(int32_t particles) {
         return particles < 1024 ? 0 : static_cast<int32_t>(4 * sqrt(particles));
     }
 
-    // A permutation of the particles. Evenly spaced samples of sorted input would never be close.
+    // Returns the k-th particle of a fixed shuffle. Evenly spaced samples of sorted input would
+    // never be close to each other.
     NBOR_INLINE uint64_t sampled(uint64_t k) const {
         const int bits = ilogb(static_cast<double>(particles)) + 1;
         const uint64_t mask = (uint64_t{1} << bits) - 1;
@@ -114,7 +116,7 @@ struct CountClosePairs : CubeTables {
         }
         if (rule.is_uniform())
             return;
-        // The points' own radii are not sampled, so they count as the largest.
+        // The radii of query points are not sampled, so they count as the largest.
         const bool unknown = rule.two_sets && rule.ignores_source_radii();
         const double r =
             unknown ? 1 : clamped(rule.own_radius(sources, i) / domain.radius, 0.0, 1.0);
@@ -122,8 +124,8 @@ struct CountClosePairs : CubeTables {
     }
 };
 
-// Once the tables hold all sources: the entries that each point of another set has with those in
-// its cube, and with their nearest images.
+// Counts the entries that each query point has with the sources in its cube, and with their nearest
+// images. The tables must already hold all sources.
 struct CountSourcesAround : CubeTables {
     PointSet points;
     const Frame *frames;
@@ -133,7 +135,7 @@ struct CountSourcesAround : CubeTables {
         const int32_t system = points.system_of(i);
         const Domain &domain = frames[system].domain;
         const Vec3 cube = cubes_per_radius / domain.radius * (points.positions[i] - domain.origin);
-        // A cube's diagonal leaves this much of r.
+        // At least this much of r is left beyond a cube's diagonal.
         const double spare = 0.05 * domain.radius / cubes_per_radius;
         const double found =
             static_cast<double>(count(0, system, cube)) * fewest_own_images(domain.lattice, spare);

@@ -1,4 +1,4 @@
-// What a sample tells of the particles. Sums are integers, so that threads cannot change them.
+// Estimates the density from a sample. Sums are integers, so the order of threads cannot matter.
 #pragma once
 
 #include "lib/geometry/vectors.hpp"
@@ -7,7 +7,7 @@ namespace nbor {
 
 inline constexpr double unit_sphere = 4.19;
 
-// Of a sample of the particles, the pairs that share a cube of side r, 8 r, 64 r and so on.
+// Counts the pairs of sampled particles that share a cube of side r, 8 r, 64 r and so on.
 struct ClosePairs {
     static constexpr int most_levels = 14;
     static constexpr double growth = 8;
@@ -15,8 +15,8 @@ struct ClosePairs {
     static constexpr double whole_volume = 0x1p36;
 
     int64_t pairs[most_levels] = {};
-    int64_t volumes = 0;  // of the samples' own spheres, as parts of the largest one's
-    int64_t occupied = 0; // cubes of side 8 r
+    int64_t volumes = 0;  // This sums the samples' own spheres, with the largest as whole_volume.
+    int64_t occupied = 0; // The samples occupy this many cubes of side 8 r.
 
     NBOR_HD void merge(const ClosePairs &other) {
         for (int level = 0; level < most_levels; level++)
@@ -30,7 +30,7 @@ struct ClosePairs {
         return cube.x * cube.y * cube.z;
     }
 
-    // Larger cubes are of no use once even the mean density fills them.
+    // Returns how many sizes of cube to count: up to the first that the mean density fills.
     NBOR_HD static int levels_for(const Vec3 &thickness, double particles) {
         const double per_particle = cube_volume(thickness, INFINITY) / particles;
         int levels = 1;
@@ -41,8 +41,8 @@ struct ClosePairs {
     }
 };
 
-// The density where the particles are, which for a droplet in vacuum is far above the mean. It
-// comes from the smallest cubes that hold enough pairs to tell.
+// Returns the density where the particles are, which for a droplet in vacuum is far above the mean.
+// The estimate comes from the smallest cubes that hold enough pairs.
 NBOR_HD inline double local_density(const Vec3 &thickness, double particles, double samples,
                                     const ClosePairs &close) {
     const double mean = particles / (thickness.x * thickness.y * thickness.z);

@@ -9,7 +9,7 @@
 
 namespace nbor {
 
-// The least r of any particle, over the largest.
+// Returns the smallest r of any particle, divided by the largest.
 NBOR_HD inline double least_radius(const Cutoff &rule, const RadiusRange &radii) {
     if (rule.is_uniform())
         return 1;
@@ -24,7 +24,7 @@ struct MeasureSystem {
     Rule rule;
     Shape shape;
     const RadiusRange *radii;
-    const PlanState *last; // It is still as the last call left it.
+    const PlanState *last; // This state is still as the last call left it.
     Frame *frames;
     bool keeps_index;
 
@@ -45,7 +45,7 @@ struct MeasureSystem {
             set_reach(frame.grid, last->plan.method, domain.radius,
                       domain.rounding_error() + frame.indexed.rounding_error);
         } else {
-            // If the plan chooses cells, it replaces this.
+            // If the plan chooses cells, it replaces this grid.
             frame.grid = make_tree_grid(domain, shape.particle_sets());
             frame.indexed = {domain.wraps, domain.radius, domain.rounding_error()};
             own.needs_index = two_sets;
@@ -96,7 +96,7 @@ struct MeasureSystem {
 struct ChooseIndexWork {
     CallState *call;
     PlanState *state;
-    const Frame *frame; // It is null for a batch.
+    const Frame *frame; // The frame is null for a batch.
     int32_t sources;
     int32_t most_refits;
     bool keeps_index, two_sets;
@@ -118,7 +118,7 @@ struct ChooseIndexWork {
     }
 };
 
-// `keeps_index` says that the index of the last call is of the same counts and settings.
+// `keeps_index` says that the last call's index was made for the same counts and settings.
 inline auto measure_systems(const Ingested &in, bool keeps_index, int32_t most_refits,
                             CallState *call, const IngestState *ingest, PlanState *state) {
     return reduce<Summary>(

@@ -7,17 +7,17 @@
 
 namespace nbor {
 
-// How a plan and the storage that the host holds come to agree.
+// Says how a plan is reconciled with the storage that the host has reserved.
 enum class Fit : int32_t {
     host_provides, // The host looks at the plan before anything else runs.
-    host_retries,  // A plan that needs other storage is a fault, which the host mends.
-    plan_bends,    // The host never looks, so the plan keeps to the storage where it can.
+    host_retries, // A plan that needs other storage faults, and the host reserves that and retries.
+    plan_bends,   // The host never looks, so the plan keeps to the storage where it can.
 };
 
 struct PlanLimits {
     Capacity capacity;
     Fit fit;
-    bool all_levels; // A tree for nearest neighbors was too shallow before.
+    bool all_levels; // An earlier tree for nearest neighbors was too shallow.
 };
 
 struct MakePlan {
@@ -27,7 +27,7 @@ struct MakePlan {
     PlanLimits limits;
     int32_t samples;
     const RadiusRange *radii;
-    Frame *frame; // Only one system can have cells, so a batch leaves its frames as they are.
+    Frame *frame; // Only a single system can use cells, so a batch's frames are not changed.
     CallState *call;
     PlanState *out;
 
@@ -70,10 +70,10 @@ struct MakePlan {
                 }
             }
         }
-        // Later points may bring smaller radii.
+        // Later query points may bring smaller radii.
         const bool lasting = request.two_sets && rule.uses_radii();
         const double finest = lasting ? least / tree_growth : least;
-        // The k-th distance is not known, and each level costs a sort three bits.
+        // The k-th neighbor's distance is not known, and each level adds three bits to the sort.
         const double for_nearest = limits.all_levels ? 0 : 0x1p-13 * state.summary.widest;
         plan_tree(state.summary, request, rule.nearest > 0 ? smaller(finest, for_nearest) : finest,
                   rule.nearest == 0 && least < 0.25,
@@ -83,7 +83,7 @@ struct MakePlan {
             tree_candidates(smaller<double>(neighbors, request.particles), request.half_stencil);
     }
 
-    // Of the particles' own spheres, over that of the largest r.
+    // Returns the mean volume of the particles' own spheres, over that of the largest r.
     NBOR_HD double mean_volume(const ClosePairs &close, double least) const {
         if (samples == 0 || rule.is_uniform())
             return (1 + least) * (1 + least) * (1 + least) / 8;
@@ -109,7 +109,7 @@ class Planner {
     explicit Planner(Pool &pool) : cubes_(pool) {}
 
     void reserve(const Rule &rule, const Input &input, int32_t sources) {
-        // Batches and nearest neighbors have no choice to make.
+        // Batches and nearest neighbors always use the tree, so they need no sample.
         samples_ = input.is_batch() || rule.nearest > 0 ? 0 : CountClosePairs::samples_for(sources);
         const int64_t cubes = ClosePairs::most_levels * CubeTables::size_for(samples_);
         if (samples_ > 0)
