@@ -1,4 +1,4 @@
-// Particles sorted into cells, and the ranges of them that a group has to look at.
+// Holds particles sorted into cells, and finds the ranges of them that a group must search.
 #pragma once
 
 #include "lib/index/sorted_particles.hpp"
@@ -6,7 +6,7 @@
 
 namespace nbor {
 
-// The low words of a point's ticks.
+// Holds the low 32 bits of a point's coordinates in ticks.
 struct Ticks {
     uint32_t x, y, z;
 
@@ -15,7 +15,7 @@ struct Ticks {
     }
 };
 
-// What a GPU's search loads of a place, in one instruction.
+// A GPU's search loads this record of a sorted particle in one instruction.
 struct alignas(16) CellRecord {
     Ticks ticks;
     int32_t particle;
@@ -23,18 +23,18 @@ struct alignas(16) CellRecord {
 
 // Within a cell, particles keep the caller's order.
 struct CellIndex : SortedParticles {
-    // The places' ticks: an array for each axis on the host, and records on a GPU.
+    // The sorted coordinates are an array for each axis on the host, and records on a GPU.
     uint32_t *x = nullptr;
     uint32_t *y = nullptr;
     uint32_t *z = nullptr;
     CellRecord *records = nullptr;
-    int32_t *starts = nullptr; // dense: each cell's first place, and the end
-    Keys keys;                 // sparse: each place's cell
+    int32_t *starts = nullptr; // A dense index stores each cell's first place, and then the end.
+    Keys keys;                 // A sparse index stores each place's cell key instead.
 
-    // The first place whose key is not below `wanted`. The nearer `hint`, the faster.
+    // Returns the first place whose key is not below `wanted`. A nearby `hint` makes it faster.
     NBOR_HD int32_t find(CellKey wanted, int32_t hint) const {
-        int64_t low = smaller(hint, count); // all before it are below
-        int64_t high = low;                 // none from it on is
+        int64_t low = smaller(hint, count); // All keys before `low` are below `wanted`.
+        int64_t high = low;                 // No key from `high` on is below `wanted`.
         for (int64_t step = 16; high < count && keys[high] < wanted; step *= 8) {
             low = high + 1;
             high = smaller<int64_t>(high + step, count);
@@ -64,22 +64,24 @@ struct CellIndex : SortedParticles {
     }
 };
 
-// Exact as long as the two points are within 2^31 ticks.
+// The difference is exact as long as the two points are within 2^31 ticks.
 NBOR_INLINE int32_t ticks_between(uint32_t from, uint32_t to) {
     return static_cast<int32_t>(to - from);
 }
 
-// Consecutive places of one pencil, which share their candidates.
+// A group is a run of consecutive places in one pencil, which is a row of cells along x. Its
+// members share one list of candidates.
 struct Group {
-    static constexpr int32_t second_set = -1; // the set of points that are no candidates themselves
+    // This set holds query points, which are not candidates.
+    static constexpr int32_t second_set = -1;
 
     int32_t begin, end;
     int32_t set;
-    Vec3 cell;   // of the first member
-    Vec3 centre; // of the members' box, in whole ticks
-    Vec3 half;   // of its sides
+    Vec3 cell;   // This is the first member's cell.
+    Vec3 centre; // The centre of the members' box is in whole ticks.
+    Vec3 half;   // These are half the side lengths of the box.
 
-    // The longest group that starts at a place and ends by `limit`, with its box still to be set.
+    // Returns the longest group that starts at `place` and ends by `limit`. Its box is not set yet.
     NBOR_INLINE static Group starting_at(int32_t place, int32_t limit, int32_t set, Vec3 position,
                                          const Plan &plan, const Grid &grid,
                                          const CellIndex &index) {
@@ -98,20 +100,20 @@ struct Group {
                 {}};
     }
 
-    // From the members' lowest and highest ticks, counted from the first member.
+    // Sets the box from the members' lowest and highest ticks, counted from the first member.
     NBOR_INLINE void set_box(Shift low, Shift high) {
         const Shift middle{(low.a + high.a) / 2, (low.b + high.b) / 2, (low.c + high.c) / 2};
         centre = centre + to_vector(middle);
         half = upper_corner(to_vector(high - middle), to_vector(middle - low));
     }
 
-    // Owned particles are no candidates of a ghost, except in a full list.
+    // Owned particles are not candidates of a ghost, except in a full list.
     NBOR_INLINE static int32_t first_candidate_set(int32_t set, int32_t pairs) {
         return pairs == NBOR_FULL ? 0 : set;
     }
 
-    // Bounds the error of a float d2 - r2 for a pair near or inside the radius; docs/design.md
-    // derives it. Pairs inside the band are settled by the defining formula.
+    // Returns the band, which bounds the error of a float d2 - r2 for a pair near or inside the
+    // radius; docs/design.md derives it. The defining formula settles the pairs inside the band.
     NBOR_INLINE float rounding_band(const Grid &grid) const {
         const double reach = grid.reach;
         const double error = grid.slack + 0x1p-23 * (half.x + half.y + half.z + 2 * reach);
@@ -119,12 +121,12 @@ struct Group {
     }
 };
 
-// Places whose images, moved by whole periods, may be within reach of the group.
+// A range holds places whose images, moved by whole periods, may be within reach of the group.
 struct Range {
     int32_t begin, end;
-    Vec3 image;       // in periods
-    uint32_t x, y, z; // the group's centre in these places' own ticks
-    bool home;        // it holds the group itself
+    Vec3 image;       // The image is counted in the grid's periods.
+    uint32_t x, y, z; // This is the group's centre in these places' own ticks.
+    bool home;        // The range lies in the group's own pencil and image.
 };
 
 // Walks the cells around a group: layers along z, pencils along y, images along x. Layer and pencil
@@ -135,18 +137,18 @@ struct Range {
 class Stencil {
   public:
     struct Span {
-        double first, last; // whole numbers; empty if first > last
+        double first, last; // Both are whole numbers. The span is empty if first > last.
 
         NBOR_INLINE int64_t begin() const { return static_cast<int64_t>(first); }
         NBOR_INLINE int64_t end() const { return static_cast<int64_t>(last) + 1; }
     };
 
-    // A layer or a pencil.
+    // A Row is one layer or one pencil of the walk.
     struct Row {
-        Span inner;       // its pencils, or its images along x
-        Vec3 cell, image; // the axes fixed so far
-        Vec3 centre;      // the group's, as that image sees it
-        double reach;     // left over for the remaining axes
+        Span inner;       // This spans a layer's pencils, or a pencil's images along x.
+        Vec3 cell, image; // Only the axes that the walk has fixed so far are set.
+        Vec3 centre;      // This is the group's centre, less the offset of that image.
+        double reach;     // This much of the reach is left for the remaining axes.
         bool home;
     };
 
@@ -201,7 +203,7 @@ class Stencil {
                 home};
     }
 
-    // The whole walk on one thread, until a visit returns false. Ranges may be empty.
+    // Visits every range on one thread, until a visit returns false. Ranges may be empty.
     template <class Visit>
     NBOR_INLINE void each_range(const CellIndex &index, Visit &&visit) const {
         const Span all = layers();

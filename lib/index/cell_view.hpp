@@ -1,5 +1,5 @@
-// The cells that nbor_get_cells shows. The search's own are too thin for a caller's loops, so these
-// are made on request, at least r wide and always sparse.
+// Makes the cells that nbor_get_cells shows. The search's own cells are too thin for a caller's
+// loops, so these are made on request. They are at least r wide, and always sparse.
 #pragma once
 
 #include "lib/base/error.hpp"
@@ -9,10 +9,10 @@ namespace nbor {
 
 struct CellViewArrays {
     Grid grid;
-    int32_t open; // a gate that is always open
+    int32_t open; // This gate is always open.
     int32_t *order, *places, *owned_order;
-    int32_t *opens_cell, *is_owned;       // per place, and a last 0
-    int32_t *cells_before, *owned_before; // their sums
+    int32_t *opens_cell, *is_owned;       // Both have a flag for each place, and then a 0.
+    int32_t *cells_before, *owned_before; // These are the exclusive sums of those flags.
     int64_t *coordinates;
     int32_t *starts;
     int32_t *neighbor_counts;
@@ -59,7 +59,7 @@ struct ListCells : CellViewStage {
     }
 };
 
-// Counts until neighbor_cells is given.
+// Lists each cell's neighboring cells, or only counts them while neighbor_cells is null.
 struct LinkCells : CellViewStage {
     NBOR_HD void operator()(int64_t cell) const {
         const Grid &grid = *binning.grid;
@@ -105,7 +105,8 @@ class CellView {
         CellViewStage stage{{}, {}, index_base};
         CellViewArrays &out = stage.out;
         out.grid =
-            make_grid(domain, {side, side, side}, domain.radius, 1); // no ticks are subtracted
+            // No ticks are subtracted here.
+            make_grid(domain, {side, side, side}, domain.radius, 1);
         out.open = 1;
         refuse_endless_links(out.grid);
 

@@ -1,4 +1,4 @@
-// The Morton curve, and the groups that it is cut into.
+// Defines the Morton curve, and cuts it into groups.
 #pragma once
 
 #include "lib/geometry/keys.hpp"
@@ -22,7 +22,7 @@ NBOR_INLINE uint64_t interleave(uint64_t x, uint64_t y, uint64_t z) {
 
 inline constexpr int levels_per_word = 21;
 
-// Of the first `levels` octal digits of a finest cell's place along the curve, the last 21.
+// Returns a cell's Morton key of `levels` octal digits, or only its last 21 digits if it has more.
 NBOR_INLINE uint64_t short_curve_key(Vec3 cell, int levels) {
     const int dropped = max_tree_levels - levels;
     return interleave(whole_bits(cell.x) >> dropped, whole_bits(cell.y) >> dropped,
@@ -37,12 +37,12 @@ NBOR_INLINE CellKey curve_key(Vec3 cell, int levels) {
 }
 
 // Halving the keys' range bit by bit gives a binary tree, whose largest nodes of at most `size`
-// particles are the groups. They are compact and about two thirds full whatever the leaves hold,
+// particles are the groups. Groups are compact and about two thirds full whatever the leaves hold,
 // and any thread can find them from the heights nearby.
 struct Splits {
-    static constexpr uint8_t barrier = 255; // between roots, and at both ends
+    static constexpr uint8_t barrier = 255; // This height lies between roots and at both ends.
 
-    uint8_t *heights; // how high in that tree each place parts from the one before
+    uint8_t *heights; // Each place parts from the one before it at this height in that tree.
 
     // Equal keys are halved by `in_root`, the place's distance from the start of its root.
     NBOR_INLINE static uint8_t height(CellKey before, CellKey key, int64_t in_root) {
@@ -56,7 +56,7 @@ struct Splits {
         return highest(begin + 1, size, heights[begin]);
     }
 
-    // The start of a group, less than `size` places on. `limit` is a barrier.
+    // Returns the start of a group, less than `size` places on. `limit` must be at a barrier.
     NBOR_INLINE int32_t group_near(int64_t place, int32_t size, int64_t limit) const {
         return place < limit ? highest(static_cast<int32_t>(place), size, barrier)
                              : static_cast<int32_t>(limit);
@@ -64,7 +64,7 @@ struct Splits {
 
   private:
     NBOR_INLINE int32_t highest(int32_t first, int32_t count, int enough) const {
-        int32_t best = 0; // a height, over a distance from the first
+        int32_t best = 0; // This packs a height above its distance from `first`.
         for (int32_t k = 0; k < count; k++) {
             const int32_t own = heights[first + k];
             if (own >= enough)

@@ -1,4 +1,4 @@
-// A stable sort of the particles by keys of up to 128 bits, a word at a time.
+// Sorts the particles stably by keys of up to 128 bits, 64 bits at a time.
 #pragma once
 
 #include "lib/base/storage.hpp"
@@ -6,7 +6,7 @@
 
 namespace nbor {
 
-// In the sort's own arrays.
+// The result points into the sort's own arrays.
 struct Sorted {
     const int32_t *order;
     Keys keys;
@@ -26,10 +26,10 @@ struct GatherWords {
 
 struct KeySort {
     int32_t count;
-    int32_t bits; // with none, the particles are taken to be in order
+    int32_t bits; // With no bits, the particles are taken to be in order already.
     uint64_t *words, *sorted_words;
     int32_t *particles, *order;
-    Keys wide; // by particle, if there are over 64 bits
+    Keys wide; // This holds each particle's whole key, if keys have over 64 bits.
     ScratchSpan scratch;
 
     template <class Executor>
@@ -59,8 +59,8 @@ struct KeySort {
         wide.high[i] = static_cast<uint64_t>(key >> 64);
     }
 
-    // The sorts run even while the gate is closed. So every key must be set even then, and they
-    // write only to these arrays.
+    // The sorts run even while the gate is closed. So every key must be set even then, and the
+    // sorts write only to this object's arrays.
     template <class Executor>
     Sorted queue(Executor &executor, Gate gate) const {
         if (bits == 0)

@@ -1,4 +1,4 @@
-// The index as a search reads it: cells or a tree.
+// A search reads the index, which is cells or a tree, through this view.
 #pragma once
 
 #include "lib/index/cell_index.hpp"
@@ -8,7 +8,7 @@ namespace nbor {
 
 struct SearchIndex {
     int32_t method;
-    CellIndex row_cells, cells; // the same, unless there are two point sets
+    CellIndex row_cells, cells; // The two differ only with two point sets.
     TreeIndex tree;
     bool is_kept; // The sources are in the places that they had in the last search.
 

@@ -1,5 +1,5 @@
-// What cells and trees share: the particles in another order. A place is a position in that
-// order, as in nbor_cells.places. A slot is always a position in a list.
+// Cells and trees both keep the particles in a sorted order. A place is a position in that order,
+// as in nbor_cells.places. A slot is always a position in a list.
 #pragma once
 
 #include "lib/geometry/grid.hpp"
@@ -8,8 +8,9 @@ namespace nbor {
 
 struct SortedParticles {
     int32_t count = 0;
-    int32_t *order = nullptr; // place -> particle
-    // Per particle, in the caller's rows. Cells on the host keep them only for shifts.
+    int32_t *order = nullptr; // This gives the particle at each place.
+    // A particle's wraps are the multiples of the caller's cell rows that were subtracted to bring
+    // it into the brick. Cells on the host store them only if shifts are wanted.
     Shift *wraps = nullptr;
 
     NBOR_INLINE Shift wraps_of(int32_t particle, const Grid &grid, const Vec3 *positions) const {

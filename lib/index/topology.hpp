@@ -1,6 +1,6 @@
-// An octree over sorted keys, grown a generation at a time. A node splits at the first digit in
-// which its keys differ, so it has no only child, and no clustering makes the tree deeper than the
-// keys are long.
+// Grows an octree over sorted keys, one generation (the nodes of one depth) at a time. A node
+// splits at the first digit in which its keys differ, so it never has a single child, and no
+// clustering makes the tree deeper than the keys are long.
 #pragma once
 
 #include "lib/base/storage.hpp"
@@ -8,14 +8,14 @@
 
 namespace nbor {
 
-// The roots, a digit for sizes, and the levels.
+// The roots, the digit of the size class and each level can each make one generation.
 inline constexpr int max_generations = max_tree_levels + 2;
 
 struct Generations {
-    int32_t starts[max_generations + 1]; // each one's first node, and the end
-    int32_t count;                       // that are not empty
-    int32_t overflowed;                  // nodes that should have been split are leaves
-    int32_t too_shallow;                 // so are some whose particles the keys do not tell apart
+    int32_t starts[max_generations + 1]; // These are each generation's first node, and the end.
+    int32_t count;                       // This many generations have nodes.
+    int32_t overflowed;                  // Some nodes stayed leaves for lack of storage.
+    int32_t too_shallow; // Some leaf is far too full, because the keys are too short to split it.
 
     NBOR_INLINE int32_t size(int generation) const {
         return generation < count ? starts[generation + 1] - starts[generation] : 0;
@@ -31,7 +31,7 @@ struct Generations {
 };
 
 struct Topology {
-    int32_t *begins, *ends; // each node's places
+    int32_t *begins, *ends; // These bound each node's range of places.
     int32_t *first_children, *child_counts;
 
     NBOR_INLINE void set_leaf(int64_t node, int32_t begin, int32_t end) const {
@@ -50,9 +50,9 @@ struct Splitting {
     Keys keys;
     int32_t leaf_size;
     int32_t capacity;
-    int32_t *counts, *sums; // of children, per node of the generation and one more
+    int32_t *counts, *sums; // These count and sum the children of the generation's nodes.
     int32_t generation;
-    int32_t items; // no fewer than the generation has nodes
+    int32_t items; // This is at least the number of nodes in the generation.
 
     // Calls visit(k, begin, end) for each child, and returns their number.
     template <class Visit>
@@ -124,11 +124,11 @@ struct FitGeneration {
     }
 };
 
-// Queues the loops over a tree's generations. With `waits` the host waits to learn their sizes;
-// without, it launches enough for any.
+// Queues the loops over a tree's generations. With `waits`, the host waits to read each
+// generation's size. Otherwise it launches enough threads for the largest possible one.
 class TreeGrower {
   public:
-    // Without `any_keys`, enough for all but contrived ones.
+    // Returns how many nodes to reserve. Without `any_keys`, contrived input may need more.
     static int32_t capacity_for(int64_t particles, int32_t roots, int32_t leaf_size,
                                 bool any_keys) {
         const int64_t usual = any_keys ? INT32_MAX : 12 * particles / leaf_size + 1024;
@@ -136,7 +136,7 @@ class TreeGrower {
             smaller<int64_t>(roots + smaller(2 * particles, usual), INT32_MAX - 64));
     }
 
-    // Arrays of nodes have room for eight to be loaded at the last one.
+    // The node arrays are padded, so that eight elements can be loaded at the last node.
     template <class Executor>
     void lay_out(Carver &carver, const Executor &executor, int32_t capacity) {
         splitting_.capacity = capacity;
@@ -156,7 +156,7 @@ class TreeGrower {
 
     const Topology &nodes() const { return splitting_.nodes; }
 
-    // The roots are planted.
+    // Splits nodes until the tree is complete. The roots must have been set.
     template <class Executor>
     void queue_splits(Executor &executor, Gate gate, const Keys &keys, int32_t leaf_size) {
         Splitting job = splitting_;
@@ -174,7 +174,7 @@ class TreeGrower {
         }
     }
 
-    // Children before their parents.
+    // Calls fit(node) for every node, children before their parents.
     template <class Executor, class Fit>
     void queue_fits(Executor &executor, Gate gate, const Fit &fit) const {
         const Generations seen = waits_ ? wait_for_generations(executor) : Generations{};

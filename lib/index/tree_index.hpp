@@ -1,5 +1,5 @@
-// Particles along the curve, the nodes over them, and the groups that search them. Lengths are in
-// the grid's ticks.
+// Defines the particles along the Morton curve, the nodes over them, and the groups that search
+// them. Lengths are in the grid's ticks.
 #pragma once
 
 #include "lib/index/curve.hpp"
@@ -16,8 +16,8 @@ struct PerAxis {
 
 using Offset = PerAxis<float>;
 
-// Each coordinate as a sum of two floats. Subtracting part from part gives an offset whose error is
-// relative to its own size, however far from the origin the two points are.
+// Stores each coordinate as a sum of two floats. Subtracting part from part gives an offset whose
+// error is relative to its own size, however far from the origin the two points are.
 struct SplitPoint {
     Offset high, low;
 
@@ -40,14 +40,14 @@ struct SplitPoint {
     }
 };
 
-// What the defining formula needs of a place, where it is used for most candidates.
+// Holds the defining formula's inputs in sorted order, for searches that use it on most candidates.
 struct Exact {
     Vec3 position;
     Shift wraps;
     int32_t particle;
 };
 
-// What a GPU's search loads of a place, in two instructions.
+// A GPU's search loads this record of a sorted particle in two instructions.
 struct alignas(32) CurveRecord {
     SplitPoint point;
     float extent;
@@ -55,11 +55,11 @@ struct alignas(32) CurveRecord {
 };
 
 struct CurveParticles : SortedParticles {
-    // The places' points: an array for each part on the host, and records on a GPU.
+    // The sorted points are an array for each part on the host, and records on a GPU.
     PerAxis<float *> high{}, low{};
     CurveRecord *records = nullptr;
-    float *extents = nullptr; // as Cutoff::extent, and not negative; null under a uniform cutoff
-    Exact *exact = nullptr;   // only for nearest neighbors
+    float *extents = nullptr; // Each is Cutoff::extent, at least 0. A uniform cutoff has none.
+    Exact *exact = nullptr;   // Only a search for nearest neighbors has this array.
     Splits splits{};
 
     NBOR_INLINE SplitPoint point(int64_t place) const {
@@ -89,10 +89,10 @@ struct CurveParticles : SortedParticles {
 
 // The first nodes are the roots: one per system, or one each for owned particles and ghosts.
 struct TreeNodes : Topology {
-    PerAxis<double *> low, high; // tight boxes
-    double *extents;             // the largest
-    uint8_t *branches;           // a bit for each child that has children
-    uint8_t *coincident;         // nonzero for an overfull leaf whose particles share one position
+    PerAxis<double *> low, high; // Each node's box fits its particles tightly.
+    double *extents;             // This is the largest extent of each node's particles.
+    uint8_t *branches;           // Bit k is set if child k has children.
+    uint8_t *coincident;         // This flags an overfull leaf whose particles share one position.
 
     NBOR_INLINE Box box(int64_t node) const {
         return {{low.x[node], low.y[node], low.z[node]},
@@ -101,20 +101,21 @@ struct TreeNodes : Topology {
 };
 
 struct TreeIndex {
-    CurveParticles rows, sources; // the same, unless there are two point sets
+    CurveParticles rows, sources; // The two differ only with two point sets.
     TreeNodes nodes;
     int32_t leaf_size;
 };
 
-// How far from a group's box a particle of some extent can be a neighbor, rounding included.
+// Bounds how far from a group's box a neighbor of a given extent can be, rounding included.
 struct Reach {
     static constexpr float widening = 1 + 0x1p-19F;
 
     float own;
-    float added, alone; // 1 if the other's extent counts in that way, else 0
+    // These factors are 1 if a candidate's extent is added to `own`, or counts alone, and else 0.
+    float added, alone;
     float margin;
 
-    // `size`: the sum of the half sides of the group's box.
+    // `size` is the sum of the half sides of the group's box.
     NBOR_INLINE static Reach of_group(const Cutoff &rule, const Grid &grid, float extent,
                                       double size) {
         return {rule.is_uniform() ? static_cast<float>(grid.radius) : extent,
@@ -132,13 +133,13 @@ struct Reach {
     }
 };
 
-// Consecutive places of one root, which share their candidates.
+// A group is a run of consecutive places under one root. Its members share one list of candidates.
 struct TreeGroup {
     int32_t begin, end;
-    Vec3 centre, half; // of the members' box
+    Vec3 centre, half; // These are the centre and the half sides of the members' box.
     Reach reach;
 
-    // From the members' lowest and highest offsets from the first, and their largest extent.
+    // Sets the box from the members' extreme offsets from `first`, and their largest extent.
     NBOR_INLINE void set_box(Vec3 first, Offset low, Offset high, float extent, const Cutoff &rule,
                              const Grid &grid) {
         centre = first + 0.5 * (SplitPoint::widened(low) + SplitPoint::widened(high));
@@ -146,13 +147,13 @@ struct TreeGroup {
         reach = Reach::of_group(rule, grid, extent, half.x + half.y + half.z);
     }
 
-    // Whether the box is so long that its rounding alone would reach through many periods. Its
-    // first member then goes alone.
+    // Returns whether the box is so long that its rounding alone would reach through many periods.
+    // The first member then forms a group of its own.
     NBOR_INLINE bool is_blurred(const Grid &grid) const {
         return (half.x + half.y + half.z) * largest_component(grid.inverse_period) > 0x1p18;
     }
 
-    // As Group::rounding_band, for candidates up to this extent.
+    // Returns the band as Group::rounding_band does, for candidates up to this extent.
     NBOR_INLINE float rounding_band(const Grid &grid, float extent) const {
         const double r = reach.to<double>(extent);
         const double error = grid.slack + 0x1p-22 * (half.x + half.y + half.z + 2 * r);

@@ -1,4 +1,4 @@
-// The stages that fill a TreeIndex, and its storage.
+// Stores a TreeIndex, and defines the stages that fill it.
 #pragma once
 
 #include "lib/base/call_state.hpp"
@@ -9,14 +9,14 @@
 
 namespace nbor {
 
-// Aligned, so that gathering one takes one cache line.
+// The alignment lets a gather read each point from a single cache line.
 struct alignas(32) CurvePoint {
     SplitPoint point;
     float extent;
     int32_t root;
 };
 
-// One set of particles, on its way into the order of the curve.
+// Holds what the stages need to sort one set of particles along the curve.
 struct CurveJob {
     Gate storing, sorting;
     const Plan *plan;
@@ -24,9 +24,9 @@ struct CurveJob {
     Cutoff rule;
     PointSet particles;
     int32_t first_ghost;
-    bool are_rows; // of a second point set
+    bool are_rows; // The particles are the query points of a second set.
     CurveParticles curve;
-    CurvePoint *points = nullptr; // per particle
+    CurvePoint *points = nullptr; // The points are in the caller's order.
     KeySort sort{};
 
     NBOR_INLINE const Frame &frame_of(int32_t i) const { return frames[particles.system_of(i)]; }
@@ -71,16 +71,16 @@ struct LocateOnCurve : CurveJob {
                               : root;
     }
 
-    // Each class spans a factor of 4, and has a subtree of its own, so a few large particles do not
-    // widen the reach of every node. Small ones come first: a half list then finds a pair from the
-    // side that has few others to look at.
+    // Each size class spans a factor of 4 and has a subtree of its own, so a few large particles do
+    // not widen the reach of every node. Small ones come first, so that a half list finds a pair
+    // from the side that has few others to look at.
     NBOR_INLINE static uint32_t size_class(double size) {
         const auto exponent = static_cast<int32_t>(to_bits(clamped(size, 0x1p-16, 0.5)) >> 52);
         return static_cast<uint32_t>(exponent - (1023 - 16)) / 2;
     }
 
-    // In a refit, a particle that has crossed the brick's face would stretch its leaf over the
-    // brick.
+    // Keeps a particle in the image nearest to its last position. In a refit, one that has wrapped
+    // around would otherwise stretch its leaf across the whole brick.
     NBOR_INLINE static void stay_near(Vec3 before, const Grid &grid, Location &location) {
         stay_near_along<2>(before, grid, location);
         stay_near_along<1>(before, grid, location);
@@ -135,7 +135,7 @@ struct FitNode {
     CurveParticles curve;
     const Vec3 *positions;
     int32_t leaf_size;
-    int32_t *too_shallow; // set if a leaf is far too full; null if that is as it should be
+    int32_t *too_shallow; // This is set if a leaf is far too full, and is null if that is allowed.
 
     NBOR_INLINE void operator()(int32_t node) const {
         Box box;
@@ -196,7 +196,7 @@ class CurveStore {
             view_.order = carver.take<int32_t>(n);
             points_ = carver.take<CurvePoint>(count);
             view_.wraps = carver.take<Shift>(count);
-            // The extra line keeps arrays of a round length out of each other's cache sets.
+            // The extra cache line keeps arrays of a round length out of each other's cache sets.
             for (float **array : {&view_.high.x, &view_.high.y, &view_.high.z, &view_.low.x,
                                   &view_.low.y, &view_.low.z})
                 *array = Executor::queues ? nullptr : carver.take<float>(n + 16);

@@ -1,4 +1,4 @@
-// Finds the places of one root that a group has to look at, image by image. All lanes of a team
+// Finds the places under one root that a group must search, image by image. All lanes of a team
 // walk together, and share out the children of a node.
 #pragma once
 
@@ -6,7 +6,7 @@
 
 namespace nbor {
 
-// Siblings that are still to be opened.
+// Holds sibling nodes that are still to be opened, as bits counted from the node `first`.
 struct Pending {
     int32_t first;
     uint32_t children;
@@ -16,7 +16,7 @@ struct WalkStack {
     Pending entries[max_generations];
 };
 
-// The periodic images of a box that come near another, in the order (z, y, x).
+// Steps through the periodic images of a box that come near another box, in the order (z, y, x).
 class Images {
   public:
     struct Progress {
@@ -34,7 +34,7 @@ class Images {
         started_ = saved.started;
     }
 
-    // The reach may shrink from call to call.
+    // Moves to the next image, or returns false at the end. The reach may shrink between calls.
     NBOR_INLINE bool next(double reach) {
         const Mat3 &periods = grid_.periods;
         while (++image_.x > last_.x) {
@@ -51,7 +51,7 @@ class Images {
         return true;
     }
 
-    // In periods.
+    // Returns the present image, counted in the grid's periods.
     NBOR_INLINE Vec3 image() const { return image_; }
     NBOR_INLINE Vec3 offset() const { return combine(image_, grid_.periods); }
 
@@ -68,12 +68,12 @@ class Images {
     }
 
     const Grid &grid_;
-    Box touching_; // the offsets at which the two boxes touch
+    Box touching_; // The two boxes touch at the offsets within this box.
     Vec3 image_{}, last_{};
     bool started_ = false;
 };
 
-// With its stack, all that a walk needs to go on. A GPU puts it aside while it sweeps.
+// This and the stack are all that a walk needs to resume. A GPU puts it aside while it sweeps.
 struct WalkProgress {
     Images::Progress images;
     Vec3 centre;
@@ -103,8 +103,8 @@ class TreeWalk {
         depth_ = saved.depth;
     }
 
-    // Nothing further than this matters any more. Boxes are tested in double: from far away, the
-    // widening for floats would take in millions of a slab's images.
+    // Skips all nodes beyond this distance from now on. Boxes are tested in double, because from
+    // far away the widening for floats would take in millions of a slab's images.
     NBOR_INLINE void limit_to(double distance) { limit_ = distance + group_.reach.margin; }
 
     NBOR_INLINE bool next_image() {
@@ -124,8 +124,8 @@ class TreeWalk {
     NBOR_INLINE bool is_home() const { return images_.image() == Vec3{}; }
     NBOR_INLINE Vec3 centre() const { return centre_; }
 
-    // The next places of this image: sibling leaves that follow each other, but only one leaf if
-    // that would be more than `longest`.
+    // Finds the next places in this image, or returns false if none are left. A range joins
+    // consecutive sibling leaves, but is a single leaf if it would otherwise exceed `longest`.
     NBOR_INLINE bool next_range(int32_t &begin, int32_t &end, int32_t longest = INT32_MAX) {
         while (leaves_.children == 0)
             if (!open_next())
@@ -141,7 +141,7 @@ class TreeWalk {
         return true;
     }
 
-    // The first of the last range.
+    // Returns the first leaf of the last range.
     NBOR_INLINE int32_t leaf() const { return leaf_; }
 
   private:
@@ -200,8 +200,8 @@ class TreeWalk {
     bool half_;
 };
 
-// The roots that hold a row's candidates. Owned particles are no candidates of a ghost, except in a
-// full list.
+// Names the roots that hold a row's candidates. Owned particles are not candidates of a ghost,
+// except in a full list.
 struct Roots {
     int32_t first, end;
 
