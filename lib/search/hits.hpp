@@ -1,5 +1,5 @@
-// What a search hands out, and what a sink must do with it. The search knows no layout, and a sink
-// knows no cells and no tree.
+// A search hands out hits, which are masks of the pairs that it found, and a sink consumes them.
+// The search knows no layout, and a sink knows no cells and no tree.
 //
 // The CPU has its form in src/cpu/sweep/group_hits-inl.hpp, with one row at a time against a vector
 // of candidates. On a GPU, the lanes of a warp work together. Each holds one row of a group and one
@@ -17,20 +17,20 @@
 
 namespace nbor {
 
-// The row of a lane beyond the end of its group. Its masks are empty.
+// A lane beyond the end of its group has this row, and its masks are empty.
 inline constexpr int32_t no_row = -1;
 
-// One lane's share of the hits between a group of rows and a run of candidates.
+// Holds one lane's share of the hits between a group of rows and a run of candidates.
 template <class Mask>
 struct Hits {
-    Mask mask;         // bit k: this lane's row and the candidate of lane k are a pair, exactly
-    int32_t candidate; // this lane's; any particle if no mask names it
-    Shift shift;       // a pair's S is this plus the wraps of its row's particle
-    uint32_t marks;    // to be added to each entry, the same in all lanes
+    Mask mask;         // Bit k is set exactly if this lane's row and lane k's candidate are a pair.
+    int32_t candidate; // This lane's candidate may be any particle if no mask names it.
+    Shift shift;       // A pair's shift S is this plus the wraps of its row's particle.
+    uint32_t marks;    // These bits are added to each entry. They are the same in all lanes.
 };
 
-// Rows come in batches, each named by the place of its first row in the search's order. All lanes
-// make each call together, in this order:
+// Rows come in batches, each of which one warp searches. A batch is named by the place of its first
+// row in the sorted order. All lanes make each call together, in this order:
 //
 //     if (open_batch) { { open_group; take...; close_group }...; close_batch }
 //
@@ -46,7 +46,7 @@ concept HitSink = requires(Sink sink, int32_t batch, int32_t row, const Hits<Mas
     sink.close_batch();
 };
 
-// One of the nearest neighbors of a row.
+// Describes one of the nearest neighbors of a row.
 struct Found {
     double d2;
     int32_t j;

@@ -1,6 +1,6 @@
-// The k nearest entries of each row. A team looks within a guessed distance, widens that until it
-// holds k entries, and narrows it whenever it holds many more. Floats only prune: entries are
-// ranked by the defining formula, so the guess never changes the result.
+// Finds the k nearest entries of each row. A team looks within a guessed distance, widens that
+// until it holds k entries, and narrows it whenever it holds many more. Floats only prune: entries
+// are ranked by the defining formula, so the guess never changes the result.
 #pragma once
 
 #include "lib/index/tree_walk.hpp"
@@ -23,7 +23,7 @@ NBOR_HD void select_nearest(Found *found, int32_t count, int32_t wanted, Found *
     }
 }
 
-// Of one team.
+// Each team has scratch memory of its own.
 struct NearestScratch {
     WalkStack *stack;
     Found *found, *spare;
@@ -100,7 +100,7 @@ class NearestSearch {
         blurred_ = images_ = 0;
         for (double beyond = guess(row.centre, gap2, root, frame);;) {
             const double ticks = smaller(sqrt(gap2 + squared(beyond)), farthest);
-            team_.sync(); // the last try or row used the same scratch
+            team_.sync(); // The last try or row used the same scratch.
             count_ = 0;
             limit_ = ticks;
             // At the last try, the pair rule alone decides.
@@ -116,7 +116,7 @@ class NearestSearch {
         last_ = {&frame, row.centre, sqrt(larger(squared(limit_) - gap2, 0.0))};
     }
 
-    // To the box's nearest image, as if the cell were not skewed.
+    // Returns the gap from the point to the box's nearest image, as if the cell were not skewed.
     NBOR_INLINE static Vec3 rough_gap(const Box &box, Vec3 point, const Grid &grid) {
         const Vec3 offset = point - 0.5 * (box.low + box.high);
         for (int axis = 0; axis < 3; axis++)
@@ -125,7 +125,8 @@ class NearestSearch {
         return box.gap_to(point);
     }
 
-    // From the last row if that was near, else from the smallest node nearby that has k particles.
+    // Guesses how far to look, from the last row if that was near, and otherwise from the smallest
+    // node nearby that has over k particles.
     NBOR_INLINE double guess(Vec3 point, double gap2, int32_t node, const Frame &frame) const {
         const double step = length(point - last_.point);
         if (last_.frame == &frame && step <= last_.beyond)
@@ -162,7 +163,7 @@ class NearestSearch {
             const SplitPoint centre = SplitPoint::of(walk.centre());
             const Shift image = frame.grid.shift_of(walk.image()) + tree_.rows.wraps[i];
             for (int32_t begin = 0, end = 0; walk.next_range(begin, end, 8 * tree_.leaf_size);) {
-                // Of particles in one place, only the first by index can be among the nearest.
+                // Of coincident particles, only those with the lowest indices can be nearest.
                 if (end - begin > 8 * tree_.leaf_size && alike &&
                     tree_.nodes.coincident[walk.leaf()])
                     end = begin + smaller(end - begin, k_ + 1);
@@ -175,7 +176,7 @@ class NearestSearch {
                         select(frame.grid);
                         walk.limit_to(limit_);
                     }
-                    // Floats prune nothing here, so every such row would test all the others.
+                    // Floats prune nothing this close, so each such row would test all the others.
                     blurred_ += limit_ < 64 * frame.grid.slack ? count_bits(near) : 0;
                     if (is_too_blurred()) {
                         report_.faults().report({FaultKind::nearest_unresolved, i, most_blurred});
@@ -192,7 +193,7 @@ class NearestSearch {
                                      const Reach &reach) const {
         const float limit2 = squared(reach.widened(static_cast<float>(limit_)));
         return team_.template votes<Team::batch>(count, [&](int64_t k) NBOR_INLINE_LAMBDA {
-            // Asking the places which form they have would keep the host's loop from vectorising.
+            // Calling point(), which branches, would keep the host's loop from vectorising.
             const CurveParticles &sorted = tree_.sources;
             const SplitPoint point = Team::size == 1 ? sorted.point_in_arrays(first + k)
                                                      : sorted.records[first + k].point;
@@ -201,7 +202,7 @@ class NearestSearch {
         });
     }
 
-    // One lane takes the near places in turn; a warp takes them all at once.
+    // Adds the near places that are listed: in turn with one lane, and all at once with a warp.
     NBOR_INLINE void add(uint64_t near, int64_t first, int32_t i, Shift image,
                          const ExactTest &exact_test, bool alike) {
         const Vec3 own = exact_test.positions[i];
@@ -240,7 +241,7 @@ class NearestSearch {
     // Keeps the nearest k, in order, and looks no further than the last of them.
     NBOR_INLINE void select(const Grid &grid) {
         team_.sync();
-        // Ranking each entry against all others needs many lanes to pay.
+        // Ranking each entry against all others pays only with many lanes.
         if constexpr (Team::size == 1)
             team_.select_nearest(scratch_.found, count_, k_, scratch_.spare);
         else
@@ -254,7 +255,7 @@ class NearestSearch {
         limit_ = sqrt(limit2_) * grid.ticks_per_length;
     }
 
-    // Of one row, over all its tries.
+    // These limits apply to one row, over all its tries.
     static constexpr int32_t most_blurred = 8192;
     static constexpr int32_t most_images = 1 << 22;
 
@@ -273,8 +274,8 @@ class NearestSearch {
     int32_t count_ = 0;
     int32_t blurred_ = 0;
     int32_t images_ = 0;
-    double limit_ = 0;  // in ticks
-    double limit2_ = 0; // as the formula's d2
+    double limit_ = 0;  // The search looks this far, in ticks.
+    double limit2_ = 0; // This is the same limit, squared and in the caller's units.
     int64_t candidates_ = 0;
     LastRow last_{};
 };

@@ -1,4 +1,4 @@
-// What a search reads, and the little that it reports beside its hits. It sees no list.
+// Defines what a search reads, and the little that it reports beside its hits. It sees no list.
 #pragma once
 
 #include "lib/base/loops.hpp"
@@ -11,12 +11,12 @@ namespace nbor {
 struct SearchView {
     Rule rule;
     Input input;           // These particles have the rows.
-    const Vec3 *positions; // They are the input's, as ingest copied them.
+    const Vec3 *positions; // These are the input's positions, as ingest copied them.
     PointSet sources;      // The entries name these particles.
     const Frame *frames;
-    const int32_t *systems; // Each particle of a batch has one.
+    const int32_t *systems; // This gives each particle's system in a batch, and is null otherwise.
     const Plan *plan;
-    Gate gate; // There is nothing to search while it is closed.
+    Gate gate; // There is nothing to search while this gate is closed.
     int32_t rows;
 
     NBOR_INLINE int32_t system_of(int32_t i) const { return systems ? systems[i] : 0; }
@@ -46,7 +46,7 @@ class SearchReport {
     SharedFault *faults_;
 };
 
-// What the host gives a backend for one search.
+// The host gives a backend one job for each search.
 struct SearchJob {
     SearchView view;
     SearchReport report;
