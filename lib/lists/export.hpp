@@ -7,7 +7,7 @@
 
 namespace nbor {
 
-// An array of 32-bit or 64-bit integers, or none.
+// Wraps an array of 32-bit or 64-bit integers, which may be null.
 struct Integers {
     void *data;
     int32_t bytes;
@@ -20,7 +20,7 @@ struct Integers {
     }
 };
 
-// One row of one array at a time, in slots of a few numbers. Null targets are skipped.
+// Copies one row, one array at a time. A slot may hold several numbers. Null targets are skipped.
 template <class Team>
 struct RowCopy {
     const Team &team;
@@ -71,7 +71,7 @@ struct RowCopy {
 struct ExportRow {
     nbor_list list;
     nbor_export_target target;
-    const int64_t *sums; // of the rows before each, for NBOR_CSR
+    const int64_t *sums; // For NBOR_CSR, these count the entries before each row.
     int32_t index_base;
 
     template <class Team>
@@ -110,13 +110,13 @@ struct ExportRow {
     NBOR_INLINE void copy_indices(int64_t i, const RowCopy<Team> &copy) const {
         const auto fill = static_cast<Index>(target.fill);
         auto *neighbors = static_cast<Index *>(target.neighbors);
-        // Marks can set an entry's top bit, which is no sign.
+        // Marks can set an entry's top bit, which must not be extended as a sign.
         copy.template values<1>(reinterpret_cast<const uint32_t *>(list.neighbors), neighbors,
                                 fill);
         copy.template values<3>(list.shifts, static_cast<Index *>(target.shifts), Index{0});
         copy.constant(static_cast<Index>(i + index_base), static_cast<Index *>(target.row_indices),
                       fill);
-        // The lanes that filled these words.
+        // Each leading word is written by the lane that filled it above, so no sync is needed.
         for (int64_t k = copy.team.lane; neighbors && k < copy.leading; k += Team::size)
             neighbors[copy.to - 1 - k] = static_cast<Index>(k == 0 ? list.counts[i] : copy.count);
     }

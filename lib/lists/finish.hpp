@@ -1,4 +1,4 @@
-// After the search: the order inside rows, and the outputs that follow from (i, j, S).
+// After the search, these stages order each row and add the outputs that follow from (i, j, S).
 #pragma once
 
 #include "lib/base/executor.hpp"
@@ -14,7 +14,7 @@ NBOR_INLINE void store_geometry(const ListView &list, int64_t slot, Vec3 d) {
         list.distances.set(slot, length(d));
 }
 
-// Consecutive entries of one row.
+// A Run is a range of consecutive entries in one row.
 struct Run {
     const ListView &list;
     int64_t first;
@@ -26,7 +26,7 @@ struct Run {
 template <class Team>
 NBOR_HD void store_row_geometry(const Run &row, Vec3 from, const Vec3 *positions, Mat3 cell,
                                 const Team &team) {
-    // A copy, since the compiler cannot know that the stores below leave it alone.
+    // The view is copied, since the compiler cannot know that the stores below leave it alone.
     const ListView out = row.list;
     for (int64_t k = team.lane; k < row.count; k += Team::size) {
         const int64_t slot = row.first + k * out.stride;
@@ -35,7 +35,7 @@ NBOR_HD void store_row_geometry(const Run &row, Vec3 from, const Vec3 *positions
     }
 }
 
-// A bitonic network in which every comparison points the same way, so that any length works.
+// Sorts by a bitonic network whose comparisons all point the same way, so that any length works.
 template <class Team>
 NBOR_HD void sort_run(const Run &run, const Team &team) {
     const ListView &list = run.list;
@@ -116,7 +116,7 @@ struct FinishRow {
             store_row_geometry(row, positions[i], source_positions, frames.of(i).cell, team);
     }
 
-    // The network needs many lanes to pay.
+    // The sorting network pays only with many lanes.
     template <class Team>
     NBOR_INLINE static void sort(const Run &run, const Team &team) {
         if constexpr (Team::size == 1)

@@ -1,4 +1,4 @@
-// A list's storage, and the policy that sizes it and places its rows.
+// Holds a list's storage, and the policy that sizes it and places its rows.
 #pragma once
 
 #include "lib/base/storage.hpp"
@@ -9,15 +9,16 @@ namespace nbor {
 
 struct ListFormat {
     int32_t layout = NBOR_ROWS;
-    int32_t shown = 0;  // outputs that the caller sees
-    int32_t stored = 0; // those, and the shifts that updates and trimming need
+    int32_t shown = 0; // The caller sees these outputs.
+    // These are the shown outputs, and any shifts that updates and trimming need.
+    int32_t stored = 0;
     int32_t precision = NBOR_F64;
     int32_t index_base = 0;
-    int32_t nearest = 0; // no row is longer, unless this is 0
+    int32_t nearest = 0; // No row is longer than this, unless it is 0.
     bool marks = false;
     uint32_t moved_bit = 0;
 
-    // Of the list that the search writes, or of the trimmed one.
+    // Returns the format of the list that the search writes, or with `inner` the trimmed list's.
     static ListFormat of(const Settings &settings, const Input &input, bool inner);
 
     bool is_matrix() const { return layout == NBOR_PADDED || layout == NBOR_TRANSPOSED; }
@@ -28,26 +29,26 @@ struct ListFormat {
 
 class ListStore {
   public:
-    // `appends`: the search can place rows as it goes, without knowing their lengths.
+    // `appends` says that the search can place rows as it goes, without knowing their lengths.
     ListStore(Pool &pool, bool appends)
         : pool_(pool), rows_(pool), slots_(pool), appends_(appends) {}
 
     // Keeps the size and placement if they can still serve.
     void set_rows(const ListFormat &format, int64_t rows);
 
-    // False until one of the three calls below has said where rows go.
+    // Returns false until one of the three size_ calls below has said where rows go.
     bool is_sized() const { return placement_ != Placement::nowhere; }
     void forget_size() { placement_ = Placement::nowhere; }
 
-    // Spares the first build its count, where a wrong guess is cheap. May do nothing.
+    // Spares the first build its counting pass. Does nothing where a wrong guess would be costly.
     void size_by_guess(double entries, double headroom);
     void size_by_count(const Totals &totals, double headroom);
     void size_like(const ListStore &outer);
 
-    // For a list that will be sized like this one, or null.
+    // Makes sizing leave memory for `inner`, which will be sized like this list. It may be null.
     void leave_room_for(const ListStore *inner) { inner_ = inner; }
 
-    // The most entries that max_bytes leaves room for. Up to date only if `wanted` is a lot.
+    // Returns the most slots that max_bytes leaves room for. `wanted` acts as in Pool::room.
     int64_t affordable_slots(double wanted);
 
     Placement placement() const { return placement_; }

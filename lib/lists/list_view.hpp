@@ -1,4 +1,4 @@
-// A list's arrays, as the stages read and write them.
+// The stages read and write a list's arrays through this view.
 #pragma once
 
 #include "lib/base/fault.hpp"
@@ -14,7 +14,7 @@ NBOR_INLINE Shift shift_of_image(int32_t image) {
             image / (image_side * image_side) - NBOR_IMAGE_MAX_SHIFT};
 }
 
-// An array of floats or doubles.
+// Wraps an array of floats or doubles.
 struct Reals {
     void *data = nullptr;
     int32_t precision = NBOR_F64;
@@ -41,10 +41,11 @@ struct Reals {
 struct ListView {
     int64_t rows = 0;
     int32_t *counts = nullptr;
-    int32_t *total_counts = nullptr; // rows + 1; the same array as counts unless entries are moved
-    int64_t *offsets = nullptr;      // rows + 1
+    // This has rows + 1 elements, and is the same array as counts unless entries are moved.
+    int32_t *total_counts = nullptr;
+    int64_t *offsets = nullptr; // This has rows + 1 elements.
     int64_t stride = 1;
-    int64_t row_step = 0; // pitched: from one row's offset to the next
+    int64_t row_step = 0; // The offsets of pitched rows are this far apart.
     int64_t row_width = 0;
     int64_t capacity = 0;
 
@@ -55,7 +56,7 @@ struct ListView {
     Reals vectors, distances;
 
     int32_t index_base = 0;
-    uint32_t index_mask = 0; // an entry without its marks
+    uint32_t index_mask = 0; // This mask removes the marks from an entry.
     uint32_t moved_bit = 0;
 
     NBOR_INLINE bool stores_shifts() const { return shifts || images; }
@@ -87,7 +88,8 @@ struct ListView {
                 {FaultKind::image_out_of_range, row, largest_component(to_vector(shift))});
     }
 
-    // For a host loop that is at row i. Appended rows follow the cells, not the caller's order.
+    // Prefetches a later row for a host loop that is at row i. Appended rows lie in the sorted
+    // order, not the caller's, so the hardware cannot predict them.
     template <class Team>
     NBOR_INLINE void prefetch_ahead(int64_t i, bool with_shifts) const {
         if constexpr (Team::size == 1) {

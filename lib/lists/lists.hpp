@@ -1,4 +1,4 @@
-// The lists of a context: the outer one that the search writes, and the one trimmed from it.
+// A context has two lists: the outer one that the search writes, and the inner one trimmed from it.
 #pragma once
 
 #include "lib/lists/tracked_list.hpp"
@@ -31,7 +31,7 @@ class Lists {
             inner_.store().size_like(outer_.store());
     }
 
-    // This is as the last build had it, whatever the options have become since.
+    // Returns whether the last build was trimmed, even if the options have changed since.
     bool is_trimmed() const { return is_trimmed_; }
     int32_t rows() const { return static_cast<int32_t>(outer_.store().view().rows); }
 

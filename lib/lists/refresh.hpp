@@ -8,7 +8,7 @@ namespace nbor {
 
 struct FollowParticle {
     Positions input;
-    const int32_t *systems; // Each particle of a batch has one.
+    const int32_t *systems; // This gives each particle's system in a batch, and is null otherwise.
     const Tracking *tracking;
     Snapshot snapshot;
     RefreshArrays out;

@@ -8,11 +8,11 @@
 
 namespace nbor {
 
-// Strides are filled in.
+// The job's strides must have their defaults filled in.
 template <class Word>
 struct ReorderElement {
     nbor_reordering job;
-    int64_t words; // per element
+    int64_t words; // Each element has this many values of type Word.
     int32_t index_base;
 
     NBOR_INLINE void operator()(int64_t k) const { move(k, 0, words); }
@@ -38,7 +38,7 @@ struct ReorderShortElement {
     NBOR_INLINE void operator()(int64_t k) const { element.move(k, 0, words); }
 };
 
-// One item per word, so that a GPU's neighboring threads touch neighboring bytes.
+// Each item moves one word, so that a GPU's neighboring threads touch neighboring bytes.
 template <class Word>
 struct ReorderWord {
     ReorderElement<Word> element;

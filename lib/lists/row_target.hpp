@@ -1,5 +1,5 @@
-// Where the rows of a list go. Every sink that makes a list places its rows through this, on every
-// backend and in every layout.
+// Says where the rows of a list go. Every sink that makes a list places its rows through this, on
+// every backend and in every layout.
 #pragma once
 
 #include "lib/lists/list_view.hpp"
@@ -7,7 +7,7 @@
 
 namespace nbor {
 
-// Each row's count is recorded under all of these, also if its entries do not fit.
+// Each row's count is recorded under every placement, even if its entries do not fit.
 enum class Placement : int32_t {
     nowhere,    // The pass only counts.
     at_offsets, // The offsets come from an earlier count.
@@ -15,12 +15,12 @@ enum class Placement : int32_t {
     appended,   // Each row goes wherever there is room next, which only the CPU's sinks offer.
 };
 
-// The threads of one pass add to these.
+// The threads of one search pass add to these counters.
 struct PassCounters {
     int64_t entries;
     int64_t distance_tests;
-    int64_t slots;      // These were handed out to appended rows.
-    int64_t kept_bytes; // A GPU's count needs this many to keep all its hits.
+    int64_t slots;      // This many slots were handed out to appended rows.
+    int64_t kept_bytes; // A GPU's counting pass needs this many bytes to keep all its hits.
 };
 
 // A row's entry k has the slot first + k * stride, if k is below size.
@@ -32,7 +32,7 @@ struct RowRoom {
 struct RowTarget {
     ListView list;
     Placement placement;
-    bool with_shifts; // It is known before the list has its arrays.
+    bool with_shifts; // This flag is valid even before the list has its arrays.
     PassCounters *counters;
     int64_t entry_limit; // A pass may stop once it has found more entries than this.
     SharedFault *faults;
@@ -40,7 +40,7 @@ struct RowTarget {
     NBOR_INLINE bool only_counts() const { return placement == Placement::nowhere; }
     NBOR_INLINE bool is_past_limit() const { return atomic_read(&counters->entries) > entry_limit; }
 
-    // Returns the entries of all threads so far.
+    // Adds to the count of entries, and returns the total of all threads so far.
     NBOR_INLINE int64_t add_entries(int64_t entries) const {
         return atomic_add(&counters->entries, entries) + entries;
     }
@@ -67,7 +67,7 @@ struct RowTarget {
         list.set_shift(slot, found.shift, row, *faults);
     }
 
-    // This makes it a NearestSink. After a fault, a row may be shorter than it was counted.
+    // Writes a whole row, as a NearestSink. After a fault, a row may be shorter than its count.
     template <class Team>
     NBOR_INLINE void take_row(int32_t row, const Found *found, int32_t count,
                               const Team &team) const {

@@ -1,4 +1,4 @@
-// A list, and the particles as they were when it was made.
+// Keeps a list together with the particles as they were when it was made.
 #pragma once
 
 #include "lib/ingest/ingested.hpp"
@@ -7,18 +7,18 @@
 
 namespace nbor {
 
-// The outer list has one of these, and the trimmed one another.
+// The outer list and the trimmed list each have a state of their own.
 struct ListState {
     Tracking tracking; // A batch has one for each system in the TrackedList instead.
-    Moves moves;       // They are measured from the snapshot.
+    Moves moves;       // The moves are measured from the snapshot.
     Totals totals;
 };
 
-// What a kept list needs to bring its entries up to date. Arrays that it does not need are null.
+// A kept list needs these arrays to bring its entries up to date. Unneeded ones are null.
 struct RefreshArrays {
-    Shift *new_wraps = nullptr;       // The list's shifts do not include these yet.
-    uint8_t *has_new_wraps = nullptr; // Few particles do, and these flags stay in cache.
-    Vec3 *positions = nullptr;        // They are the present ones, for vectors and distances.
+    Shift *new_wraps = nullptr;       // The list's shifts do not include these wraps yet.
+    uint8_t *has_new_wraps = nullptr; // Few particles wrap, and these small flags stay in cache.
+    Vec3 *positions = nullptr; // Vectors and distances are computed from these present positions.
 };
 
 // Tells the host where all that belongs to one list is. Each stage is given only its parts.
@@ -37,7 +37,7 @@ class TrackedList {
 
     void reserve(const Input &input, const ListFormat &format, int64_t rows) {
         carve(particles_, [&](Carver &carver) {
-            // The CPU loads a position as four lanes.
+            // The CPU loads a position as four doubles, so the array has one to spare.
             snapshot_ = {carver.take<Vec3>(input.total + int64_t{1})};
             refresh_ = {};
             if (input.radii)

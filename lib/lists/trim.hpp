@@ -1,4 +1,4 @@
-// The inner list: the outer one's entries that are within the cutoff plus a shorter skin.
+// Makes the inner list from the outer one's entries that are within the cutoff plus a shorter skin.
 #pragma once
 
 #include "lib/lists/finish.hpp"
@@ -28,7 +28,7 @@ struct StartInnerTracking {
     const Frame *frames;
     const Tracking *outer;
     const Moves *outer_moves;
-    Gate building; // If it is open, the outer list is new too, and nothing has moved.
+    Gate building; // If this gate is open, the outer list is new too, and nothing has moved.
     Tracking *inner;
 
     NBOR_HD void operator()(int64_t system) const {
@@ -51,7 +51,7 @@ struct TrimRow {
     ListView outer, inner;
     SharedFault *faults;
     bool counts_only;
-    bool shares_offsets; // each row starts where it does in the outer list
+    bool shares_offsets; // Each row starts where it does in the outer list.
 
     template <LaneTeam Team>
     NBOR_HD void operator()(int64_t item, const Team &team) const {
@@ -75,7 +75,7 @@ struct TrimRow {
                          const Team &team) const {
         if (begin == end)
             return 0;
-        // Copies, since the compiler cannot know that the stores below leave them alone.
+        // These are copies, since the compiler cannot know that the stores below leave them alone.
         const ListView from = outer;
         const ListView to = inner;
         const Cutoff rule = cutoff;
@@ -85,7 +85,7 @@ struct TrimRow {
         const int64_t row = from.offsets[i];
         const bool has_outputs = to.stores_shifts() || to.vectors || to.distances || to.row_indices;
         int64_t kept = 0;
-        // One lane first marks a batch, since a branch on each entry would often be mispredicted.
+        // A single lane first marks 64 entries, since a branch on each would often be mispredicted.
         constexpr int rounds = Team::size == 1 ? 64 : 1;
         for (int64_t base = begin; base < end; base += rounds * Team::size) {
             uint64_t staying = 0;
