@@ -1,5 +1,5 @@
-// The tree behind nbor_build_tree. It has the search tree's curve, splits and groups, but the
-// caller's own axes and no periods.
+// Builds the tree of nbor_build_tree. It has the search tree's curve, splits and groups, but uses
+// the caller's own axes and is not periodic.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,7 @@ class GravityTree {
           per_node_(pool, Lifetime::lasting), per_group_(pool, Lifetime::lasting),
           lists_(pool, Lifetime::lasting), sort_scratch_(pool) {}
 
-    // The request has its defaults filled in.
+    // The request must have its defaults filled in.
     template <class Executor>
     nbor_tree build(Executor &executor, const Input &input, const nbor_tree_request &request) {
         const Form form{input.total, input.index_base, request.leaf_size, request.group_size};
@@ -51,7 +51,7 @@ class GravityTree {
     }
 
   private:
-    // Particles, index_base, leaf size and group size: what a refit needs unchanged.
+    // A refit needs the same particle count, index_base, leaf size and group size.
     using Form = std::array<int32_t, 4>;
 
     template <class Executor>
@@ -184,7 +184,7 @@ class GravityTree {
 
     Pool &pool_;
     Buffer<char> per_particle_, topology_, per_node_, per_group_, lists_, sort_scratch_;
-    Form form_{}; // of the last tree; no request has a leaf size of 0
+    Form form_{}; // This is the last tree's form. All zeros match no request.
     GravityState *state_ = nullptr;
     Generations generations_{};
     int32_t *order_ = nullptr;

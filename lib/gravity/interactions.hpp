@@ -1,4 +1,4 @@
-// Groups of consecutive particles, and the nodes that each one accepts or opens.
+// Forms groups of consecutive particles, and lists the nodes that each one accepts or opens.
 #pragma once
 
 #include "lib/gravity/moments.hpp"
@@ -6,7 +6,7 @@
 
 namespace nbor {
 
-// Each item cuts `size` places' worth of the curve. It counts until `starts` is given.
+// Each item cuts about `size` places of the curve into groups, or counts them if `starts` is null.
 struct CutGroups {
     static constexpr int weight = 32;
 
@@ -50,15 +50,15 @@ struct BoundGroup {
 struct NodeLists {
     int32_t *counts;
     int64_t *offsets;
-    int32_t *nodes; // null while counting
+    int32_t *nodes; // This is null while counting.
 };
 
-// Nodes that are still to be visited.
+// Holds a range of sibling nodes that are still to be visited.
 struct Siblings {
     int32_t next, end;
 };
 
-// The item after the last group ends the counts.
+// Walks the tree for one group. The item after the last group writes a count of 0 for the scan.
 struct WalkGroup {
     static constexpr int weight = 2048;
 
@@ -69,8 +69,8 @@ struct WalkGroup {
     int32_t groups;
     int32_t index_base;
     NodeLists accepted, opened;
-    int64_t *entries;    // of all groups so far; null unless counting
-    int64_t entry_limit; // counting stops past it, since it may take groups * nodes steps
+    int64_t *entries; // This counts the entries of all groups so far. It is null unless counting.
+    int64_t entry_limit; // Counting stops past this limit, since it may take groups * nodes steps.
 
     NBOR_HD void operator()(int64_t group) const {
         if (entries && atomic_read(entries) > entry_limit)

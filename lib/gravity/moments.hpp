@@ -1,5 +1,5 @@
-// What a gravity code needs of each node: leaves from their particles, the rest from their
-// children.
+// Computes what a gravity code needs of each node: for leaves from their particles, and for other
+// nodes from their children.
 #pragma once
 
 #include "lib/index/topology.hpp"
@@ -23,18 +23,18 @@ NBOR_INLINE bool is_longer(Vec3 v, double limit) {
     return length_squared(magnification * v) > squared(magnification * limit);
 }
 
-// Along the curve.
+// Point masses are stored in the order of the curve.
 struct PointMass {
     Vec3 position;
     double mass, softening;
 };
 
 struct SecondMoments {
-    Vec3 squares;  // xx yy zz
-    Vec3 products; // xy xz yz
+    Vec3 squares;  // The order is xx, yy, zz.
+    Vec3 products; // The order is xy, xz, yz.
 
     NBOR_INLINE void add(double mass, Vec3 d) {
-        const Vec3 first = mass * d; // d * d alone may underflow
+        const Vec3 first = mass * d; // The mass comes first, since d * d alone may underflow.
         squares = squares + Vec3{first.x * d.x, first.y * d.y, first.z * d.z};
         products = products + Vec3{first.x * d.y, first.x * d.z, first.y * d.z};
     }
@@ -51,7 +51,7 @@ struct NodeProperties {
     Box *boxes;
     double *softenings;
     double *opening_radii;
-    int32_t *first_children; // with index_base
+    int32_t *first_children; // These node numbers count from index_base.
 };
 
 struct SumNode {
@@ -61,7 +61,7 @@ struct SumNode {
     double theta;
     int32_t index_base;
 
-    // A particle, or a child.
+    // A part is a particle of a leaf, or a child of any other node.
     struct Part {
         PointMass whole;
         Box box;
@@ -74,7 +74,7 @@ struct SumNode {
         return {{out.centers[k], out.masses[k], out.softenings[k]}, out.boxes[k], out.moments[k]};
     }
 
-    // Each pass sums small differences from a point that the last one found.
+    // To limit rounding, each pass sums differences from a point that the pass before it found.
     NBOR_HD void operator()(int32_t node) const {
         const bool is_leaf = nodes.child_counts[node] == 0;
         const int32_t first = is_leaf ? nodes.begins[node] : nodes.first_children[node];

@@ -1,4 +1,4 @@
-// The stages that check a gravity tree's particles and put them along the curve.
+// These stages check a gravity tree's particles and sort them along the Morton curve.
 #pragma once
 
 #include "lib/gravity/moments.hpp"
@@ -8,11 +8,11 @@
 
 namespace nbor {
 
-// Second moments then stay finite.
+// This limit on masses and coordinates keeps the second moments finite.
 inline constexpr double max_gravity_value = 1e100;
 
 struct GravityState {
-    int32_t open; // a gate that is always open
+    int32_t open; // This gate is always open.
     Bounds bounds;
     Generations generations;
     int64_t interactions;
