@@ -1,4 +1,4 @@
-// NBOR_CPU: joins the vector search with the sinks that make lists.
+// The NBOR_CPU backend joins the vector search with the sinks that make lists.
 #include "lib/driver/driver.hpp"
 #include "src/cpu/backends.hpp"
 #include "src/cpu/sinks/list_pass.hpp"
@@ -58,7 +58,7 @@ class VectorSearch {
 
   private:
     PassOutcome count_with_draft(const SearchJob &job, const RowTarget &count, WordFormat format) {
-        // With several cutoffs, the expectation is that of the largest.
+        // With several cutoffs, the plan's estimate is for the largest, and may be far too high.
         const double expected = job.view.rule.is_uniform() ? job.planned.plan.expected_entries : 0;
         const bool drafts = drafts_.prepare(count.list.rows, expected, format);
         const int restarts =
@@ -112,7 +112,7 @@ class VectorSearch {
     DraftStore drafts_;
     int threads_ = 1;
     bool sorted_ = false;
-    bool has_draft_ = false; // The pass before has left it.
+    bool has_draft_ = false; // The last counting pass has left a complete draft.
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-// The two backends that run on the host.
+// These two backends run on the host.
 #pragma once
 
 #include <memory>

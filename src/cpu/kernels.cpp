@@ -11,7 +11,7 @@
 #include "src/cpu/runtime/team.hpp"
 #include "src/cpu/sinks/list_pass.hpp"
 
-// Each target that adds nothing here would still cost its compile time.
+// Other targets are disabled, since they would add compile time but no speed.
 #define HWY_DISABLED_TARGETS                                                                       \
     (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
 #define HWY_COMPILE_ALL_ATTAINABLE
@@ -63,7 +63,7 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
                                     : HWY_TARGET == HWY_NEON ? NBOR_NEON
                                                              : NBOR_PORTABLE;
 
-// These are nanoseconds, fitted on Zen 4.
+// The costs are in nanoseconds, fitted on Zen 4.
 constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 50, 128, 96, 96}
                                           : SearchCosts{lanes, 200, 45, 7, 2, 60, 128, 96, 96};
 

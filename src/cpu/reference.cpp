@@ -1,5 +1,5 @@
-// NBOR_REFERENCE: offers the pair rule every pair of particles, in every image that could be in
-// reach. It uses no cells, no floats and no reduced lattice.
+// The NBOR_REFERENCE backend offers the pair rule every pair of particles, in every image that
+// could be in reach. It uses no cells, no floats and no reduced lattice.
 #include "lib/driver/driver.hpp"
 #include "src/cpu/backends.hpp"
 #include "src/cpu/stages/executor.hpp"
@@ -27,7 +27,7 @@ class ReferenceRow {
     }
 
   private:
-    // Images have no end, so the radius doubles until it holds enough of them.
+    // There are infinitely many images, so the radius doubles until it holds enough entries.
     void add_nearest() {
         std::array<Found, max_nearest + 1> heap;
         Found *end = nullptr;

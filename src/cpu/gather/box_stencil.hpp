@@ -1,6 +1,6 @@
-// The Stencil of a dense grid whose pencils are about as wide as the reach, or wider. There little
-// is gained by trimming each range to a sphere, so each periodic image has one box of cells, and
-// its ranges need no floating point. It has the same half as the Stencil.
+// Replaces the Stencil in a dense grid whose pencils are about as wide as the reach, or wider.
+// There little is gained by trimming each range to a sphere, so each periodic image has one box of
+// cells, and its ranges need no floating point. Its half stencil is the same as the Stencil's.
 #pragma once
 
 #include "lib/index/cell_index.hpp"
@@ -30,7 +30,7 @@ class BoxStencil {
     }
 
   private:
-    // Along one axis of one image.
+    // Holds the cells within reach along one axis of one image.
     struct Cells {
         int32_t image, begin, end;
     };
@@ -59,7 +59,7 @@ class BoxStencil {
         const Shift cells = to_shift(grid_.cells);
         const Shift own = to_shift(group_.cell);
         const bool is_home = set_ == group_.set && (x.image | y.image | z.image) == 0;
-        // In the group's layer, the first pencil that does not come before the group.
+        // This is the first pencil of the group's layer that does not come before the group.
         const int32_t first_later = y.image == 0 ? own.b + (x.image < 0) : y.image < 0 ? y.end : 0;
         if (half_ && z.image <= 0)
             z.begin = z.image < 0 ? z.end : larger(z.begin, own.c);

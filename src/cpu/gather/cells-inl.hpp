@@ -1,4 +1,4 @@
-// Gathers candidates from cells. Included once per instruction set, by kernels.cpp.
+// Gathers candidates from cells. kernels.cpp includes this file once per instruction set.
 
 HWY_INLINE void set_box(Group &group, const CellIndex &index) {
     int32_t low[3];
@@ -115,8 +115,8 @@ class CellGather {
     Noted ranges_[most_noted];
 };
 
-// Calls expect(particles) with the members of each group of these places, and then visit(gathered)
-// until that returns false.
+// For each group in these places, calls expect(members) and then visit(gathered). Stops when a
+// visit returns false.
 template <class Expect, class Visit>
 HWY_NOINLINE void gather_from_cells(Gatherer &gatherer, int32_t begin, int32_t end,
                                     const Expect &expect, const Visit &visit) {

@@ -1,19 +1,18 @@
-// Packs a group's candidates, from cells or a tree. Included once per instruction set, by
-// kernels.cpp.
+// Packs a group's candidates. kernels.cpp includes this file once per instruction set.
 
-// What a group's Candidates hold.
+// Describes the candidates that were gathered for one group.
 struct Gathered {
     const Frame *frame;
     int32_t members;
     int32_t count;
     int32_t first_ghost;
     int32_t runs;
-    float r2; // the largest
+    float r2; // This is the square of the largest r, in ticks.
     float band;
-    bool later_only; // a member is offered no candidate before it
-    bool two_sets;   // the members are no candidates
+    bool later_only; // A member is offered only the candidates after it.
+    bool two_sets;   // The members are query points, so they are not candidates.
 
-    // The sweep for this member leaves out that candidate, and with later_only those before it.
+    // Returns the candidate that this member's sweep skips, or with later_only the last such one.
     HWY_INLINE int32_t left_out(int32_t member) const { return two_sets ? members - 1 : member; }
 };
 
@@ -21,7 +20,7 @@ struct Offsets {
     Floats x, y, z;
 };
 
-// The squared distance from a box around the origin.
+// Returns the squared distance from a box that is centred on the origin.
 HWY_INLINE Floats gap_squared(const Offsets &point, const Offsets &half) {
     const Floats x = hn::Max(hn::Sub(hn::Abs(point.x), half.x), hn::Zero(floats));
     const Floats y = hn::Max(hn::Sub(hn::Abs(point.y), half.y), hn::Zero(floats));
@@ -37,18 +36,19 @@ HWY_INLINE Mask lanes_below(int64_t count) {
     return hn::Lt(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(count)));
 }
 
-// How far a group's Candidates are filled.
+// Records how far a group's Candidates are filled.
 struct Fill {
     int64_t count = 0;
-    int64_t missed = 0; // places that found no room
+    int64_t missed = 0; // This many places found no room.
     int32_t runs = 0;
 
-    // Enough is known for the room to double. To count a billion images would take long.
+    // Returns whether to stop counting what did not fit, which would take long for a billion
+    // images. By then the count is high enough for the room to double.
     HWY_INLINE bool is_hopeless() const { return missed > 1 << 22 && missed > count; }
 };
 
-// Lives in the loop that uses it, as a copy of what it needs: a vector store could alias any member
-// of anything else.
+// Appends to a group's Candidates. It is a local of the loop that uses it and copies what it needs,
+// because a vector store could alias the members of any other object.
 template <bool with_traits>
 class Collector {
   public:
@@ -65,7 +65,7 @@ class Collector {
         return fits;
     }
 
-    // Returns the lanes that it kept.
+    // Appends the `kept` lanes whose rank is high enough, and returns those lanes.
     HWY_INLINE Mask add(int64_t place, const Offsets &point, Mask kept) {
         if (with_traits && traits_.ranks)
             kept = hn::AndNot(hn::Lt(hn::LoadU(ints, traits_.ranks + place), lowest_rank_), kept);
@@ -105,7 +105,8 @@ class Collector {
     const Ints base_, lowest_rank_;
 };
 
-// By index, in input that is roughly sorted, nearly half of the candidates rank below all members.
+// Under NBOR_HALF_BY_INDEX, in roughly sorted input, nearly half of the candidates rank below all
+// members. The gather drops them by this rank.
 HWY_INLINE int32_t lowest_row_rank(const SearchView &view, const SortedParticles &rows,
                                    int32_t begin, int32_t end) {
     return view.rule.pairs == NBOR_HALF_BY_INDEX
@@ -119,7 +120,7 @@ HWY_INLINE Gathered end_gathering(Gatherer &gatherer, const Frame &frame, int32_
     const Candidates &out = gatherer.candidates;
     const SearchView &view = gatherer.view;
     gatherer.needed_capacity = fill.missed > 0 ? fill.count + fill.missed : 0;
-    // Fills the last vector with points out of anyone's reach.
+    // The last vector is padded with points that are out of every member's reach.
     hn::StoreU(hn::Set(floats, 1e18F), floats, out.x + fill.count);
     for (float *array : {out.y, out.z, out.sizes})
         if (array)

@@ -1,4 +1,4 @@
-// What one thread of the search works with.
+// Defines what each thread of the search works with.
 #pragma once
 
 #include "src/cpu/gather/traits.hpp"
@@ -6,29 +6,29 @@
 
 namespace nbor::cpu {
 
-// Consecutive candidates that came through one periodic image.
+// An ImageRun holds consecutive candidates that came through one periodic image.
 struct ImageRun {
     int32_t end;
-    Shift image; // in periods
+    Shift image; // The image is counted in the grid's periods.
 };
 
-// An array for so many candidates needs this length, since whole vectors are stored past its end.
+// Returns the length of an array for these candidates, since whole vectors are stored past its end.
 inline int64_t with_overhang(int64_t candidates) {
     return candidates + 2 * int64_t{max_lanes};
 }
 
-// The candidates of one group, its own members first. A candidate's number is its position here.
+// Holds one group's candidates, its own members first. A candidate's number is its position here.
 struct Candidates : Traits {
     int64_t capacity = 0;
     float *x, *y, *z; // These are ticks from the group's centre.
     int32_t *entries; // These are the particles, counted from the caller's index_base.
     ImageRun *runs;
 
-    // A screened sweep keeps these for its present row.
+    // The RowScreen keeps these two arrays for the row that is being swept.
     float *offsets;
     int32_t *doubts;
 
-    int32_t *suspects; // Some member may exclude these. Only their keys are then kept.
+    int32_t *suspects; // Some member may exclude these candidates. `keys` is packed to match.
 
     static Candidates in(Carver &carver, const SearchView &view, int64_t capacity) {
         Candidates all{};
@@ -49,10 +49,10 @@ struct Gatherer {
     const SearchView &view;
     const SearchReport &report;
     const SearchIndex &index;
-    const Traits &row_traits, &traits; // These are in the order of the places.
+    const Traits &row_traits, &traits; // The traits are in sorted order.
     Candidates candidates;
     bool has_wraps; // The sink wants shifts, and some particle may lie outside the cell.
-    int64_t needed_capacity = 0; // It is not 0 if a group did not fit, and was left out.
+    int64_t needed_capacity = 0; // This is nonzero if a group did not fit and was left out.
     int64_t distance_tests = 0;
 };
 

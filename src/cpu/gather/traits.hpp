@@ -1,5 +1,5 @@
-// What the Screen knows of each particle, in place order, so that it is gathered with the
-// positions.
+// Traits are what the Screen knows of each particle. They are stored in sorted order, so that they
+// are gathered with the positions.
 #pragma once
 
 #include <utility>
@@ -50,7 +50,7 @@ class TraitStore {
   public:
     explicit TraitStore(Pool &pool) : storage_(pool) {}
 
-    // With `kept`, the places are those of the last call.
+    // `kept` says that the sorted order is that of the last call, so its traits can be reused.
     template <class Executor>
     void describe(Executor &executor, const SearchView &view, const SortedParticles &sorted,
                   const PointSet &particles, bool kept) {

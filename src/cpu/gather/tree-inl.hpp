@@ -1,6 +1,6 @@
-// Gathers candidates from a tree. Included once per instruction set, by kernels.cpp.
+// Gathers candidates from a tree. kernels.cpp includes this file once per instruction set.
 
-// SplitPoint::from, for a vector of places.
+// Computes SplitPoint::from for a vector of places.
 class OffsetsFrom {
   public:
     HWY_INLINE explicit OffsetsFrom(const SplitPoint &origin)
@@ -86,7 +86,7 @@ class TreeGather {
         TreeWalk<Team> walk(nodes, root, frame_.grid, group, view_.rule.pairs == NBOR_HALF, stack,
                             team);
         while (!fill_.is_hopeless() && walk.next_image()) {
-            // The members are there already.
+            // The members were gathered first, so they are cut out of their own image's ranges.
             const bool home = walk.is_home() && !view_.rule.two_sets;
             for (bool more = true; more;) {
                 int32_t noted = 0;
@@ -167,7 +167,7 @@ class TreeGather {
     ParticleRange ranges_[most_noted];
 };
 
-// This is as gather_from_cells, for the groups that start near `begin` and before those near `end`.
+// Works like gather_from_cells, but first moves `begin` and `end` to nearby starts of groups.
 template <class Expect, class Visit>
 HWY_NOINLINE void gather_from_tree(Gatherer &gatherer, int32_t begin, int32_t end,
                                    const Expect &expect, const Visit &visit) {

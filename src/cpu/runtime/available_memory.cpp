@@ -13,7 +13,8 @@ namespace {
 
 using std::filesystem::path;
 
-// The number after `label`, or the file's first. A cgroup without a limit says "max" instead.
+// Returns the number after `label`, or with no label the file's first. Returns none for the "max"
+// of a cgroup without a limit.
 std::optional<int64_t> read_number(const path &name, const std::string &label = {}) {
     std::ifstream file;
     file.imbue(std::locale::classic());

@@ -5,8 +5,8 @@
 
 namespace nbor::cpu {
 
-// The bytes this process could still allocate: the least that the machine, its cgroups and its own
-// address-space limit leave. `root` holds proc/ and sys/.
+// Returns the bytes that this process could still allocate: the least that the machine, its cgroups
+// and its own address-space limit leave. `root` holds proc/ and sys/.
 int64_t available_memory(const std::filesystem::path &root = "/");
 
 } // namespace nbor::cpu

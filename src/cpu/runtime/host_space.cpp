@@ -20,7 +20,7 @@ void *HostSpace::allocate(int64_t bytes) {
         fail(NBOR_OUT_OF_MEMORY, "the host could not allocate ", bytes,
              " bytes; free some memory, or lower max_bytes to be refused earlier");
     if (large)
-        madvise(pointer, bytes, MADV_HUGEPAGE); // only advice
+        madvise(pointer, bytes, MADV_HUGEPAGE); // This is only advice, so a failure is ignored.
     return pointer;
 }
 

@@ -1,4 +1,4 @@
-// The host's memory, as a Space.
+// Implements Space for the host's memory.
 #pragma once
 
 #include <array>

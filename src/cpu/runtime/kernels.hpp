@@ -1,4 +1,4 @@
-// The loops that are compiled once per instruction set.
+// Declares the loops that are compiled once per instruction set.
 #pragma once
 
 #include "lib/geometry/motion.hpp"
@@ -26,33 +26,33 @@ struct Kernels {
     int32_t instruction_set;
     SearchCosts costs;
 
-    // It copies whole vectors, and returns how many positions that was, or 0 if one is not finite.
+    // Copies whole vectors of positions. Returns how many positions, or 0 if one is not finite.
     int64_t (*copy_and_bound)(const Vec3 *from, Vec3 *to, int64_t count, Bounds &bounds);
 
-    // It lists the particles whose squared move, wraps included, is not known to be within the
-    // limit.
+    // Lists the particles whose squared move, wraps included, is not known to be within the limit.
     int64_t (*find_movers)(const Motion &motion, const Vec3 *before, const Vec3 *now, int64_t count,
                            double limit, int32_t *movers);
 
     void (*locate)(const Binning &binning, int64_t begin, int64_t end, const Located &out);
 
-    // These are the stages of lib/index, for keys of one word.
+    // These two run the stages of lib/index with the same names, for keys of up to 64 bits.
     void (*locate_sparse)(const LocateSparse &stage, int64_t begin, int64_t end);
     void (*locate_on_curve)(const LocateOnCurve &stage, int64_t begin, int64_t end);
 
-    // Each joins a search with a sink, for the rows of these places.
+    // These two each join a search with a sink, for the rows of the places from `begin` to `end`.
     void (*write_rows)(Gatherer &gatherer, ListWriter &writer, int32_t begin, int32_t end);
     void (*write_nearest)(const SearchJob &job, const RowTarget &target, NearestScratch scratch,
                           const Kernels &kernels, int32_t begin, int32_t end);
 
-    // It fills these slots of a CSR list from its draft.
+    // Fills the slots from `begin` to `end` of a CSR list from its draft.
     void (*write_csr)(const CsrJob &job, int64_t begin, int64_t end);
 
-    // Both arrays have room for max_lanes more.
+    // Counts the smaller values for each value. Both arrays need room for max_lanes more elements.
     void (*count_smaller)(int32_t *values, int32_t count, int32_t *smaller_ones);
 };
 
-// Returns the best that this processor has for 0. Throws NBOR_UNSUPPORTED.
+// Returns the kernels of an instruction set, or for 0 the best ones that this processor can run.
+// Throws NBOR_UNSUPPORTED if the set is not available.
 const Kernels &kernels_for(int32_t instruction_set);
 
 } // namespace nbor::cpu

@@ -1,4 +1,4 @@
-// Vector types, and packing. Included once per instruction set, by kernels.cpp.
+// Defines vector types and packing. kernels.cpp includes this file once per instruction set.
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -34,7 +34,7 @@ struct Packing {
     int64_t count;
 };
 #else
-// Highway 1.0 under GCC copies its own table to the stack on every call.
+// This table replaces Highway's own, which Highway 1.0 under GCC copies to the stack on every call.
 struct PackingTable {
     alignas(64) int32_t sources[1 << lanes][lanes] = {};
 

@@ -21,7 +21,7 @@ void Team::sort(const Run &run) const {
         particles[k] = list.particle(run.slot(k));
     kernels->count_smaller(particles.data(), count, places.data());
 
-    // Images of one particle share a place; they follow each other, ordered by their shifts.
+    // Images of one particle tie in that count, so they are then ordered by their shifts.
     std::array<int16_t, longest> sharing;
     std::fill_n(sharing.begin(), count, 0);
     for (int32_t k = 0; k < count; k++)
@@ -52,7 +52,7 @@ void Team::select_nearest(Found *found, int32_t count, int32_t wanted, Found *ou
         std::sort(out, std::copy_n(found, wanted, out));
         return;
     }
-    // The high word of d2 ranks nearly all. Those that share one are inserted in order.
+    // The high 32 bits of d2 rank nearly all entries. Those that tie are inserted in order.
     std::array<int32_t, longest + max_lanes> words;
     std::array<int32_t, longest + max_lanes> places;
     std::array<int16_t, longest> sharing;

@@ -1,4 +1,4 @@
-// The LaneTeam of the CPU: one thread, with vectors in place of lanes.
+// The CPU's LaneTeam is one thread, with vectors in place of lanes.
 #pragma once
 
 #include "lib/lists/finish.hpp"
@@ -22,7 +22,8 @@ struct Team {
         return total;
     }
 
-    // Eight votes are about doubles and sixteen about floats. With bits as wide, it vectorises.
+    // Callers ask for eight votes on doubles, or sixteen on floats. The loop vectorises if Bits is
+    // as wide as that type.
     template <int most, class Vote>
     NBOR_INLINE static uint64_t votes(int count, const Vote &vote) {
         using Bits = std::conditional_t<most <= 8, uint64_t, uint32_t>;

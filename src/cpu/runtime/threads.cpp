@@ -13,7 +13,7 @@ __attribute__((constructor)) void watch_for_fork() {
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
 }
 
-constexpr int max_digit_bits = 12; // the cursors of one pass stay in the first-level cache
+constexpr int max_digit_bits = 12; // The cursors of one pass then stay in the first-level cache.
 
 } // namespace
 
@@ -29,7 +29,7 @@ void Threads::enter(const nbor_options &options) {
 void Threads::counts_to_cursors(int32_t *cursors, int parts, int64_t buckets,
                                 int32_t *starts) const {
     const int shares = smaller(parts, parts_for(buckets * parts / 4));
-    std::array<int32_t, max_parts> totals; // of each share of the buckets
+    std::array<int32_t, max_parts> totals; // Each share of the buckets has a total.
     in_intervals(buckets, shares, [&](Interval interval, int share) {
         int32_t total = 0;
         for (int part = 0; shares > 1 && part < parts; part++)

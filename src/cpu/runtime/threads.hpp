@@ -43,8 +43,8 @@ class Threads : public HostSpace {
         return static_cast<int>(clamped<int64_t>(count / 2048, 1, threads_));
     }
 
-    // The team is always whole, since OpenMP ends and starts threads when its size changes. Inside
-    // the caller's own parallel region it may be smaller than asked for.
+    // Every region asks for all threads, since OpenMP ends and starts threads when their number
+    // changes. Inside the caller's own parallel region there may be fewer than asked for.
     template <class Function>
     void in_parts(int parts, const Function &function) const {
         if (parts == 1) {
@@ -80,7 +80,7 @@ class Threads : public HostSpace {
     template <class Sum>
     void scan(const int32_t *counts, Sum *sums, int64_t count, ScratchSpan) {
         const int parts = parts_for(count / 16);
-        std::array<Sum, max_parts> totals; // of each part but the last
+        std::array<Sum, max_parts> totals; // Each part but the last has a total.
         in_intervals(count, parts, [&](Interval interval, int part) {
             if (part + 1 < parts)
                 totals[part] = std::reduce(counts + interval.begin, counts + interval.end, Sum{},
@@ -100,8 +100,8 @@ class Threads : public HostSpace {
                     int64_t count, int bits, ScratchSpan scratch);
     int64_t sort_bytes(int64_t count) const;
 
-    // A stable counting sort: calls move(item, place) for each item. `cursors` has room for
-    // parts * buckets; if given, `starts` gets each bucket's first place, and the end.
+    // Sorts stably by counting, and calls move(item, place) for each item. `cursors` has room for
+    // parts * buckets. If given, `starts` gets each bucket's first place, and the end.
     template <class BucketOf, class Move>
     void distribute(int64_t count, int parts, int64_t buckets, int32_t *cursors, int32_t *starts,
                     const BucketOf &bucket_of, const Move &move) const {

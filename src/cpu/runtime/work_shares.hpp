@@ -1,5 +1,5 @@
-// Hands out batches of work. Each thread starts on a contiguous share, the one that the static
-// loops before it left in its cache, and then helps with the others'.
+// Hands out batches of work. Each thread starts on a contiguous share, the one that earlier static
+// loops left in its cache, and then helps with the other threads' shares.
 #pragma once
 
 #include <array>

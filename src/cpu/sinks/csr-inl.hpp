@@ -1,5 +1,5 @@
-// Writes a CSR list from its draft, with all its outputs, a block of slots at a time. Included once
-// per instruction set, by kernels.cpp.
+// Writes a CSR list and all its outputs from its draft, a block of slots at a time. kernels.cpp
+// includes this file once per instruction set.
 
 class CsrWriter {
   public:
@@ -10,19 +10,19 @@ class CsrWriter {
         tabulates_ =
             shift <= most_tabulated_shift && 8 * images * view_.input.frame_count() <=
                                                  static_cast<double>(list_.offsets[list_.rows]);
-        // Lanes past a block's entries are computed too.
+        // Lanes past a block's entries are computed too, so they must hold valid words.
         for (Buffers &buffers : both_)
             std::ranges::fill(buffers.words, 0);
     }
 
-    // `begin` is a multiple of the block.
+    // `begin` must be a multiple of the block size.
     HWY_INLINE void write(int64_t begin, int64_t end) {
         const bool streams = job_.streamed != Streamed::nothing;
         row_ =
             std::upper_bound(list_.offsets, list_.offsets + list_.rows, begin) - list_.offsets - 1;
         for (int64_t first = begin; first < end; first += block) {
             count_ = static_cast<int32_t>(smaller(block, end - first));
-            // Loops here run on past a block's end, which only this thread's next one may absorb.
+            // The loops write past a block's end, so the next block must be this thread's too.
             in_place_ = job_.streamed != Streamed::all && first + block + spare <= end;
             out_ = in_place_ ? outputs_at(first) : buffers_->outputs();
             if (streams || list_.vectors.precision == NBOR_F32 || !list_.vectors)
@@ -47,7 +47,7 @@ class CsrWriter {
 
     static constexpr int32_t most_tabulated_shift = 3;
 
-    // S times the cell, for a block: a table is quicker unless a system has few entries per image.
+    // Says how a block gets S times the cell. A table pays only with many entries per image.
     enum class ImageVectors { zero, tabulated, computed };
 
     struct alignas(32) ImageVector {
@@ -69,7 +69,7 @@ class CsrWriter {
         HWY_INLINE Outputs outputs() { return {neighbors, row_indices, shifts, vectors}; }
     };
 
-    // The part of a row that lies in the block.
+    // A Piece is the part of a row that lies in the block.
     struct Piece {
         int32_t row, begin, end;
     };
@@ -116,7 +116,7 @@ class CsrWriter {
         for (int32_t done = 0, count = count_; done < count;) {
             while (offsets[row + 1] <= first + done)
                 row++;
-            // The draft's rows follow the cells, not the caller's order.
+            // The draft's rows lie in the sorted order, not the caller's, so they are prefetched.
             const int64_t ahead = draft.offsets[smaller(row + 8, list_.rows - 1)];
             hwy::Prefetch(draft.words + ahead);
             hwy::Prefetch(draft.words + ahead + max_lanes);
@@ -192,7 +192,7 @@ class CsrWriter {
                         combine(to_vector({a, b, c}), frame.cell), 0};
     }
 
-    // displacement(), with the three axes side by side. A fourth lane spills into the next entry.
+    // Computes displacement() on all three axes at once. A fourth lane spills into the next entry.
     template <ImageVectors images>
     HWY_INLINE void set_vectors() {
         constexpr hn::CappedTag<double, 4> axes;
@@ -233,8 +233,8 @@ class CsrWriter {
         }
     }
 
-    // The next block's lines, as far as this one is done. Left to the stores, they would not load
-    // while other loops compute.
+    // Prefetches as much of the next block's outputs as is done of this block. Otherwise those
+    // cache lines would not load while the other loops compute.
     HWY_INLINE static void prefetch(const Outputs &out, int64_t &slot, int32_t done,
                                     bool with_vectors) {
         for (; slot < block + done; slot += 16) {
@@ -281,8 +281,8 @@ class CsrWriter {
         each_array(out_, first, [&](const auto *from, auto *to) { std::copy_n(from, count_, to); });
     }
 
-    // A whole block is whole cache lines, which can bypass the cache. They leave a few at a time
-    // while the next block is computed, or the processor would wait for them.
+    // A full block covers whole cache lines, so its stores can bypass the cache. They are issued a
+    // few at a time while the next block is computed, or the processor would wait for them.
     HWY_INLINE void start_sending(int64_t first) {
         while (sent_ < block)
             send_some();
@@ -309,10 +309,10 @@ class CsrWriter {
     const Draft draft_;
     Buffers both_[2];
     Buffers *buffers_ = both_;
-    Outputs unsent_{}; // the block before
+    Outputs unsent_{}; // These outputs of the last block are still being streamed.
     int64_t unsent_first_ = 0;
     int64_t sent_ = block;
-    ImageVector table_[512]; // by code
+    ImageVector table_[512]; // The table is indexed by WordFormat::code_of.
     const Frame *tabulated_ = nullptr;
     bool tabulates_ = false;
     Outputs out_{};

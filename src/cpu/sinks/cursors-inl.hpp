@@ -1,4 +1,4 @@
-// The RowCursors that lists are made with. Included once per instruction set, by kernels.cpp.
+// These RowCursors make lists. kernels.cpp includes this file once per instruction set.
 
 struct CountingCursor {
     int64_t count = 0;
@@ -25,7 +25,7 @@ struct CandidateNumbers {
     HWY_INLINE static int32_t of(int32_t candidate) { return candidate; }
 };
 
-// Packs a word for each hit into `out`, which has room for a whole vector more.
+// Packs a 32-bit value for each hit into `out`, which must have room for a whole vector more.
 template <class Words>
 struct PackingCursor {
     [[no_unique_address]] Words words;
@@ -34,7 +34,7 @@ struct PackingCursor {
 
     HWY_INLINE void take(int64_t first, Mask mask) { store(pack(first, mask)); }
 
-    // Each store's address waits for the count before it. Loads that come first need not.
+    // Each store's address waits for the count before it, so all four loads are issued first.
     HWY_INLINE void take(int64_t first, Mask a, Mask b, Mask c, Mask d) {
         const Packed packed[] = {pack(first, a), pack(first + lanes, b), pack(first + 2 * lanes, c),
                                  pack(first + 3 * lanes, d)};

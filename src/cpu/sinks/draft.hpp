@@ -1,5 +1,5 @@
-// A CSR list needs all counts before its first entry can be placed. So that this does not take a
-// second search, the count keeps what it finds as a draft: appended rows of one word an entry.
+// A CSR list needs all counts before its first entry can be placed. To avoid a second search, the
+// counting pass keeps what it finds as a draft: appended rows with one 32-bit word for each entry.
 #pragma once
 
 #include <optional>
@@ -10,10 +10,10 @@
 
 namespace nbor::cpu {
 
-// A word holds the entry, and above it the shift as three signed digits. Sums of words are right if
-// the result is in range.
+// A word holds the entry, and above it the shift as three signed digits. Adding words adds their
+// shifts, as long as the result is in range.
 struct WordFormat {
-    int32_t entry_bits; // 32 if there are no shifts
+    int32_t entry_bits; // This is 32 if there are no shifts.
     int32_t digit_bits;
 
     // Returns none if the shifts do not fit beside the entries.
@@ -32,7 +32,7 @@ struct WordFormat {
     NBOR_INLINE bool has_shifts() const { return digit_bits > 0; }
     NBOR_INLINE uint32_t entry_mask() const { return UINT32_MAX >> (32 - entry_bits); }
 
-    // These need has_shifts().
+    // The functions below require has_shifts().
     NBOR_INLINE int32_t word_of(Shift shift) const {
         const uint32_t digits = static_cast<uint32_t>(shift.a) +
                                 (static_cast<uint32_t>(shift.b) << digit_bits) +
@@ -58,7 +58,7 @@ struct Draft {
     int64_t *offsets;
     int32_t *words;
 
-    // Returns the target of a count that writes this draft too.
+    // Returns the target for a counting pass that also writes this draft.
     RowTarget instead_of(RowTarget count) const {
         count.placement = Placement::appended;
         count.list.offsets = offsets;
@@ -69,10 +69,10 @@ struct Draft {
     }
 };
 
-// Which arrays of a list bypass the cache.
+// Says which arrays of a list are written with stores that bypass the cache.
 enum class Streamed { nothing, vectors, all };
 
-// A core stores fastest through the cache and past it at once, while the cache holds its share.
+// A core is fastest when it mixes cached and streaming stores, as long as the cached arrays fit.
 inline Streamed streamed_arrays(const ListView &list, int64_t entries) {
     constexpr int64_t cached_bytes = 8 << 20;
     const int64_t integers = entries * (4 + (list.shifts ? 12 : 0));
@@ -89,7 +89,7 @@ struct CsrJob {
     double largest_shift;
     const ListView &list;
     Draft draft;
-    bool finishes; // it adds the outputs that follow from (i, j, S)
+    bool finishes; // The job also adds the outputs that follow from (i, j, S).
     Streamed streamed;
 };
 
@@ -97,7 +97,7 @@ class DraftStore {
   public:
     explicit DraftStore(Pool &pool) : pool_(pool), offsets_(pool), words_(pool) {}
 
-    // A draft would double a list of indices alone, so large ones go without.
+    // A draft would double the memory of a list that has only indices, so large ones go without.
     void configure(const nbor_options &options) {
         const bool is_wide = options.outputs & (NBOR_SHIFTS | NBOR_VECTORS);
         most_entries_ = options.layout != NBOR_CSR || (options.outputs & NBOR_IMAGES) ? -1
@@ -107,14 +107,14 @@ class DraftStore {
 
     bool is_wanted() const { return most_entries_ >= 0; }
 
-    // Before a count. False if there is to be no draft.
+    // Reserves the draft before a counting pass. Returns false if there is to be no draft.
     bool prepare(int64_t rows, double expected_entries, WordFormat format) {
         view_.format = format;
         return reserve(rows, counted_ >= 0 ? counted_ : expected_entries);
     }
 
-    // After it: makes way for the list, or grows for the next build. Returns whether the draft is
-    // whole and still there.
+    // After a counting pass, frees the draft if the list needs its memory, or grows it for the next
+    // build. Returns whether the draft is complete and still held.
     bool settle(const ListView &list, const PassCounters &counters, bool drafted) {
         counted_ = static_cast<double>(counters.entries);
         if (counters.entries > list.capacity && !has_room(counted_, list.rows)) {
@@ -134,7 +134,7 @@ class DraftStore {
   private:
     bool reserve(int64_t rows, double entries) {
         const double needed = 1.15 * entries + 4096;
-        // One that held the last count is kept, so that the same build allocates nothing.
+        // A draft that held the last count is kept, so that repeating a build allocates nothing.
         const bool held = entries <= static_cast<double>(view_.capacity) && words_.data() &&
                           8 * rows <= offsets_.bytes();
         if (entries > most_entries_ || (!held && !has_room(needed, rows))) {
@@ -143,7 +143,7 @@ class DraftStore {
         }
         view_.words = words_.reserve(held ? 0 : static_cast<int64_t>(needed),
                                      static_cast<int64_t>(1.25 * needed));
-        view_.capacity = words_.bytes() / 4 - 64; // vectors are loaded past a row's end
+        view_.capacity = words_.bytes() / 4 - 64; // Whole vectors are loaded past a row's end.
         view_.offsets = offsets_.reserve(rows);
         return true;
     }
@@ -153,7 +153,7 @@ class DraftStore {
         words_.release();
     }
 
-    // Beside the draft, for a list with every output and for its trimmed copy.
+    // Returns whether the draft fits beside a list with every output and its trimmed copy.
     bool has_room(double entries, int64_t rows) {
         const double wanted = smaller(128 * entries + 16 * static_cast<double>(rows), 0x1p60);
         return wanted <= static_cast<double>(pool_.room(static_cast<int64_t>(wanted)));
@@ -164,7 +164,7 @@ class DraftStore {
     Buffer<int32_t> words_;
     Draft view_{};
     double most_entries_ = -1;
-    double counted_ = -1; // by the last build
+    double counted_ = -1; // The last build counted this many entries.
 };
 
 } // namespace nbor::cpu

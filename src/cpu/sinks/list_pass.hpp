@@ -1,4 +1,4 @@
-// A pass of the search into a list or its draft, and what each of its threads holds.
+// Defines a pass of the search into a list or its draft, and what each of its threads holds.
 #pragma once
 
 #include "src/cpu/gather/gatherer.hpp"
@@ -9,12 +9,13 @@ namespace nbor::cpu {
 
 struct ListWriter {
     RowPlacer placer;
-    const WordFormat *word_format; // It is null unless the target is a draft.
+    const WordFormat *word_format; // The format is null unless the target is a draft.
     const Kernels &kernels;
 
     int32_t *row; // This holds a row that cannot be written in place.
 
-    // For each candidate these hold S less the row's own wraps: alone, or in a word with the entry.
+    // Both arrays hold each candidate's shift, before the row's own wraps are added. `words` packs
+    // it together with the entry.
     Shift *shifts;
     int32_t *words;
 
@@ -31,7 +32,7 @@ struct ListPass {
 
     bool wants_shifts() const { return target.with_shifts && !target.only_counts(); }
 
-    // Where a row's candidates are numbered beside its marks, they have 29 bits.
+    // A candidate's number may share 32 bits with its marks, which can leave it as few as 29.
     int64_t most_candidates() const {
         return smaller<int64_t>(target.list.index_mask, max_row_entries) - 4 * max_lanes;
     }

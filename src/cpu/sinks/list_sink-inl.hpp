@@ -1,11 +1,11 @@
-// The GroupSink of lists: it chooses for each group the cheapest RowSink that serves. Included once
-// per instruction set, by kernels.cpp.
+// This GroupSink makes lists, with the cheapest RowSink that serves each group. kernels.cpp
+// includes this file once per instruction set.
 
 class ListSink {
   public:
     HWY_INLINE explicit ListSink(ListWriter &writer) : writer_(writer) {}
 
-    // In the caller's order, a group's rows lie anywhere.
+    // Prefetches the rows' counts and offsets, which lie scattered in the caller's order.
     HWY_INLINE void expect(std::span<const int32_t> rows) const {
         const ListView &list = writer_.placer.target().list;
         for (const int32_t i : rows) {
@@ -29,7 +29,7 @@ class ListSink {
             ShiftedRows rows{group};
             hits.sweep(rows);
         }
-        // A whole batch of very long rows could take seconds past the limit.
+        // Large groups check the entry limit at once, since a batch of them could take seconds.
         return hits.candidates() < 4096 || writer_.placer.report();
     }
 

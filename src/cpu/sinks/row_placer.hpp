@@ -1,4 +1,4 @@
-// One thread's share of a RowTarget. It adds what only the CPU offers: appending rows.
+// Places one thread's rows in a RowTarget. It can also append rows, which only the CPU offers.
 #pragma once
 
 #include <utility>
@@ -32,13 +32,13 @@ class RowPlacer {
     Stretch stretch() const { return {next_, end_}; }
     void advance_to(int64_t next) { entries_ += next - std::exchange(next_, next); }
 
-    // Appended rows run into lines that no load has touched.
+    // Appended rows run into cache lines that no load has touched.
     NBOR_INLINE static void prefetch_after(const int32_t *row) {
         for (int64_t ahead = 256; ahead < 256 + 48; ahead += 16)
             __builtin_prefetch(row + ahead, 1);
     }
 
-    // Rows with room of their own lie anywhere.
+    // Prefetches the slots of row i, which may lie anywhere unless rows are appended.
     NBOR_INLINE void prefetch(int32_t i) {
         const ListView &list = target_.list;
         if (appends())

@@ -1,7 +1,6 @@
-// The sinks that make a list's rows, in any layout. Included once per instruction set, by
-// kernels.cpp.
+// These sinks make a list's rows. kernels.cpp includes this file once per instruction set.
 
-// What each of these RowSinks knows.
+// Holds what the RowSinks below have in common.
 struct GroupRows {
     ListWriter *writer;
     const GroupHits *hits;
@@ -18,7 +17,7 @@ struct CountedRows : GroupRows {
     }
 };
 
-// Rows of one word an entry: a list whose shifts here are all zero, or a draft.
+// Writes one 32-bit word for each entry. That serves a draft, or a group that needs no shifts.
 struct WordRows : GroupRows {
     const int32_t *words;
 
@@ -69,7 +68,7 @@ struct WordRows : GroupRows {
     }
 };
 
-// The usual case of WordRows, with its state in registers: rows are appended as they are swept.
+// Handles the usual case of WordRows with its state in registers, appending rows as they are swept.
 class AppendedRows {
   public:
     HWY_INLINE explicit AppendedRows(const WordRows &rows)
@@ -119,10 +118,10 @@ class AppendedRows {
     int64_t *offsets_;
     int32_t base_;
     int64_t next_ = 0;
-    int64_t last_start_ = 0; // From here a row still fits the stretch, however many hits it has.
+    int64_t last_start_ = 0; // A row that starts by this slot fits the stretch, however long it is.
 };
 
-// Rows with shifts. They are swept as numbers of candidates, by which both are looked up.
+// Writes rows with shifts. The sweep yields candidate numbers, which look up each entry and shift.
 struct ShiftedRows : GroupRows {
     HWY_INLINE NumberCursor open_row(int32_t member) const {
         placer().prefetch(hits->particle(member));

@@ -3,7 +3,7 @@
 namespace nbor::cpu {
 namespace {
 
-// Up to here, scattering straight into cells stays in cache.
+// Up to this many particles, scattering them straight into their cells stays in cache.
 constexpr int64_t most_particles_in_one_step = 1 << 17;
 constexpr int64_t most_buckets = 1024;
 
@@ -50,7 +50,7 @@ void bin_densely(const Threads &executor, const Binning &binning, char *scratch)
     const bool one_step =
         count <= most_particles_in_one_step && parts * cells <= 2 * n + most_buckets;
 
-    // In two steps, the index's own arrays are free until the second.
+    // In a sort of two steps, the index's own arrays serve as scratch until the second step.
     auto *const words = reinterpret_cast<uint32_t *>(scratch);
     auto *const integers = reinterpret_cast<int32_t *>(scratch);
     const Located located = one_step ? Located{integers, words + n, words + 2 * n, words + 3 * n}

@@ -16,7 +16,7 @@ void widen(const Positions &input, int64_t begin, int64_t count, Vec3 *out) {
                   load<Real>(z + k * stride)};
 }
 
-// Returns the caller's own array if it already has this form, and else a copy in `buffer`.
+// Returns the caller's own array if it holds packed doubles, and otherwise a copy in `buffer`.
 const Vec3 *packed_positions(const Positions &input, int64_t begin, int64_t count, Vec3 *buffer) {
     const char *first = input.x.data;
     if (!input.z)
@@ -61,7 +61,7 @@ void MeasureMoves::over(Interval interval, Moves &moves) const {
     for (int64_t begin = interval.begin, length = 16; begin < interval.end;
          begin += length, length = smaller(2 * length, block_length)) {
         const int64_t count = smaller(length, interval.end - begin);
-        // The rounding margin of the reuse rule covers the factor.
+        // The rounding margin of the reuse rule covers the factor that widens the limit.
         const int64_t found =
             kernels->find_movers(stage.tracking->motion, stage.snapshot.positions + begin,
                                  packed_positions(stage.input, begin, count, buffer.data()), count,
@@ -71,7 +71,7 @@ void MeasureMoves::over(Interval interval, Moves &moves) const {
     }
 }
 
-// This prefetches the samples, since behind the table's atomics each cache miss would wait alone.
+// The samples are prefetched, since the table's atomics would keep cache misses from overlapping.
 template <>
 void CountSamples::over(Interval interval, ClosePairs &close) const {
     std::array<uint64_t, block_length> particles;

@@ -1,4 +1,4 @@
-// The CPU's ExecutionSpace: its threads, and its own forms of the stages that visit every particle.
+// The CPU's ExecutionSpace has threads, and its own forms of the stages that visit every particle.
 #pragma once
 
 #include "lib/index/cell_store.hpp"

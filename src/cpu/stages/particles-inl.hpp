@@ -1,4 +1,4 @@
-// Loops over all particles. Included once per instruction set, by kernels.cpp.
+// These loops visit all particles. kernels.cpp includes this file once per instruction set.
 
 int64_t copy_and_bound(const Vec3 *from, Vec3 *to, int64_t count, Bounds &bounds) {
     // Three vectors hold a whole number of positions, so each lane always sees the same axis.
@@ -20,7 +20,8 @@ int64_t copy_and_bound(const Vec3 *from, Vec3 *to, int64_t count, Bounds &bounds
             hn::StoreU(values, doubles, out + k + part * width);
             low[part] = hn::Min(low[part], values);
             high[part] = hn::Max(high[part], values);
-            poison = hn::Or(poison, hn::Sub(values, values)); // zero unless one is not finite
+            // This stays 0 while all values are finite.
+            poison = hn::Or(poison, hn::Sub(values, values));
         }
     if (!hn::AllTrue(doubles, hn::Eq(poison, hn::Zero(doubles))))
         return 0;
@@ -49,7 +50,8 @@ HWY_INLINE void flag_movers(const Motion &motion, const Vec3 *before, const Vec3
 
 int64_t find_movers(const Motion &motion, const Vec3 *before, const Vec3 *now, int64_t count,
                     double limit, int32_t *movers) {
-    // Flags turn into indices in place. An infinite limit would hide an infinite coordinate.
+    // `movers` first holds flags, which then turn into indices. The limit is capped, since an
+    // infinite one would hide an infinite coordinate.
     limit = smaller(limit, 1e300);
     if (motion.deformed)
         flag_movers<true>(motion, before, now, count, limit, movers);

@@ -1,8 +1,8 @@
-// The hits of one group, as a sink gets them: who the rows and the candidates are, and a sweep that
-// hands over their masks. Included once per instruction set, by kernels.cpp.
+// A sink gets one group's hits as its rows, its candidates, and a sweep that hands over their
+// masks. kernels.cpp includes this file once per instruction set.
 
-// Opens a cursor for each member's row in turn, and closes it once its hits are exact. The sweep
-// works on a copy that stays in registers, and assigns it back.
+// A RowSink opens a cursor for each member's row in turn, and closes it once its hits are exact.
+// The sweep works on a copy of the sink that stays in registers, and assigns it back.
 template <class Sink>
 concept RowSink = std::copyable<Sink> && requires(Sink sink, int32_t member) {
     { sink.open_row(member) } -> RowCursor;
@@ -26,8 +26,8 @@ class GroupHits {
         return all_.entries[candidate] - view_.input.index_base;
     }
 
-    // A pair's S is its candidate's image, plus the wraps of its row's particle, less those of the
-    // candidate's. The wraps are by particle, and are null if all are zero.
+    // A pair's shift S is its candidate's image, plus the wraps of the row's particle, less those
+    // of the candidate. Both arrays are indexed by particle, and may be null if all wraps are zero.
     HWY_INLINE const Shift *row_wraps() const {
         return gatherer_.has_wraps ? gatherer_.index.rows().wraps : nullptr;
     }
@@ -44,7 +44,7 @@ class GroupHits {
                   is_zero(run.image) ? Shift{} : group_.frame->grid.shift_of(to_vector(run.image)));
     }
 
-    // Away from the faces, in wrapped input, all shifts are zero.
+    // Away from the periodic faces, all shifts are zero if the input is already wrapped.
     HWY_INLINE bool may_be_shifted() const {
         return gatherer_.has_wraps ||
                std::ranges::any_of(runs(), [](const ImageRun &run) { return !is_zero(run.image); });
@@ -68,8 +68,8 @@ class GroupHits {
         return {all_.runs, all_.runs + group_.runs};
     }
 
-    // This is the usual case, with all its state in registers. Returns the first member that
-    // touches the band.
+    // Sweeps rows by distance alone, with all state in registers. Returns the first member that has
+    // a pair in the rounding band, or the number of members if none has.
     template <bool later_only, class Sink>
     HWY_NOINLINE int32_t sweep_plain_rows(int32_t member, Sink &given) const {
         const Candidates all = all_;
@@ -97,7 +97,7 @@ class GroupHits {
             sweep.run(member, group_, row);
             if (!sweep.touched(group_.band))
                 return screen_.doubts().empty() ? row : with_doubts_decided(member, row);
-            // The second sweep cannot touch the band again.
+            // Pairs in the band are set aside, so the second sweep cannot meet any.
             for (int64_t k = 0; k < group_.count; k += lanes)
                 screen_.doubt_lanes(k, Sweep<true>::in_band(sweep.excess(k), group_.band), member);
         }
@@ -129,8 +129,8 @@ class GroupHits {
     RowScreen screen_;
 };
 
-// Hears of each group's rows before the gather, in time to prefetch for them. It then sweeps the
-// group's hits into a RowSink of its choice, and returns false if the search should stop.
+// A GroupSink is told each group's rows before the gather, in time to prefetch for them. It then
+// sweeps the group's hits into a RowSink of its choice, and returns false to stop the search.
 template <class Sink>
 concept GroupSink = requires(Sink sink, std::span<const int32_t> rows, GroupHits &hits) {
     sink.expect(rows);

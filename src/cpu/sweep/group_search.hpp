@@ -6,8 +6,9 @@
 
 namespace nbor::cpu {
 
-// The part of a sink that is compiled only once. It gives each thread an object that passes a
-// GroupSink to search_places, in one of the Kernels, and returns false if the search should stop.
+// A SinkPass is the part of a sink that is compiled only once. It gives each thread an object whose
+// search() calls one of the Kernels, which passes a GroupSink to search_places. That search()
+// returns false if the whole search should stop.
 template <class Pass>
 concept SinkPass = requires(const Pass &pass, Carver &scratch, int64_t candidates, int threads,
                             Gatherer &gatherer, int32_t place) {
@@ -16,7 +17,7 @@ concept SinkPass = requires(const Pass &pass, Carver &scratch, int64_t candidate
     {
         pass.for_thread(scratch, candidates, threads).search(gatherer, place, place)
         } -> std::same_as<bool>;
-    // It forgets all hits so far, when the search starts again with more room for candidates.
+    // Forgets all hits so far, when the search starts again with more room for candidates.
     pass.restart();
 };
 
@@ -30,8 +31,8 @@ class GroupSearch {
         return static_cast<int>(clamped<double>(work / 4096, 1, executor.threads()));
     }
 
-    // Returns how often it had to start again. That needs no new index, so the driver is not
-    // involved.
+    // Runs the search, and returns how often it started again with more room for candidates. A
+    // restart needs no new index, so the driver is not involved.
     template <SinkPass Pass>
     int run(const SearchJob &job, const Pass &pass) {
         const double guess = smaller(4.0 * job.planned.plan.candidates + 256, 65536.0);
@@ -50,7 +51,7 @@ class GroupSearch {
 
   private:
     void describe_places(const SearchView &view, const SearchIndex &index) {
-        // Those of a kept index stay, so that a search of a few points does not pay for all.
+        // A kept index keeps its traits, so that a query of a few points does not pay for all.
         traits_.describe(executor_, view, index.sources(), view.sources, index.is_kept);
         if (view.rule.two_sets)
             row_traits_.describe(executor_, view, index.rows(), view.own(), false);
@@ -71,7 +72,8 @@ class GroupSearch {
         pass.for_thread(measure, capacity_, threads);
         char *const scratch = scratch_.reserve(threads * measure.used());
 
-        // Batches cut groups, and so decide the order in rows: they must not depend on the threads.
+        // A batch is the run of places that a thread takes at once. Batches cut groups, and so
+        // decide the order within rows. Their size must therefore not depend on the threads.
         const int64_t rows = view.rows;
         const int64_t group_size = view.plan->group_size;
         const int64_t batch = group_size * clamped<int64_t>(rows / group_size / 64, 2, 32);

@@ -1,11 +1,11 @@
-// The comparisons of lib/rule/screen.hpp, for one row at a time. Included once per instruction set,
-// by kernels.cpp.
+// Makes the comparisons of lib/rule/screen.hpp for one row at a time. kernels.cpp includes this
+// file once per instruction set.
 //
-// They end up in the candidates' offsets, one short loop for each rule in use, so that a single
-// sweep serves them all. A candidate in doubt is hidden from the sweep and set aside for the
-// ExactTest.
+// One short loop for each rule in use puts its result in the candidates' offsets, which the sweep
+// adds to d2. A single sweep thus serves all rules. A candidate in doubt is hidden from the sweep
+// and set aside for the ExactTest.
 
-inline constexpr float hidden = 1e30F; // as an offset, it puts a candidate out of reach
+inline constexpr float hidden = 1e30F; // This offset puts a candidate out of reach.
 
 class RowScreen {
   public:
@@ -19,8 +19,7 @@ class RowScreen {
             find_suspects();
     }
 
-    // Sets the offsets for this member's row, and sets aside what is in doubt whatever its
-    // distance.
+    // Sets the offsets for this member's row, and sets aside the pairs in doubt at any distance.
     HWY_NOINLINE void prepare(int32_t member) {
         const int32_t i = all_.entries[member] - base_;
         set_cutoffs(member, i);
@@ -35,7 +34,7 @@ class RowScreen {
             all_.doubts[doubts_++] = member;
     }
 
-    // Of the vector of candidates at `first`. Passes over those that the sweep leaves out anyway.
+    // Sets aside the chosen lanes of the vector at `first`, unless the sweep skips them anyway.
     HWY_INLINE void doubt_lanes(int64_t first, Mask chosen, int32_t member) {
         for (uint32_t bits = bits_of(chosen); HWY_UNLIKELY(bits != 0); bits &= bits - 1)
             doubt(static_cast<int32_t>(first) + std::countr_zero(bits), member);
@@ -44,8 +43,8 @@ class RowScreen {
     std::span<const int32_t> doubts() const { return {all_.doubts, all_.doubts + doubts_}; }
 
   private:
-    // The few candidates that some member may exclude. A vector of words serves as a table of bits,
-    // by the key's low bits, since the tags of one molecule tend to be consecutive.
+    // Finds the few candidates that some member may exclude. One vector serves as a bit table,
+    // indexed by a key's low bits, since the tags of one molecule tend to be consecutive.
     HWY_NOINLINE void find_suspects() {
         HWY_ALIGN int32_t named[lanes] = {};
         for (int32_t member = 0; member < group_.members; member++) {
@@ -147,13 +146,13 @@ class RowScreen {
     HWY_INLINE void hide_lower_ranks(int32_t rank, int32_t member) {
         const Candidates all = all_;
         const Ints own = hn::Set(ints, rank);
-        Ints ties = hn::Zero(ints); // counted downward, by lane
+        Ints ties = hn::Zero(ints); // Each lane subtracts 1 for each tie.
         set_offsets(first_ranked_, [&](int64_t k) HWY_ATTR {
             const Ints ranks = hn::Load(ints, all.ranks + k);
             ties = hn::Add(ties, hn::VecFromMask(ints, hn::Eq(ranks, own)));
             return hide(hn::Lt(ranks, own), all.offsets + k);
         });
-        // By index, the member ties with itself.
+        // Under NBOR_HALF_BY_INDEX, the member ties with itself.
         const int32_t expected = view_.rule.pairs == NBOR_HALF_BY_INDEX ? -1 : 0;
         if (hn::GetLane(hn::SumOfLanes(ints, ties)) == expected)
             return;

@@ -1,12 +1,12 @@
-// One member against a group's candidates, with no branches, tails or minimum image. Included once
-// per instruction set, by kernels.cpp.
+// A sweep tests one member against its group's candidates, with no branches, tails or minimum
+// image. kernels.cpp includes this file once per instruction set.
 
-// Takes the hits of one row: lane k of a mask says that candidate first + k is a pair with it.
-// Several masks are of consecutive vectors. With AVX2 only a lane's sign is set, which is what
-// Packing and bits_of read. A pair that the ExactTest had to decide comes alone, with
-// the marks for its entry.
+// A RowCursor takes the hits of one row: lane k of a mask says that candidate first + k is a pair
+// with it. Several masks in one call cover consecutive vectors. With AVX2 only a lane's sign is
+// valid, which is what Packing and bits_of read. A pair that the ExactTest had to decide comes
+// alone, with the marks for its entry.
 //
-// A row that comes near the cutoff is swept again, from a copy of the cursor as it was opened. So a
+// A row with a pair in the rounding band is swept again, from a copy of the cursor as opened. So a
 // cursor is a small value, and what it takes must not count before its sink closes it.
 template <class Cursor>
 concept RowCursor = std::copyable<Cursor> &&
@@ -49,7 +49,7 @@ class Sweep {
             row.take(k, near(excess(k)));
     }
 
-    // Returns the sum's bits. As integers, negative floats order from zero outward.
+    // Returns the bits of d2 plus the offset. As integers, negative floats order from zero outward.
     HWY_INLINE Ints excess(int64_t k) const {
         const Floats dx = hn::Sub(x_, hn::Load(floats, all_.x + k));
         const Floats dy = hn::Sub(y_, hn::Load(floats, all_.y + k));
@@ -76,5 +76,5 @@ class Sweep {
 
     const Candidates all_; // This is a copy, since a vector store could alias any member.
     const Floats x_, y_, z_, offset_;
-    Ints farthest_ = hn::Zero(ints); // Only near pairs lower it.
+    Ints farthest_ = hn::Zero(ints); // Only near pairs lower this value.
 };
