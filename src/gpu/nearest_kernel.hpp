@@ -1,5 +1,5 @@
-// The search for nearest neighbors on a GPU. Its results narrow its own radius, so it hands out no
-// hits: a warp takes one row at a time, and writes it.
+// Searches for nearest neighbors on a GPU. The results narrow the search's own radius, so it hands
+// out no hits: a warp takes one row at a time, and writes it.
 #pragma once
 
 #include "lib/lists/row_target.hpp"
@@ -12,14 +12,14 @@ template <class Runtime>
 struct NearestKernel {
     struct Scratch {};
     static constexpr int resident_blocks = 1;
-    // Rows that follow each other along the curve start from a good guess.
+    // A warp takes this many consecutive rows, since each gives the next a good first guess.
     static constexpr int64_t batch = 8;
 
     SearchView view;
     SearchReport report;
     TreeIndex tree;
     RowTarget target;
-    char *scratch; // for all warps
+    char *scratch; // Each warp has a part of this memory.
     int64_t warps;
 
     NBOR_KERNEL_CODE void operator()(int64_t number, const Warp<Runtime> &warp, Scratch &) const {

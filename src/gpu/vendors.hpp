@@ -1,4 +1,4 @@
-// The ways into the GPU backends. src/cuda and src/hip define them, or else the emulator does.
+// Declares the GPU backends' entry points. src/cuda and src/hip define them, or the emulator does.
 #pragma once
 
 #include <memory>

@@ -15,7 +15,8 @@ class CellGather {
     static constexpr bool has_extents = false;
 
     using Centre = Ticks;
-    // Nine pencils in two images each. A larger table would leave the sink too little for a liquid.
+    // The table holds nine pencils in two images each, at 32 lanes. A larger one would leave the
+    // sink too little shared memory for a liquid.
     using Table = RangeTable<Centre, 18 * width / 32>;
 
     struct Index {
@@ -33,7 +34,7 @@ class CellGather {
                                 const Warp<Runtime> &warp)
         : view_(view), index_(index), scratch_(scratch), warp_(warp) {}
 
-    // The first group of these places.
+    // Forms the first group of these places.
     NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange places) {
         const Grid &grid = view_.frames->grid;
         const CellIndex &rows = index_.rows;

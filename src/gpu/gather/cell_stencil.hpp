@@ -1,6 +1,6 @@
-// The Stencil of lib/index/cell_index.hpp as a numbered list, of which each lane works out one
-// range. It has the same half. Only coordinates in the whole grid are doubles. Distances from the
-// group are floats, rounded so that no range is too short.
+// Numbers the ranges of the Stencil in lib/index/cell_index.hpp, so that each lane can work out
+// one. A half list visits the same half as there. Only coordinates in the whole grid are doubles.
+// Distances from the group are floats, rounded so that no range is too short.
 #pragma once
 
 #include "lib/index/cell_index.hpp"
@@ -9,7 +9,7 @@
 
 namespace nbor::gpu {
 
-// What the stencil needs of a Group.
+// Holds what the stencil needs of a Group.
 struct StencilOrigin {
     Vec3 centre;
     double cell_y, cell_z;
@@ -22,7 +22,7 @@ class CellStencil {
   public:
     struct Found {
         PlaceRange<Ticks> range;
-        bool is_home; // it is the group's own pencil and image
+        bool is_home; // The range lies in the group's own pencil and image.
     };
 
     NBOR_KERNEL_CODE CellStencil(const Grid &grid, const StencilOrigin &group, int32_t set,
@@ -37,7 +37,7 @@ class CellStencil {
         image_bits_ = bits_for(most_touched(group.half.x, grid.inverse_period.x));
     }
 
-    // Many items are empty ranges.
+    // Returns the number of items, many of which are empty ranges.
     NBOR_KERNEL_CODE int64_t size() const { return layers_ << (pencil_bits_ + image_bits_); }
 
     NBOR_KERNEL_CODE Found at(int64_t item, const CellIndex &index) const {
@@ -66,11 +66,11 @@ class CellStencil {
         double first, last;
     };
 
-    // A layer or a pencil.
+    // A Row is one layer or one pencil of the stencil.
     struct Row {
-        Vec3 centre; // the group's, as the row's image sees it
+        Vec3 centre; // This is the group's centre, less the offset of the row's image.
         Vec3 cell, image;
-        float reach; // left over for the remaining axes
+        float reach; // This much of the reach is left for the remaining axes.
         bool is_home;
     };
 
@@ -101,7 +101,7 @@ class CellStencil {
                 wraps<axis>() ? last : smaller(last, grid_.cells[axis] - 1)};
     }
 
-    // The most intervals that the group's reach can touch, wherever it lies.
+    // Returns the most cells or periods that the group's reach can touch, wherever it lies.
     NBOR_KERNEL_CODE int64_t most_touched(float half, double per_tick) const {
         const float intervals = 2.001F * (half + reach_) * static_cast<float>(per_tick);
         return intervals > 0 ? static_cast<int64_t>(intervals + 0.01F) + 2 : 1;
@@ -115,7 +115,7 @@ class CellStencil {
         return static_cast<int64_t>(pencils.last - pencils.first) + 1;
     }
 
-    // Returns false if that layer or pencil is out of reach.
+    // Moves `row` into a layer or pencil. Returns false if that is out of reach.
     template <int axis>
     NBOR_KERNEL_CODE bool enter(double number, double own, float half, Row &row) const {
         const auto width = static_cast<float>(grid_.width[axis]);

@@ -13,7 +13,7 @@ class CurveBatches {
     NBOR_KERNEL_CODE CurveBatches(const SearchView &view, const CurveParticles &rows)
         : heights_(rows.splits.heights), rows_(view.rows), size_(view.plan->group_size) {}
 
-    // The batch's places, if it has any.
+    // Returns the places of a batch, which may be empty.
     template <class Runtime>
     NBOR_KERNEL_CODE ParticleRange at(uint32_t number, const Warp<Runtime> &warp) const {
         const auto first = static_cast<int32_t>(number * size_);
@@ -27,7 +27,7 @@ class CurveBatches {
     }
 
   private:
-    // Among a group's worth of places: the first split that is high enough, else the highest.
+    // Returns the first split that is high enough in size_ places, or else the highest one there.
     template <class Runtime>
     NBOR_KERNEL_CODE int32_t highest_split(int32_t first, int enough,
                                            const Warp<Runtime> &warp) const {

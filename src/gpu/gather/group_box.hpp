@@ -1,4 +1,4 @@
-// A group as the sweep sees it, whichever index formed it.
+// Describes a group as the sweep sees it, whichever index formed it.
 #pragma once
 
 #include "lib/index/tree_index.hpp"
@@ -6,17 +6,17 @@
 
 namespace nbor::gpu {
 
-// A member or a candidate, in ticks from the group's centre.
+// Holds a member or a candidate, in ticks from the group's centre.
 struct Particle {
     Offset at;
-    float extent; // as in CurveParticles; 0 in cells, whose reach is that of the largest r
+    float extent; // This is as in CurveParticles, but 0 in cells, which reach to the largest r.
     int32_t index;
 };
 
 struct GroupBox {
-    Offset half; // of its sides
+    Offset half; // These are half the side lengths of the box.
     Reach reach;
-    float slack; // the grid's
+    float slack; // This is Grid::slack.
 
     NBOR_KERNEL_CODE float gap_squared(const Particle &candidate) const {
         const float x = fmaxf(fabsf(candidate.at.x) - half.x, 0);
@@ -38,7 +38,7 @@ struct GroupBox {
 struct WarpGroup {
     int32_t members;
     int32_t system;
-    Particle own; // this lane's member, or the first one in lanes beyond the group
+    Particle own; // This is the lane's member, or the first member in lanes beyond the group.
     GroupBox box;
 };
 

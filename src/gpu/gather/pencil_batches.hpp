@@ -18,7 +18,7 @@ class PencilBatches {
         : index_(index), rows_(view.rows), size_(view.plan->group_size),
           pencils_(view.plan->row_pencils), cells_(view.plan->pencil_cells) {}
 
-    // The batch's places, if it has any.
+    // Returns the places of a batch, which may be empty.
     template <class Runtime>
     NBOR_KERNEL_CODE ParticleRange at(uint32_t number, const Warp<Runtime> &warp) const {
         uint32_t first = number * size_;
@@ -39,8 +39,8 @@ class PencilBatches {
         return index_.starts ? index_.starts[pencil * cells_] : index_.find(pencil * cells_, 0);
     }
 
-    // The last pencil whose numbers start at or below this one. Each round finds as many bits of it
-    // as a lane's number has.
+    // Returns the last pencil whose batch numbers start at or below `number`. Each round finds as
+    // many bits of the result as a lane's number has.
     template <class Runtime>
     NBOR_KERNEL_CODE int32_t pencil_of(uint32_t number, const Warp<Runtime> &warp) const {
         constexpr int bits = Runtime::width == 32 ? 5 : 6;
@@ -57,8 +57,8 @@ class PencilBatches {
 
     const CellIndex &index_;
     uint32_t rows_, size_;
-    int32_t pencils_; // 0 if batches are consecutive
-    int32_t cells_;   // of one pencil
+    int32_t pencils_; // This is 0 if batches are consecutive.
+    int32_t cells_;   // Each pencil has this many cells.
 };
 
 } // namespace nbor::gpu

@@ -1,5 +1,5 @@
-// Ranges of the index that a warp reads as if they were joined end to end, so that short ones still
-// fill its lanes.
+// A warp reads these ranges of the index as if they were joined end to end, so that short ones
+// still fill its lanes.
 #pragma once
 
 #include "lib/ingest/frame.hpp"
@@ -12,24 +12,24 @@ template <class Centre>
 struct alignas(16) PlaceRange {
     Centre centre;
     int32_t end, length;
-    Shift image; // in the grid's periods
+    Shift image; // The image is counted in the grid's periods.
 };
 
-// Stands for the range of a member that is its own group's candidate.
+// This range number marks a candidate that is a member of the group itself.
 inline constexpr int range_of_members = 255;
 
 template <class Centre, int capacity>
 struct RangeTable {
-    // The group may cut one range in two, and an endless one follows the last.
+    // Two are spare: the group may cut one range in two, and an endless range follows the last.
     PlaceRange<Centre> ranges[capacity + 2];
 
     struct Filled {
         int ranges;
-        int lanes; // whose ranges were taken, from the first lane on
+        int lanes; // The ranges of this many lanes were taken, from the first lane on.
     };
 
-    // Takes the lanes' ranges while there is room. Those that are `home` lie in the group's own
-    // image and lose its places, since the members are staged before any range is read.
+    // Takes the lanes' ranges while there is room. A `home` range lies in the group's own image,
+    // and loses the group's places, since the members are staged before any range is read.
     template <class Runtime>
     NBOR_KERNEL_CODE Filled fill(PlaceRange<Centre> range, bool home, ParticleRange group,
                                  const Warp<Runtime> &warp) {
@@ -64,10 +64,10 @@ struct RangeTable {
     }
 };
 
-// One lane's way through a table. It visits every width-th place, starting at its own number.
+// Leads one lane through a table. It visits every width-th place, starting at the lane's number.
 template <int width>
 struct RangeCursor {
-    int32_t past_end; // of its range; negative while it is inside
+    int32_t past_end; // This counts places from the range's end, and is negative inside the range.
     int range = -1;
 
     NBOR_KERNEL_CODE explicit RangeCursor(int lane) : past_end(lane - width) {}

@@ -10,7 +10,7 @@
 
 namespace nbor::gpu {
 
-// Of a group's members, as offsets from the first.
+// Bounds a group's members, as offsets from the first member.
 struct MemberBounds {
     Offset low, high;
 
@@ -36,7 +36,7 @@ class TreeGather {
         Table table;
         TreeGroup group;
         WalkStack stack;
-        WalkProgress progress; // in registers it would stay there through the sweep
+        WalkProgress progress; // As a local, this would take up registers throughout the sweep.
     };
 
     using Batches = CurveBatches;
@@ -45,7 +45,7 @@ class TreeGather {
                                 const Warp<Runtime> &warp)
         : view_(view), tree_(tree), scratch_(scratch), team_{warp} {}
 
-    // The first group of these places.
+    // Forms the first group of these places.
     NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange places) {
         const CurveParticles &rows = tree_.rows;
         const int32_t first = places.begin;

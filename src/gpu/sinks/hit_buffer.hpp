@@ -1,4 +1,4 @@
-// The hits of a group, held in shared memory until there are enough to be expanded into entries.
+// Holds a group's hits in shared memory until there are enough to be expanded into entries.
 #pragma once
 
 #include "lib/search/hits.hpp"
@@ -6,7 +6,7 @@
 
 namespace nbor::gpu {
 
-// What a hit on one candidate puts in a row.
+// An Entry is what a hit on one candidate puts in a row.
 template <bool with_shifts>
 struct Entry {
     int32_t neighbor;
@@ -15,18 +15,19 @@ struct Entry {
 template <>
 struct alignas(16) Entry<true> {
     int32_t neighbor;
-    Shift shift; // as in Hits
+    Shift shift; // This is Hits::shift, which lacks the wraps of the row's particle.
 };
 
-// Each lane writes one element of both arrays.
+// A word holds the hits on as many candidates as the warp has lanes. Each lane writes one element
+// of both arrays.
 template <class Runtime, bool with_shifts>
 struct HitWord {
     Entry<with_shifts> entries[Runtime::width];
     typename Runtime::Mask masks[Runtime::width];
 };
 
-// Words fill it from the last to the first, because a mask's highest bit is the cheapest to find.
-// So a row gets its entries in the order of their words, wherever the buffer was emptied.
+// The buffer fills from its last word to its first, since a mask's highest bit is the cheapest to
+// find. A row gets its entries in the order of their words, wherever the buffer was emptied.
 template <class Runtime, bool with_shifts, int capacity>
 class HitBuffer {
   public:
@@ -42,7 +43,7 @@ class HitBuffer {
               unread_(buffer.with_hits_ << buffer.free_) {}
 
         NBOR_KERNEL_CODE Entry<with_shifts> next() {
-            // In nearly every step some lane needs a new word, so a branch would only add to it.
+            // In nearly every step some lane needs a new word, so a branch would only add work.
             const int place = highest_bit32(unread_);
             const Word &word = words_[place];
             const Mask whole = word.masks[lane_];
@@ -77,16 +78,16 @@ class HitBuffer {
 
     NBOR_KERNEL_CODE bool is_full() const { return free_ == 0; }
     NBOR_KERNEL_CODE int word_count() const { return capacity - free_; }
-    // The oldest is the first.
+    // Word 0 is the oldest.
     NBOR_KERNEL_CODE const Word &word(int k) const { return words_[capacity - 1 - k]; }
-    // Of this lane's row.
+    // Returns how many hits the buffer holds for this lane's row.
     NBOR_KERNEL_CODE uint32_t hits() const { return hits_; }
 
   private:
     Word *words_;
     int lane_;
     int free_ = capacity;
-    // A bit for each word in which this lane's mask is not empty. The oldest word has the highest.
+    // This has a bit for each word in which this lane's mask is not empty, the oldest word highest.
     uint32_t with_hits_ = 0;
     uint32_t hits_ = 0;
 };

@@ -1,4 +1,4 @@
-// The storage of KeptHits. It only saves time, so it takes no more than a part of what is spare.
+// Stores KeptHits. Keeping hits only saves time, so it takes at most a quarter of the spare memory.
 #pragma once
 
 #include "lib/base/storage.hpp"
@@ -22,7 +22,7 @@ class HitStore {
 
     HitStore(Pool &pool, int width) : pool_(pool), storage_(pool), width_(width) {}
 
-    // Before the first count of a list whose rows will be placed by their lengths.
+    // Sizes the storage before the first count of a list whose rows are placed by their lengths.
     void reserve_by_guess(const Plan &plan, const ListSize &expected) {
         // A tree's groups are less full, and its candidates less well known.
         const double groups = static_cast<double>(divide_up(expected.rows, plan.group_size)) *
@@ -33,7 +33,7 @@ class HitStore {
 
     // Growing loses the hits of the last count, which then are searched for again.
     void reserve(const ListSize &list, double record_bytes, double headroom) {
-        // Records follow the candidates, but memory must follow the rows and entries.
+        // Records grow with the candidates, but memory use must stay in proportion to the list.
         record_bytes =
             smaller(record_bytes, 4 * list.bytes_per_entry() *
                                       (list.entries + width_ * static_cast<double>(list.rows)));
@@ -49,7 +49,7 @@ class HitStore {
         storage_.reserve(bytes, bytes);
     }
 
-    // Returns whether there was any storage.
+    // Frees the storage, and returns whether there was any.
     bool release() {
         const bool was_held = storage_.bytes() > 0;
         storage_.release();
@@ -57,7 +57,7 @@ class HitStore {
         return was_held;
     }
 
-    // For a pass of the search that is about to be queued.
+    // Returns the kept hits for a pass of the search that is about to be queued.
     KeptHits for_pass(const RowTarget &target) {
         const int64_t before = KeptHits::bytes_before_records(target.list.rows);
         const bool counts = target.only_counts();

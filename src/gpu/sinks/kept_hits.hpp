@@ -1,6 +1,6 @@
-// The hits of a pass that counts, kept in device memory so that the pass that writes need not test
-// any distance again. Each batch has a chain of records, one for each time that its buffer was
-// emptied. A batch whose records did not all fit is searched again.
+// A counting pass keeps its hits in device memory, so that the writing pass need not test any
+// distance again. Each batch has a chain of records, one for each time that its buffer was emptied.
+// A batch whose records did not all fit is searched again.
 #pragma once
 
 #include "src/gpu/sinks/hit_buffer.hpp"
@@ -12,7 +12,7 @@ struct KeptHits {
     static constexpr int64_t end_of_chain = 0;
     static constexpr int64_t not_kept = -1;
 
-    // Its words follow it.
+    // A record's HitWords follow it in memory.
     template <int width>
     struct alignas(32) Record {
         int32_t rows[width];
@@ -21,10 +21,12 @@ struct KeptHits {
         int32_t opens_group;
     };
 
-    char *storage = nullptr; // begins with the chains' first addresses, by each batch's first place
+    // The storage begins with the first address of each chain, indexed by the batch's first place.
+    char *storage = nullptr;
     int64_t capacity = 0;
     int64_t first_record = 0;
-    int64_t *wanted_bytes = nullptr; // by all records, those that did not fit included
+    // This sums the bytes of all records, even those that did not fit.
+    int64_t *wanted_bytes = nullptr;
 
     static int64_t bytes_before_records(int64_t rows) {
         return round_up((rows + 1) * int64_t{sizeof(int64_t)}, 64);
@@ -86,7 +88,7 @@ class HitKeeper {
 
   private:
     int32_t batch_ = 0;
-    int64_t link_ = 0; // where the address of the next record goes
+    int64_t link_ = 0; // The address of the next record is written at this address.
 };
 
 } // namespace nbor::gpu

@@ -1,5 +1,5 @@
-// The sink that makes a list. By the placement of a pass it counts the hits and keeps them, writes
-// rows from what an earlier pass kept, or counts and writes at once.
+// This sink makes a list. Depending on the pass's placement, it counts the hits and keeps them,
+// writes rows from what an earlier pass kept, or counts and writes at once.
 #pragma once
 
 #include "lib/lists/row_target.hpp"
@@ -9,7 +9,7 @@
 namespace nbor::gpu {
 
 struct ListTarget : RowTarget {
-    const Shift *row_wraps; // Each particle has its own, if shifts are wanted.
+    const Shift *row_wraps; // These wraps are indexed by particle, and are read only for shifts.
     KeptHits kept;
 };
 
@@ -94,7 +94,7 @@ class ListSink {
         warp_.sync();
     }
 
-    // Returns false if the batch was not kept.
+    // Writes a batch's rows from its chain of records. Returns false if the batch was not kept.
     NBOR_KERNEL_CODE bool write_kept(int64_t address) {
         using Record = KeptHits::Record<Runtime::width>;
         if (address == KeptHits::not_kept)
@@ -131,7 +131,7 @@ class ListSink {
     Buffer buffer_;
     HitKeeper<Runtime> keeper_;
     int32_t row_ = no_row;
-    uint32_t count_ = 0; // of the row's hits that have left the buffer
+    uint32_t count_ = 0; // This many of the row's hits have left the buffer.
 };
 
 template <class Runtime, bool with_shifts>

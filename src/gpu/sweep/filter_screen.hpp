@@ -1,5 +1,5 @@
-// The comparisons of ranks, bodies and excluded tags in lib/rule/screen.hpp, for one lane's row
-// against a word of candidates.
+// Makes the comparisons of ranks, bodies and excluded tags in lib/rule/screen.hpp, for one lane's
+// row against a word of candidates.
 #pragma once
 
 #include "src/gpu/sweep/distance_screen.hpp"
@@ -66,7 +66,7 @@ class FilterScreen {
         return mask;
     }
 
-    // Bonded particles tend to have tags close together, so few keys need a look at the list.
+    // Bonded particles tend to have close tags, so few keys need a look at the row's exclusions.
     NBOR_KERNEL_CODE Mask excluded_among(Mask open, const WordValues<width> &keys) const {
         open &= where(keys, [&](int32_t key) NBOR_INLINE_LAMBDA {
             return key >= lowest_key_ && key <= highest_key_;
@@ -87,7 +87,7 @@ class FilterScreen {
     const SearchView &view_;
     Screen screen_;
     int32_t row_;
-    int32_t lowest_key_ = INT32_MAX; // of the row's excluded tags
+    int32_t lowest_key_ = INT32_MAX; // These two bound the keys of the row's excluded tags.
     int32_t highest_key_ = INT32_MIN;
 };
 

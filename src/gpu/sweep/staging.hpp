@@ -1,5 +1,5 @@
-// The candidates within reach of a group, packed into shared memory. They are taken out in words:
-// as many as the warp has lanes, so that one mask has a bit for each.
+// Packs the candidates within reach of a group into shared memory. They are taken out in words. A
+// word is as many candidates as the warp has lanes, so that one mask has a bit for each.
 #pragma once
 
 #include "src/gpu/gather/group_box.hpp"
@@ -7,7 +7,7 @@
 
 namespace nbor::gpu {
 
-// Aligned, to be read in one instruction.
+// The alignment lets a point be read in one instruction.
 struct alignas(16) Point {
     float x, y, z;
     float length2;
@@ -17,7 +17,7 @@ template <int width>
 struct StagingRing {
     Point points[2 * width];
     int32_t particles[2 * width];
-    uint8_t ranges[2 * width]; // where each came from, which tells its image
+    uint8_t ranges[2 * width]; // Each candidate's range tells its periodic image.
 };
 
 struct CandidateWord {
@@ -37,7 +37,7 @@ class Staging {
     NBOR_KERNEL_CODE int count() const { return static_cast<int>(added_ - taken_); }
     NBOR_KERNEL_CODE bool has_word() const { return count() >= width; }
 
-    // Adds the candidates of the lanes that want it, while the ring holds at most one word.
+    // Adds the candidates of the lanes that set `wanted`. At most one word may be waiting.
     NBOR_KERNEL_CODE void add(bool wanted, const Particle &candidate, int range) {
         const auto lanes = warp_.ballot(wanted);
         const Offset at = candidate.at;
@@ -48,7 +48,7 @@ class Staging {
         added_ += warp_.popcount(lanes);
     }
 
-    // Completes the last word with candidates that are infinitely far away. Returns how many.
+    // Completes the last word with infinitely distant candidates, and returns how many it added.
     NBOR_KERNEL_CODE int pad() {
         const int missing = width - count();
         if (warp_.lane < missing)
@@ -67,7 +67,7 @@ class Staging {
         taken_ += width;
     }
 
-    // Modulo 2^32, with the padding.
+    // Returns how many candidates have been taken, padding included, modulo 2^32.
     NBOR_KERNEL_CODE uint32_t taken() const { return taken_; }
 
   private:
