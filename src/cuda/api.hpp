@@ -1,4 +1,4 @@
-// The host calls of src/gpu/runtime/runtime.hpp, for CUDA.
+// Implements the host calls of src/gpu/runtime/runtime.hpp for CUDA.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -15,7 +15,7 @@ struct Api {
     static constexpr const char *name = "CUDA";
     static constexpr Status success = cudaSuccess;
 
-    // cudaFuncGetAttributes documents the second, and launches both.
+    // The documentation gives the second error for cudaFuncGetAttributes, and both for launches.
     static bool lacks_code(Status status) {
         return status == cudaErrorNoKernelImageForDevice ||
                status == cudaErrorInvalidDeviceFunction;
@@ -80,7 +80,7 @@ struct Api {
     static void push_range(const char *label) { nvtxRangePushA(label); }
     static void pop_range() { nvtxRangePop(); }
 
-    // In primitives.cu, since CUB is slow to compile.
+    // These two are defined in primitives.cu, since CUB is slow to compile.
     template <class Sum>
     static Status scan(void *stream, void *scratch, size_t &scratch_bytes, const int32_t *counts,
                        Sum *sums, int64_t count);

@@ -1,4 +1,4 @@
-// The GPU backend, compiled for CUDA.
+// Compiles the GPU backend for CUDA.
 #include "src/cuda/runtime.hpp"
 #include "src/gpu/backend.hpp"
 #include "src/gpu/vendors.hpp"

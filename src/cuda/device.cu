@@ -1,4 +1,4 @@
-// Words for a CUDA device and its driver.
+// Describes a CUDA device and its driver in text.
 #include <string>
 
 #include "src/cuda/api.hpp"

@@ -1,4 +1,4 @@
-// Scan and sort, from CUB.
+// Implements the scan and the sort with CUB.
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cuda/std/functional>
@@ -7,8 +7,8 @@
 
 namespace nbor::cuda {
 
-// CUB fails with whatever cudaGetLastError holds, and libnbor.a shares that with the caller. So
-// each call here first forgets it.
+// CUB fails with whatever error cudaGetLastError holds, and libnbor.a shares that state with the
+// caller. So each call here first clears it.
 
 // ExclusiveSum would not do: the type of the initial value is what makes the sums 64-bit.
 template <class Sum>
