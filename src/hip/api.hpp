@@ -1,4 +1,4 @@
-// The host calls of src/gpu/runtime/runtime.hpp, for HIP on AMD GPUs.
+// Implements the host calls of src/gpu/runtime/runtime.hpp for HIP on AMD GPUs.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -68,7 +68,7 @@ struct Api {
     static void push_range(const char *) {}
     static void pop_range() {}
 
-    // In primitives.hip, since rocPRIM is slow to compile.
+    // These two are defined in primitives.hip, since rocPRIM is slow to compile.
     template <class Sum>
     static Status scan(void *stream, void *scratch, size_t &scratch_bytes, const int32_t *counts,
                        Sum *sums, int64_t count);

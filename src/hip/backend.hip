@@ -1,4 +1,4 @@
-// The GPU backend, compiled for HIP at both wavefront widths.
+// Compiles the GPU backend for HIP, at both wavefront widths.
 #include "src/gpu/backend.hpp"
 #include "src/gpu/vendors.hpp"
 #include "src/hip/runtime.hpp"

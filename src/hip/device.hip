@@ -1,4 +1,4 @@
-// Words for a HIP device and its driver.
+// Describes a HIP device and its driver in text.
 #include <cerrno>
 #include <string>
 #include <unistd.h>

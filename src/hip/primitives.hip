@@ -1,4 +1,4 @@
-// Scan and sort, from rocPRIM.
+// Implements the scan and the sort with rocPRIM.
 #include "src/hip/api.hpp"
 
 #include <rocprim/device/device_radix_sort.hpp>
@@ -6,8 +6,8 @@
 
 namespace nbor::hip {
 
-// rocPRIM checks its launches with hipGetLastError. Each call here first forgets what the caller's
-// own work left there, which would fail a good build.
+// rocPRIM checks its launches with hipGetLastError. Each call here first clears any error that the
+// caller's own work left there, which would fail a good build.
 
 template <class Sum>
 Api::Status Api::scan(void *stream, void *scratch, size_t &scratch_bytes, const int32_t *counts,
