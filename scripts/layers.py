@@ -21,7 +21,17 @@ INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 # These patterns state the rules that the order alone does not.
 SEARCH, NOT_FOR_SEARCH = r"src/\w+/(gather|sweep)/", r"lib/(lists|driver)/"
 SINK, NOT_FOR_SINK = r"src/\w+/sinks/", r"lib/index/|src/\w+/gather/"
-KNOWS_CUTOFF_KINDS = r"lib/rule/|src/\w+/sweep/"
+# The CPU's *-inl.hpp files include nothing, so these rules look at names. Each has the files that
+# it holds for, the names that they may not use, and a message.
+NAME_RULES = [
+    (
+        r"(?!lib/rule/|src/\w+/sweep/)",
+        r"CutoffKind(?=::)",
+        "only lib/rule and the sweeps tell cutoff rules apart",
+    ),
+    (SEARCH, r"ListView|RowTarget|Placement|ListWriter", "a search knows no list"),
+    (SINK, r"CellIndex|TreeIndex|SearchIndex|Grid|Gathered", "a sink knows no cells and no tree"),
+]
 
 
 def folder_of(file: str) -> str:
@@ -68,11 +78,12 @@ def violations(root: Path, file: str) -> Iterator[tuple[int, str]]:
         yield 1, f"{folder} is an unknown folder; give it a place in scripts/layers.py"
 
 
-def named_cutoff_kinds(root: Path, file: str) -> Iterator[tuple[int, str]]:
+def forbidden_names(root: Path, file: str) -> Iterator[tuple[int, str]]:
     for number, line in lines_of(root, file):
         code = line.partition("//")[0]
-        if re.search(r"\bCutoffKind::", code) and not re.match(KNOWS_CUTOFF_KINDS, file):
-            yield number, "only lib/rule and the sweeps may name a CutoffKind; ask the rule instead"
+        for files, names, message in NAME_RULES:
+            if re.match(files, file) and (match := re.search(rf"\b({names})\b", code)):
+                yield number, f"{message}, but this names {match[1]}"
 
 
 def sources(root: Path, folders: list[str]) -> list[str]:
@@ -85,7 +96,7 @@ def main(root: Path) -> int:
         sys.exit(f"{root} has no sources in lib/")
     errors = [
         f"{file}:{number}: {message}"
-        for check, folders in [(violations, CHECKED), (named_cutoff_kinds, ["lib", "src", "capi"])]
+        for check, folders in [(violations, CHECKED), (forbidden_names, ["lib", "src", "capi"])]
         for file in sources(root, folders)
         for number, message in check(root, file)
     ]

@@ -29,13 +29,13 @@ struct AnyTotal {
 template <class Team>
 concept LaneTeam = requires(const Team &team, bool vote, int count, AnyTotal total) {
     std::integral_constant<int, Team::size>{};
-    std::integral_constant<int, Team::batch>{};
+    std::integral_constant<int, Team::most_votes>{};
     { team.lane } -> std::convertible_to<int>;
     // Bit k is the vote of lane k.
     { team.ballot(vote) } -> std::same_as<uint64_t>;
-    // Bit k is vote(k), for k < count <= most <= batch. The team may call vote for any k below
+    // Bit k is vote(k), for k < count <= most <= most_votes. The team may call vote for any k below
     // most.
-    { team.template votes<Team::batch>(count, AnyStage{}) } -> std::same_as<uint64_t>;
+    { team.template votes<Team::most_votes>(count, AnyStage{}) } -> std::same_as<uint64_t>;
     // Every lane gets the merged totals of all lanes.
     { team.merged(total) } -> std::same_as<AnyTotal>;
     // A sync orders the lanes' accesses to memory.

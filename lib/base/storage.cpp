@@ -11,7 +11,7 @@ void Pool::set_max_bytes(int64_t max_bytes) {
 int64_t Pool::room(int64_t wanted) {
     if (max_bytes_ > 0)
         return larger<int64_t>(max_bytes_ - held_, 0);
-    if (wanted > smaller(a_lot, default_limit_ - held_))
+    if (wanted > smaller(large_request, default_limit_ - held_))
         default_limit_ = (space_.available_bytes() + held_) / 5 * 4;
     return larger<int64_t>(default_limit_ - held_, 0);
 }

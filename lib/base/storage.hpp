@@ -34,12 +34,12 @@ class Pool {
     friend class Block;
 
     // Asking for the free memory costs as much as a small build, but little beside using this much.
-    static constexpr int64_t a_lot = 16 << 20;
+    static constexpr int64_t large_request = 16 << 20;
 
     Space &space_;
     std::vector<Block *> blocks_;
     int64_t max_bytes_ = 0;
-    int64_t default_limit_ = a_lot; // This limit holds until the system has been asked.
+    int64_t default_limit_ = large_request; // This limit holds until the system has been asked.
     int64_t held_ = 0;
     int64_t allocations_ = 0;
 };
@@ -118,8 +118,8 @@ template <class LayOut>
 void carve(Buffer<char> &buffer, const LayOut &lay_out) {
     Carver measure(nullptr);
     lay_out(measure);
-    Carver place(buffer.reserve(measure.used()));
-    lay_out(place);
+    Carver carver(buffer.reserve(measure.used()));
+    lay_out(carver);
 }
 
 } // namespace nbor

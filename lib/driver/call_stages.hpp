@@ -38,9 +38,9 @@ inline auto open_systems(const Ingested &in, Mode mode, bool trims, State *state
     return reduce<SystemChanges>(in.input.frame_count(), open, BeginCall{state, mode, trims});
 }
 
-inline auto peek_at_systems(const Ingested &in, State *copy) {
+inline auto compare_systems(const Ingested &in, State *copy) {
     return reduce<SystemChanges>(in.input.frame_count(),
-                                 PeekAtSystem{in.input, in.frames.all, &copy->call.fault},
+                                 CompareSystem{in.input, in.frames.all, &copy->call.fault},
                                  BeginCall{copy, {Task::update, Waiting::at_end}, false});
 }
 

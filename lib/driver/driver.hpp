@@ -53,7 +53,7 @@ class Driver final : public Backend {
             return true;
         State *copy = work_.state.scratch_copy();
         const Ingested in = work_.ingested(input, copy);
-        queue_check(work_.executor, peek_at_systems(in, copy), in,
+        queue_check(work_.executor, compare_systems(in, copy), in,
                     work_.lists.outer().links(&copy->outer, &copy->call.gates.outer), nullptr,
                     false, &copy->call);
         const CallState &result = work_.state.wait_and_read_copy().call;
@@ -128,14 +128,14 @@ class Driver final : public Backend {
         const bool taken = sources.is_held();
         const Shape &shape = taken ? sources.shape() : last;
         require(!shape.is_batch(), "nbor_get_cells shows one system, not a batch");
-        return cell_view_.make(
+        return cell_view_.make_and_wait(
             work_.executor, taken ? source_domain() : work_.state.seen().ingest.frame.domain,
             taken ? sources.view().positions : work_.lists.outer().snapshot().positions, shape,
             taken ? sources.view().index_base : last.index_base, work_.options().cell_size);
     }
 
     nbor_tree build_tree(const Input &input, const nbor_tree_request &request) override {
-        return gravity_.build(work_.executor, input, request);
+        return gravity_.build_and_wait(work_.executor, input, request);
     }
 
     void export_list(const nbor_list &list, int32_t index_base,

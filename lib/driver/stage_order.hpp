@@ -28,7 +28,7 @@ class StageOrder {
         if (is_update())
             check();
         Passes passes;
-        if (!is_update() || may_run(&Gates::building))
+        if (!is_update() || wait_to_see_open(&Gates::building))
             passes = build();
         executor_.begin_phase(NBOR_PHASE_FINISH);
         finish(passes);
@@ -39,7 +39,9 @@ class StageOrder {
     using Passes = typename ListPasses<Executor, Search>::Queued;
 
     bool is_update() const { return mode_.task == Task::update; }
-    bool may_run(int32_t Gates::*gate) { return work_.state.wait_to_see_open(mode_, gate); }
+    bool wait_to_see_open(int32_t Gates::*gate) {
+        return work_.state.wait_to_see_open(mode_, gate);
+    }
 
     // Sizing moves the lists, so these are asked for at each use.
     ListLinks outer() const {
@@ -53,7 +55,7 @@ class StageOrder {
         executor_.begin_phase(NBOR_PHASE_CHECK);
         const auto open = open_systems(in_, mode_, trims_, state_);
         queue_check(executor_, open, in_, outer(), nullptr, trims_, call_);
-        if (trims_ && may_run(&Gates::checking))
+        if (trims_ && wait_to_see_open(&Gates::checking))
             queue_check(executor_, only_if(false, open), in_, inner(), outer().tracking, true,
                         call_);
     }
@@ -61,14 +63,14 @@ class StageOrder {
     Passes build() {
         executor_.begin_phase(NBOR_PHASE_INGEST);
         ingest_and_plan();
-        if (!may_run(&Gates::building))
+        if (!wait_to_see_open(&Gates::building))
             return {};
         if (mode_.waiting == Waiting::to_size)
             work_.wait_to_provide_for_plan(in_);
         if constexpr (Search::uses_index) {
             executor_.begin_phase(NBOR_PHASE_INDEX);
             index();
-            if (!Executor::queues && !may_run(&Gates::building))
+            if (!Executor::queues && !wait_to_see_open(&Gates::building))
                 return {};
         }
         executor_.begin_phase(NBOR_PHASE_SEARCH);
@@ -81,7 +83,7 @@ class StageOrder {
         const Planner &planner = work_.planner;
         const int32_t refits = in_.rule.two_sets || !Search::uses_index ? 0 : options_.refits;
         const Fit fit = mode_.waiting == Waiting::to_size ? Fit::host_provides
-                        : mode_.waiting == Waiting::never ? Fit::plan_bends
+                        : mode_.waiting == Waiting::never ? Fit::plan_adapts
                                                           : Fit::host_retries;
         const PlanLimits limits{work_.indexer.capacity(), fit, work_.indexer.needs_all_levels()};
         executor_.run(
@@ -120,16 +122,16 @@ class StageOrder {
         // Finishing and trimming read the rows, so they have to know that all fitted.
         if (finishes_rows || trims_)
             work_.passes.queue_totals(std::exchange(passes.to_add_up, {}));
-        if (finishes_rows && may_run(&Gates::building))
+        if (finishes_rows && wait_to_see_open(&Gates::building))
             executor_.run(each_row(list.list.rows, finish_row, &call_->gates.building));
         if (is_update())
             queue_refresh(executor_, in_, list, call_);
-        if (trims_ && may_run(&Gates::trimming))
+        if (trims_ && wait_to_see_open(&Gates::trimming))
             queue_trim(executor_, in_, options_.trim_skin, list, inner(),
                        options_.layout == NBOR_CSR, work_.lists.scan_scratch(), call_);
         if (trims_ && is_update())
             queue_refresh(executor_, in_, inner(), call_);
-        if ((options_.outputs & NBOR_IMAGES) && may_run(&Gates::tabulating))
+        if ((options_.outputs & NBOR_IMAGES) && wait_to_see_open(&Gates::tabulating))
             executor_.run(each(NBOR_IMAGE_COUNT,
                                TabulateImages{&in_.frames.all->cell,
                                               {work_.lists.image_vectors(), in_.input.precision}},

@@ -21,7 +21,8 @@ class GravityTree {
 
     // The request must have its defaults filled in.
     template <class Executor>
-    nbor_tree build(Executor &executor, const Input &input, const nbor_tree_request &request) {
+    nbor_tree build_and_wait(Executor &executor, const Input &input,
+                             const nbor_tree_request &request) {
         const Form form{input.total, input.index_base, request.leaf_size, request.group_size};
         const bool refit = std::exchange(form_, {}) == form && request.refit;
         reserve_particles(executor, form);
@@ -33,18 +34,18 @@ class GravityTree {
         const Box box = bounds.box.is_empty() ? Box{{}, {}} : bounds.box;
 
         if (!refit) {
-            grow(executor, input, box, request.leaf_size);
-            cut_groups(executor);
+            grow_and_wait(executor, input, box, request.leaf_size);
+            cut_groups_and_wait(executor);
         }
         executor.run(each(input.total, GatherMasses{input, order_, particles_}));
         if (input.total > 0)
-            grower_.queue_fits(executor, &state_->open,
-                               SumNode{grower_.nodes(), walk_.properties, particles_, request.theta,
-                                       input.index_base});
+            grower_.queue_fits_or_wait(executor, &state_->open,
+                                       SumNode{grower_.nodes(), walk_.properties, particles_,
+                                               request.theta, input.index_base});
         executor.run(each(walk_.groups, BoundGroup{walk_.group_starts, particles_, group_boxes_}));
         walk_.index_base = input.index_base;
         if (!request.skip_interactions)
-            list_interactions(executor);
+            list_interactions_and_wait(executor);
         executor.wait();
         form_ = form;
         return describe(input.total, box, !request.skip_interactions);
@@ -70,7 +71,7 @@ class GravityTree {
     }
 
     template <class Executor>
-    void grow(Executor &executor, const Input &input, const Box &box, int32_t leaf_size) {
+    void grow_and_wait(Executor &executor, const Input &input, const Box &box, int32_t leaf_size) {
         const int32_t n = input.total;
         const double side = larger(largest_component(box.high - box.low), 1e-290);
         const KeySort sort = KeySort::in(sort_scratch_, executor, n, 3 * max_tree_levels);
@@ -82,7 +83,7 @@ class GravityTree {
             const int32_t capacity = TreeGrower::capacity_for(n, 1, leaf_size, any_keys);
             carve(topology_, [&](Carver &carver) { grower_.lay_out(carver, executor, capacity); });
             executor.run(once(PlantOneRoot{grower_.nodes(), &state_->generations, n}));
-            grower_.queue_splits(executor, &state_->open, sorted.keys, leaf_size);
+            grower_.queue_splits_or_wait(executor, &state_->open, sorted.keys, leaf_size);
             generations_ = grower_.wait_for_generations(executor);
             if (!generations_.overflowed)
                 break;
@@ -99,7 +100,7 @@ class GravityTree {
     }
 
     template <class Executor>
-    void cut_groups(Executor &executor) {
+    void cut_groups_and_wait(Executor &executor) {
         executor.run(each(cuts_.items(), cuts_));
         executor.scan(cuts_.counts, cut_sums_, cuts_.items(), scan_scratch_);
         executor.wait_and_fetch(&walk_.groups, cut_sums_ + cuts_.items() - 1, sizeof walk_.groups);
@@ -133,7 +134,7 @@ class GravityTree {
     }
 
     template <class Executor>
-    void list_interactions(Executor &executor) {
+    void list_interactions_and_wait(Executor &executor) {
         const int64_t entries = count_interactions(executor);
         for (const NodeLists *lists : {&walk_.accepted, &walk_.opened})
             executor.scan(lists->counts, lists->offsets, walk_.groups + 1, scan_scratch_);

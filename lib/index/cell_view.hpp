@@ -97,8 +97,8 @@ class CellView {
         : pool_(pool), index_(pool), per_particle_(pool), per_cell_(pool), per_link_(pool) {}
 
     template <class Executor>
-    nbor_cells make(Executor &executor, const Domain &domain, const Vec3 *positions,
-                    const Shape &shape, int32_t index_base, double wished_size) {
+    nbor_cells make_and_wait(Executor &executor, const Domain &domain, const Vec3 *positions,
+                             const Shape &shape, int32_t index_base, double wished_size) {
         const double side =
             larger(wished_size, domain.radius * 1.0001 + 4 * domain.rounding_error());
         const int64_t n = shape.total;

@@ -161,13 +161,13 @@ class Indexer {
                 executor.run(each(shape_.roots,
                                   PlantRoot{job, grower.nodes(), links.generations, shape_.roots},
                                   job.sorting));
-                grower.queue_splits(executor, job.sorting, keys, shape_.leaf_size);
+                grower.queue_splits_or_wait(executor, job.sorting, keys, shape_.leaf_size);
             }
             const bool may_be_shallow = in.rule.nearest > 0 && !all_levels_;
-            grower.queue_fits(executor, job.storing,
-                              FitNode{nodes_.view(), curve_.view(), in.sources.positions,
-                                      shape_.leaf_size,
-                                      may_be_shallow ? &links.generations->too_shallow : nullptr});
+            grower.queue_fits_or_wait(
+                executor, job.storing,
+                FitNode{nodes_.view(), curve_.view(), in.sources.positions, shape_.leaf_size,
+                        may_be_shallow ? &links.generations->too_shallow : nullptr});
             if (host_can_mend && digits > 0)
                 executor.run(
                     once(CheckTree{links.call, links.generations, all_nodes_}, job.sorting));

@@ -158,7 +158,7 @@ class TreeGrower {
 
     // Splits nodes until the tree is complete. The roots must have been set.
     template <class Executor>
-    void queue_splits(Executor &executor, Gate gate, const Keys &keys, int32_t leaf_size) {
+    void queue_splits_or_wait(Executor &executor, Gate gate, const Keys &keys, int32_t leaf_size) {
         Splitting job = splitting_;
         job.gate = gate;
         job.keys = keys;
@@ -176,7 +176,7 @@ class TreeGrower {
 
     // Calls fit(node) for every node, children before their parents.
     template <class Executor, class Fit>
-    void queue_fits(Executor &executor, Gate gate, const Fit &fit) const {
+    void queue_fits_or_wait(Executor &executor, Gate gate, const Fit &fit) const {
         const Generations seen = waits_ ? wait_for_generations(executor) : Generations{};
         for (int32_t generation = waits_ ? seen.count - 1 : digits_; generation >= 0; generation--)
             executor.run(each(waits_ ? seen.size(generation) : most_in(generation),

@@ -107,7 +107,7 @@ struct OpenSystem {
 };
 
 // Finds the changes and faults that OpenSystem would, but writes no frame, as nbor_check requires.
-struct PeekAtSystem {
+struct CompareSystem {
     static constexpr int weight = 64;
 
     SystemCells input;
@@ -115,10 +115,10 @@ struct PeekAtSystem {
     const Fault *last_fault;
 
     NBOR_HD void operator()(int64_t system, SystemChanges &changes) const {
-        changes.fault.merge(in_system(input, system, peek(system, changes)));
+        changes.fault.merge(in_system(input, system, compare(system, changes)));
     }
 
-    NBOR_HD Fault peek(int64_t system, SystemChanges &changes) const {
+    NBOR_HD Fault compare(int64_t system, SystemChanges &changes) const {
         const Frame &frame = frames[system];
         SystemInput given{};
         if (const Fault fault = given.read(input, system))

@@ -11,7 +11,7 @@ namespace nbor {
 enum class Fit : int32_t {
     host_provides, // The host looks at the plan before anything else runs.
     host_retries, // A plan that needs other storage faults, and the host reserves that and retries.
-    plan_bends,   // The host never looks, so the plan keeps to the storage where it can.
+    plan_adapts,  // The host never looks, so the plan keeps to the storage where it can.
 };
 
 struct PlanLimits {
@@ -63,7 +63,7 @@ struct MakePlan {
             plan.crowding = density * (thickness.x * thickness.y * thickness.z) / particles;
             neighbors = unit_sphere * density * mean_volume(close, least);
             const int32_t method =
-                limits.fit == Fit::plan_bends ? limits.capacity.method : request.method;
+                limits.fit == Fit::plan_adapts ? limits.capacity.method : request.method;
             if (method != NBOR_TREE) {
                 const Grid grid = plan_cells(domain, request, density, plan);
                 if (method == NBOR_CELLS || !prefers_tree(plan, grid, close, neighbors)) {
@@ -79,7 +79,7 @@ struct MakePlan {
         const double for_nearest = limits.all_levels ? 0 : 0x1p-13 * state.summary.widest;
         plan_tree(state.summary, request, rule.nearest > 0 ? smaller(finest, for_nearest) : finest,
                   rule.nearest == 0 && least < 0.25,
-                  limits.fit == Fit::plan_bends ? limits.capacity.digits : max_tree_levels + 1,
+                  limits.fit == Fit::plan_adapts ? limits.capacity.digits : max_tree_levels + 1,
                   plan);
         plan.candidates =
             tree_candidates(smaller<double>(neighbors, request.particles), request.half_stencil);

@@ -28,8 +28,8 @@ struct NearestScratch {
     WalkStack *stack;
     Found *found, *spare;
 
-    NBOR_INLINE static int32_t crowd(int32_t k) { return 2 * k + 32; }
-    NBOR_INLINE static int64_t capacity(int32_t k) { return crowd(k) + 64; }
+    NBOR_INLINE static int32_t prune_at(int32_t k) { return 2 * k + 32; }
+    NBOR_INLINE static int64_t capacity(int32_t k) { return prune_at(k) + 64; }
     NBOR_INLINE static int64_t bytes(int32_t k) {
         return round_up(2 * capacity(k) * int64_t{sizeof(Found)} + int64_t{sizeof(WalkStack)}, 64);
     }
@@ -168,11 +168,12 @@ class NearestSearch {
                     tree_.nodes.coincident[walk.leaf()])
                     end = begin + smaller(end - begin, k_ + 1);
                 candidates_ += end - begin;
-                for (int64_t first = begin; first < end; first += Team::batch) {
-                    const auto count = static_cast<int>(smaller<int64_t>(end - first, Team::batch));
+                for (int64_t first = begin; first < end; first += Team::most_votes) {
+                    const auto count =
+                        static_cast<int>(smaller<int64_t>(end - first, Team::most_votes));
                     const uint64_t near = near_places(first, count, centre, row.reach);
                     add(near, first, i, image, exact_test, alike);
-                    if (count_ >= NearestScratch::crowd(k_)) {
+                    if (count_ >= NearestScratch::prune_at(k_)) {
                         select(frame.grid);
                         walk.limit_to(limit_);
                     }
@@ -192,7 +193,7 @@ class NearestSearch {
     NBOR_INLINE uint64_t near_places(int64_t first, int count, const SplitPoint &centre,
                                      const Reach &reach) const {
         const float limit2 = squared(reach.widened(static_cast<float>(limit_)));
-        return team_.template votes<Team::batch>(count, [&](int64_t k) NBOR_INLINE_LAMBDA {
+        return team_.template votes<Team::most_votes>(count, [&](int64_t k) NBOR_INLINE_LAMBDA {
             // Calling point(), which branches, would keep the host's loop from vectorising.
             const CurveParticles &sorted = tree_.sources;
             const SplitPoint point = Team::size == 1 ? sorted.point_in_arrays(first + k)

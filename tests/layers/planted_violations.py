@@ -75,6 +75,8 @@ FORBIDDEN = [
     ("src/cpu/gather", include("lib/lists"), "a search knows no list"),
     ("src/gpu/sweep", include("lib/driver"), "a search knows no list"),
     ("src/cpu/sweep", '#include "src/cpu/runtime/leaky.hpp"', "leaky.hpp -> lib/lists/a.hpp"),
+    ("src/cpu/sweep", "const ListView &list;", "a search knows no list"),
+    ("src/cpu/sinks", "const CellIndex &index;", "a sink knows no cells"),
     ("src/gpu/sinks", include("lib/index"), "a sink knows no cells"),
     ("src/cpu/sinks", include("src/cpu/gather"), "a sink knows no cells"),
     *((other, "CutoffKind::sum", "CutoffKind") for other in ("lib/plan", "src/gpu/sinks", "capi")),

@@ -44,7 +44,7 @@ struct Fill {
 
     // Returns whether to stop counting what did not fit, which would take long for a billion
     // images. By then the count is high enough for the room to double.
-    HWY_INLINE bool is_hopeless() const { return missed > 1 << 22 && missed > count; }
+    HWY_INLINE bool is_far_over_capacity() const { return missed > 1 << 22 && missed > count; }
 };
 
 // Appends to a group's Candidates. It is a local of the loop that uses it and copies what it needs,

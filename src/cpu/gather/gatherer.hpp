@@ -23,7 +23,7 @@ struct Candidates : Traits {
     float *offsets;
     int32_t *doubts;
 
-    int32_t *suspects; // Some member may exclude these candidates. `keys` is packed to match.
+    int32_t *excludable; // Some member may exclude these candidates. `keys` is packed to match.
 
     static Candidates in(Carver &carver, const SearchView &view, int64_t capacity) {
         Candidates all{};
@@ -34,7 +34,7 @@ struct Candidates : Traits {
         for (int32_t **array : {&all.entries, &all.doubts})
             *array = carver.take<int32_t>(n);
         all.runs = carver.take<ImageRun>(n);
-        all.suspects = view.input.exclusions ? carver.take<int32_t>(n) : nullptr;
+        all.excludable = view.input.exclusions ? carver.take<int32_t>(n) : nullptr;
         all.lay_out(carver, view, n);
         return all;
     }

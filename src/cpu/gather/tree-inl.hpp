@@ -85,7 +85,7 @@ class TreeGather {
         const TreeGroup group = group_;
         TreeWalk<Team> walk(nodes, root, frame_.grid, group, view_.rule.pairs == NBOR_HALF, stack,
                             team);
-        while (!fill_.is_hopeless() && walk.next_image()) {
+        while (!fill_.is_far_over_capacity() && walk.next_image()) {
             // The members were gathered first, so they are cut out of their own image's ranges.
             const bool home = walk.is_home() && !view_.rule.two_sets;
             for (bool more = true; more;) {

@@ -40,9 +40,9 @@ struct PackingTable {
 
     constexpr PackingTable() {
         for (int bits = 0; bits < 1 << lanes; bits++)
-            for (int lane = 0, place = 0; lane < lanes; lane++)
+            for (int lane = 0, packed = 0; lane < lanes; lane++)
                 if (bits >> lane & 1)
-                    sources[bits][place++] = lane;
+                    sources[bits][packed++] = lane;
     }
 };
 inline constexpr PackingTable packing_table;

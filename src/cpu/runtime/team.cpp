@@ -17,20 +17,20 @@ void Team::sort(const Run &run) const {
     }
     const auto count = static_cast<int32_t>(run.count);
     std::array<int32_t, longest + max_lanes> particles;
-    std::array<int32_t, longest + max_lanes> places;
+    std::array<int32_t, longest + max_lanes> ranks;
     std::array<int16_t, longest> order;
     for (int32_t k = 0; k < count; k++)
         particles[k] = list.particle(run.slot(k));
-    kernels->count_smaller(particles.data(), count, places.data());
+    kernels->count_smaller(particles.data(), count, ranks.data());
 
     // Images of one particle tie in that count, so they are then ordered by their shifts.
     std::array<int16_t, longest> sharing;
     std::fill_n(sharing.begin(), count, 0);
     for (int32_t k = 0; k < count; k++)
-        order[places[k] + sharing[places[k]]++] = static_cast<int16_t>(k);
-    for (int32_t place = 0; list.stores_shifts() && place < count; place++)
-        if (sharing[place] > 1)
-            std::sort(&order[place], &order[place] + sharing[place], [&](int16_t p, int16_t q) {
+        order[ranks[k] + sharing[ranks[k]]++] = static_cast<int16_t>(k);
+    for (int32_t rank = 0; list.stores_shifts() && rank < count; rank++)
+        if (sharing[rank] > 1)
+            std::sort(&order[rank], &order[rank] + sharing[rank], [&](int16_t p, int16_t q) {
                 return list.shift(run.slot(p)) < list.shift(run.slot(q));
             });
 
@@ -56,17 +56,17 @@ void Team::select_nearest(Found *found, int32_t count, int32_t wanted, Found *ou
     }
     // The high 32 bits of d2 rank nearly all entries. Those that tie are inserted in order.
     std::array<int32_t, longest + max_lanes> words;
-    std::array<int32_t, longest + max_lanes> places;
+    std::array<int32_t, longest + max_lanes> ranks;
     std::array<int16_t, longest> sharing;
     for (int32_t k = 0; k < count; k++)
         words[k] = static_cast<int32_t>(to_bits(found[k].d2) >> 32);
-    kernels->count_smaller(words.data(), count, places.data());
+    kernels->count_smaller(words.data(), count, ranks.data());
     std::fill_n(sharing.begin(), count, 0);
     for (int32_t k = 0; k < count; k++) {
-        int32_t place = places[k] + sharing[places[k]]++;
-        for (; place > places[k] && found[k] < out[place - 1]; place--)
-            out[place] = out[place - 1];
-        out[place] = found[k];
+        int32_t rank = ranks[k] + sharing[ranks[k]]++;
+        for (; rank > ranks[k] && found[k] < out[rank - 1]; rank--)
+            out[rank] = out[rank - 1];
+        out[rank] = found[k];
     }
 }
 

@@ -13,7 +13,7 @@ namespace nbor::cpu {
 struct Team {
     static constexpr int size = 1;
     static constexpr int lane = 0;
-    static constexpr int batch = max_lanes;
+    static constexpr int most_votes = max_lanes;
 
     const Kernels *kernels;
 

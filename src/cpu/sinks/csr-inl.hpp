@@ -201,14 +201,14 @@ class CsrWriter {
         const Vec3 *computed = buffers_->image_vectors;
         const auto *sources = reinterpret_cast<const double *>(view_.sources.positions);
         const auto *table = reinterpret_cast<const double *>(table_);
-        HWY_ALIGN uint32_t particles[block], table_places[block];
+        HWY_ALIGN uint32_t particles[block], table_offsets[block];
         const WordFormat format = draft_.format;
         const uint32_t mask = list_.index_mask & format.entry_mask();
         for (int64_t k = 0, base = list_.index_base; k < block; k++) {
             const auto word = static_cast<uint32_t>(buffers_->words[k]);
             particles[k] = (word & mask) - static_cast<uint32_t>(base);
             if constexpr (images == ImageVectors::tabulated)
-                table_places[k] = 4 * (word >> format.entry_bits & format.code_mask());
+                table_offsets[k] = 4 * (word >> format.entry_bits & format.code_mask());
         }
         int64_t fetched = in_place_ ? block : 2 * block;
         for (const Piece piece : std::span(pieces_, piece_count_)) {
@@ -225,7 +225,7 @@ class CsrWriter {
                     auto d = hn::Sub(hn::LoadU(axes, sources + 3 * int64_t{particles[k]} + axis),
                                      from[axis]);
                     if constexpr (images == ImageVectors::tabulated)
-                        d = hn::Add(d, hn::Load(axes, table + table_places[k] + axis));
+                        d = hn::Add(d, hn::Load(axes, table + table_offsets[k] + axis));
                     if constexpr (images == ImageVectors::computed)
                         d = hn::Add(d, hn::LoadU(axes, &computed[k].x + axis));
                     hn::StoreU(d, axes, &out.vectors[k].x + axis);

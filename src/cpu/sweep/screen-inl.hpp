@@ -67,7 +67,7 @@ class RowScreen {
                 hn::TestBit(hn::TableLookupLanes(table, hn::IndicesFromVec(ints, word)), bit));
             store_packed(suspect, keys, all.keys + found);
             store_packed(suspect, hn::Add(hn::Iota(ints, 0), hn::Set(ints, k)),
-                         all.suspects + found);
+                         all.excludable + found);
             found += suspect.count;
         }
         suspects_ = static_cast<int32_t>(found);
@@ -167,7 +167,7 @@ class RowScreen {
                 for (uint32_t bits = bits_of(hn::And(hn::FirstN(ints, suspects_ - k),
                                                      hn::Eq(hn::Load(ints, all_.keys + k), key)));
                      bits != 0; bits &= bits - 1)
-                    doubt(all_.suspects[k + std::countr_zero(bits)], member);
+                    doubt(all_.excludable[k + std::countr_zero(bits)], member);
         }
     }
 

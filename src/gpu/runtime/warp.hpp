@@ -100,7 +100,7 @@ struct Warp {
 // A warp as the team of lib/base/executor.hpp, whose ballots have 64 bits at any width.
 template <class Runtime>
 struct Team : Warp<Runtime> {
-    static constexpr int batch = Runtime::width;
+    static constexpr int most_votes = Runtime::width;
 
     template <int most, class Vote>
     NBOR_KERNEL_CODE uint64_t votes(int count, const Vote &vote) const {

@@ -44,12 +44,12 @@ class HitBuffer {
 
         NBOR_KERNEL_CODE Entry<with_shifts> next() {
             // In nearly every step some lane needs a new word, so a branch would only add work.
-            const int place = highest_bit32(unread_);
-            const Word &word = words_[place];
+            const int number = highest_bit32(unread_);
+            const Word &word = words_[number];
             const Mask whole = word.masks[lane_];
             mask_ = mask_ != 0 ? mask_ : whole;
             const int candidate = Warp<Runtime>::take_highest(mask_);
-            unread_ = toggled_if(mask_ == 0, unread_, 1U << place);
+            unread_ = toggled_if(mask_ == 0, unread_, 1U << number);
             return word.entries[candidate];
         }
 
