@@ -36,6 +36,12 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp capi/*.cpp src/cpu/*.
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/capi/backends.cpp)
 nbor_add_objects(nbor_core ${core_sources} ${nbor_highway_sources})
 target_link_libraries(nbor_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy)
+# Stages are values of a few hundred bytes. GCC would copy them with `rep movs`, which is slow to
+# start, and costs a build of a few atoms a twentieth of its time.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(src/cpu/backend.cpp PROPERTIES
+    COMPILE_OPTIONS -mstringop-strategy=libcall)
+endif()
 
 nbor_add_library(nbor SHARED)
 nbor_add_library(nbor_static STATIC)

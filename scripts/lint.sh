@@ -28,9 +28,10 @@ echo "lint: layers"
 python3 scripts/layers.py . || failed+=(layers)
 
 # Headers are checked through the sources that include them. A source that is compiled several
-# times is checked once.
+# times is checked once, without the flag that only GCC knows.
 mkdir -p "$build/lint"
-jq 'map(select(.file | test("[.](c|cpp)$"))) | unique_by(.file)' "$build/compile_commands.json" \
+jq 'map(select(.file | test("[.](c|cpp)$"))) | unique_by(.file)
+    | map(.command |= sub(" -mstringop-strategy=[a-z]+"; ""))' "$build/compile_commands.json" \
     >"$build/lint/compile_commands.json" || exit
 # Most of ptxsim is compiled as one source.
 files=$(sed -E 's#^(tests/ptxsim/src)/(api|load|profile|run)/.*[.]cpp$#\1/together.cpp#' <<<"$files" |

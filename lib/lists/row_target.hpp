@@ -1,5 +1,5 @@
 // Says where the rows of a list go. Every sink that makes a list places its rows through this, on
-// every backend and in every layout.
+// every backend and in every layout. Only the CPU appends rows, which its RowPlacer does.
 #pragma once
 
 #include "lib/lists/list_view.hpp"

@@ -50,14 +50,14 @@ struct EndPass {
     int64_t entry_limit;
 
     NBOR_HD void operator()(const Totals &totals) const {
-        if (const int64_t entries = pass->running.entries; entries > entry_limit) {
-            call->passes({FaultKind::too_many_entries, 0, static_cast<double>(entries)});
-            return;
-        }
         list.total_counts[list.rows] = 0;
         *out = totals;
         pass->last = pass->running;
         pass->running = {};
+        if (const int64_t entries = pass->last.entries; entries > entry_limit) {
+            call->passes({FaultKind::too_many_entries, 0, static_cast<double>(entries)});
+            return;
+        }
         const bool pitched = placement == Placement::pitched;
         int64_t &slots = pass->last.slots;
         if (placement != Placement::appended)

@@ -128,7 +128,8 @@ struct ShiftedRows : GroupRows {
         return {{}, writer->row};
     }
 
-    HWY_INLINE void close_row(int32_t member, const NumberCursor &row) const {
+    // Inside the sweep, the loop over entries would keep its values on the stack.
+    HWY_NOINLINE void close_row(int32_t member, NumberCursor row) const {
         const int32_t i = hits->particle(member);
         const int64_t first = placer().place(i, static_cast<int32_t>(row.count));
         if (first == RowPlacer::no_slot)
@@ -136,29 +137,39 @@ struct ShiftedRows : GroupRows {
         const ListView list = target().list;
         const Shift *shifts = writer->shifts;
         const Shift own_wraps = hits->row_wraps() ? hits->row_wraps()[i] : Shift{};
-        if (list.stride == 1 && !list.images) {
-            write_entries(row, first, 1, [&](int64_t slot, uint32_t number) {
-                list.shifts[slot] = shifts[number] + own_wraps;
-            });
-        } else {
-            write_entries(row, first, list.stride, [&](int64_t slot, uint32_t number) {
-                list.set_shift(slot, shifts[number] + own_wraps, i, *target().faults);
-            });
+        int64_t written = 0;
+        if (HWY_TARGET != HWY_SCALAR && list.stride == 1 && !list.images) {
+            // A store of four lanes reaches into the next slot, so the last entry is left for
+            // below.
+            written = larger<int64_t>(row.count - 1, 0);
+            const hn::CappedTag<int32_t, 4> four;
+            const int32_t own[] = {own_wraps.a, own_wraps.b, own_wraps.c, 0};
+            const auto wraps = hn::LoadU(four, own);
+            write_entries({row.out, row.out + written}, first, 1,
+                          [&](int64_t slot, uint32_t number) HWY_ATTR {
+                              hn::StoreU(hn::Add(hn::LoadU(four, &shifts[number].a), wraps), four,
+                                         &list.shifts[slot].a);
+                          });
         }
+        write_entries({row.out + written, row.out + row.count}, first + written, list.stride,
+                      [&](int64_t slot, uint32_t number) {
+                          list.set_shift(slot, shifts[number] + own_wraps, i, *target().faults);
+                      });
     }
 
   private:
     // Calls also(slot, number) for each entry that it writes.
     template <class Also>
-    HWY_INLINE void write_entries(NumberCursor row, int64_t slot, int64_t stride,
+    HWY_INLINE void write_entries(std::span<const int32_t> numbers, int64_t slot, int64_t stride,
                                   const Also &also) const {
         const int32_t *entries = hits->entries();
         int32_t *neighbors = target().list.neighbors;
         const uint32_t mask = target().list.index_mask;
-        for (int64_t k = 0; k < row.count; k++, slot += stride) {
-            const auto marked = static_cast<uint32_t>(row.out[k]);
+        for (const int32_t number : numbers) {
+            const auto marked = static_cast<uint32_t>(number);
             neighbors[slot] = entries[marked & mask] | static_cast<int32_t>(marked & ~mask);
             also(slot, marked & mask);
+            slot += stride;
         }
     }
 };

@@ -30,7 +30,7 @@ class Sweep {
         const int32_t candidates = group.count;
         const bool half = group.later_only;
         member = group.left_out(member);
-        const int32_t own = member - member % lanes;
+        const int32_t own = member & -lanes;
         for (int64_t k = half ? own : 0; k < own; k += lanes)
             row.take(k, near(excess(k)));
         const Ints lane = hn::Iota(ints, 0);
