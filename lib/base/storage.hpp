@@ -104,6 +104,13 @@ class Carver {
         return base_ ? reinterpret_cast<T *>(base_ + start) : nullptr;
     }
 
+    template <class T>
+    T *take_from_page_start(int64_t count) {
+        constexpr int64_t page = 4096;
+        char *const room = take<char>(count * static_cast<int64_t>(sizeof(T)) + page);
+        return reinterpret_cast<T *>(room + -reinterpret_cast<uintptr_t>(room) % page);
+    }
+
     ScratchSpan take_scratch(int64_t bytes) { return {take<char>(bytes), bytes}; }
 
     int64_t used() const { return used_; }

@@ -39,10 +39,12 @@ struct ListPass {
 
     ListWriter for_thread(Carver &carver, int64_t candidates, int threads) const {
         const int64_t n = with_overhang(candidates);
+        // Unaligned stores across a page are slow: a row that straddles one can add a fifth to a
+        // build.
         return {RowPlacer(target, threads),
                 word_format,
                 kernels,
-                carver.take<int32_t>(n),
+                carver.take_from_page_start<int32_t>(n),
                 target.with_shifts ? carver.take<Shift>(n) : nullptr,
                 target.with_shifts ? carver.take<int32_t>(n) : nullptr};
     }
