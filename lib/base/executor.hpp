@@ -30,7 +30,7 @@ template <class Team>
 concept LaneTeam = requires(const Team &team, bool vote, int count, AnyTotal total) {
     std::integral_constant<int, Team::size>{};
     std::integral_constant<int, Team::most_votes>{};
-    { team.lane } -> std::convertible_to<int>;
+    count = team.lane;
     // Bit k is the vote of lane k.
     { team.ballot(vote) } -> std::same_as<uint64_t>;
     // Bit k is vote(k), for k < count <= most <= most_votes. The team may call vote for any k below

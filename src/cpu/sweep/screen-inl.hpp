@@ -28,7 +28,7 @@ class RowScreen {
             hide_body(screen_.row_body(i));
         if (all_.ranks)
             hide_lower_ranks(screen_.row_rank(i), member);
-        if (suspects_ > 0 && i < view_.input.owned)
+        if (excludable_ > 0 && i < view_.input.owned)
             doubt_excluded(view_.input.exclusions.of(i), member);
         if (view_.rule.self_pairs)
             all_.doubts[doubts_++] = member;
@@ -70,7 +70,7 @@ class RowScreen {
                          all.excludable + found);
             found += suspect.count;
         }
-        suspects_ = static_cast<int32_t>(found);
+        excludable_ = static_cast<int32_t>(found);
     }
 
     HWY_INLINE void doubt(int32_t number, int32_t member) {
@@ -163,8 +163,8 @@ class RowScreen {
     HWY_INLINE void doubt_excluded(const Excluded &excluded, int32_t member) {
         for (int64_t e = 0; e < excluded.count; e++) {
             const Ints key = hn::Set(ints, Screen::key_of_tag(excluded.tags.integer(e)));
-            for (int32_t k = 0; k < suspects_; k += lanes)
-                for (uint32_t bits = bits_of(hn::And(hn::FirstN(ints, suspects_ - k),
+            for (int32_t k = 0; k < excludable_; k += lanes)
+                for (uint32_t bits = bits_of(hn::And(hn::FirstN(ints, excludable_ - k),
                                                      hn::Eq(hn::Load(ints, all_.keys + k), key)));
                      bits != 0; bits &= bits - 1)
                     doubt(all_.excludable[k + std::countr_zero(bits)], member);
@@ -177,7 +177,7 @@ class RowScreen {
     const Screen screen_;
     const int32_t base_;
     const int32_t first_ranked_;
-    int32_t suspects_ = 0;
+    int32_t excludable_ = 0;
     int32_t doubts_ = 0;
     bool filled_ = false;
 };

@@ -30,6 +30,7 @@ struct EachWarp {
     Kernel kernel;
 
     NBOR_KERNEL_CODE void operator()(ThreadId id) const {
+        static_assert(KernelCalls<Runtime>);
         constexpr int width = Runtime::width;
         const int in_block = Runtime::uniform(static_cast<uint32_t>(id.thread) / width);
         const int per_block = static_cast<uint32_t>(id.block_size) / width;

@@ -107,25 +107,28 @@ concept GpuApi = requires(Status status, void *stream, void *pointer, size_t byt
     status = Api::sort_pairs(stream, pointer, bytes, keys, integers, keys, integers, count, 64);
 };
 
-// A runtime adds launches, and the calls that kernels make. All lanes of a warp must reach a call
-// that takes a Site together. A Site says where the call is, and only the emulator keeps it.
-//
-// A runtime may add largest(int32_t), if one instruction finds the largest value of all lanes.
+// A runtime adds launches, and the calls of KernelCalls.
 template <class Runtime>
 concept GpuRuntime = GpuApi<Runtime> &&
-    requires(typename Runtime::Status status, void *stream, int blocks, int block_size,
-             typename Runtime::Mask mask, typename Runtime::Site site, uint32_t (&words)[2],
-             int lane, int32_t *arrivals) {
+    requires(typename Runtime::Status status, void *stream, int blocks, int block_size) {
     // A mask has a bit for each lane of a warp.
-    requires Runtime::width == 8 * sizeof(mask);
+    requires Runtime::width == 8 * sizeof(typename Runtime::Mask);
     requires Runtime::max_blocks >
     0;
     // Both call body(ThreadId) on each thread. In the second, threads may work together, and each
     // warp has an uninitialised Body::Scratch in shared memory.
     status = Runtime::launch_threads(stream, blocks, block_size, AnyBody{});
     status = Runtime::launch_blocks(stream, blocks, block_size, AnyBody{});
-    { Runtime::template scratch<AnyBody::Scratch>(0) } -> std::same_as<AnyBody::Scratch &>;
+};
 
+// Kernels make these calls, and hipcc can check them only inside a kernel. All lanes of a warp must
+// reach a call that takes a Site together. Only the emulator keeps the Site, to say where that is.
+//
+// A runtime may add largest(int32_t), if one instruction finds the largest value of all lanes.
+template <class Runtime>
+concept KernelCalls = requires(typename Runtime::Mask mask, typename Runtime::Site site,
+                               uint32_t (&words)[2], int lane, int warp, int32_t *arrivals) {
+    Runtime::template scratch<AnyBody::Scratch>(warp) = AnyBody::Scratch{};
     mask = Runtime::ballot(true, site);
     lane = Runtime::popcount(mask);
     Runtime::shuffle(words, lane, site); // This replaces the words with those of that lane.
