@@ -29,8 +29,8 @@ struct Emulated {
 template <class Kernel>
 void launch(int threads, const Kernel &kernel) {
     constexpr int block_size = 64;
-    const auto call = [](const void *body, nbor::gpu::Place place) {
-        (*static_cast<const Kernel *>(body))(place.block * block_size + place.thread);
+    const auto call = [](const void *body, nbor::gpu::ThreadId id) {
+        (*static_cast<const Kernel *>(body))(id.block * block_size + id.thread);
     };
     emulator::run({(threads + block_size - 1) / block_size, block_size, warp_size, 1, call,
                    "a baseline", false},

@@ -63,7 +63,7 @@ struct Lane {
     Warp *warp = nullptr;
     Lane *next = nullptr;
     int index = 0;
-    gpu::ThreadId place{};
+    gpu::ThreadId id{};
 };
 
 struct Free {
@@ -111,9 +111,8 @@ void meet(Operation operation, Site site) {
     if (&lane == warp.first)
         warp.meeting = meeting;
     else if (meeting != warp.meeting)
-        fault("the lanes of a warp diverge in block ", lane.place.block, ": thread ",
-              lane.place.thread, " is at ", meeting, ", thread ", warp.first->place.thread, " at ",
-              warp.meeting);
+        fault("the lanes of a warp diverge in block ", lane.id.block, ": thread ", lane.id.thread,
+              " is at ", meeting, ", thread ", warp.first->id.thread, " at ", warp.meeting);
 
     if (lane.next == warp.first) {
         warp.turn ^= 1;
@@ -131,7 +130,7 @@ void lane_main() {
     Scheduler &state = scheduler();
     for (;;) {
         acquire(&state.started);
-        state.launch.call(state.body, running->place);
+        state.launch.call(state.body, running->id);
         release(&state.finished);
         meet(Operation::exit, {});
     }
@@ -167,7 +166,7 @@ void assemble_warps(Scheduler &state, int block) {
             lanes[k].warp = &warp;
             lanes[k].next = &lanes[(k + step) & (width - 1)];
             lanes[k].index = k;
-            lanes[k].place = {block, in_block * width + k, state.launch.block_size};
+            lanes[k].id = {block, in_block * width + k, state.launch.block_size};
         }
         warp.first = &lanes[state.random() % width];
         warp.scratch = new_scratch(state);

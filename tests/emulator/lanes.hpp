@@ -22,7 +22,7 @@ struct Launch {
     int block_size;
     int width;            // 0 for threads that work alone
     size_t scratch_bytes; // for each warp
-    void (*call)(const void *body, gpu::ThreadId place);
+    void (*call)(const void *body, gpu::ThreadId id);
     const char *name;
     bool padding_is_clear; // in the body, so that it can be searched for host pointers
 };

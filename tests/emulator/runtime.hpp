@@ -9,8 +9,8 @@
 namespace nbor::emulator {
 
 template <class Body>
-void call_body(const void *body, gpu::ThreadId place) {
-    (*static_cast<const Body *>(body))(place);
+void call_body(const void *body, gpu::ThreadId id) {
+    (*static_cast<const Body *>(body))(id);
 }
 
 template <class Body>
