@@ -35,24 +35,24 @@ const Vec3 *packed_positions(const Positions &input, int64_t begin, int64_t coun
 } // namespace
 
 template <>
-void CopyParticles::over(Interval interval, Bounds &bounds) const {
+void CopyParticles::over(Interval interval, Bounds &total) const {
     for (int64_t begin = interval.begin; begin < interval.end; begin += block_length) {
         const int64_t count = smaller(block_length, interval.end - begin);
         Vec3 *copy = stage.snapshot.positions + begin;
         const Vec3 *source = packed_positions(stage.input, begin, count, copy);
         // The plain stage takes the remainder, and names the particle if one is not finite.
-        for (int64_t k = kernels->copy_and_bound(source, copy, count, bounds); k < count; k++)
-            stage.add_position(static_cast<int32_t>(begin + k), bounds);
+        for (int64_t k = kernels->copy_and_bound(source, copy, count, total); k < count; k++)
+            stage.add_position(static_cast<int32_t>(begin + k), total);
         for (int64_t k = 0; stage.has_attributes() && k < count; k++)
-            stage.add_attributes(static_cast<int32_t>(begin + k), bounds);
+            stage.add_attributes(static_cast<int32_t>(begin + k), total);
     }
 }
 
 template <>
-void MeasureMoves::over(Interval interval, Moves &moves) const {
+void MeasureMoves::over(Interval interval, Moves &total) const {
     if (stage.radii || stage.systems) {
         for (int64_t i = interval.begin; i < interval.end; i++)
-            stage(i, moves);
+            stage(i, total);
         return;
     }
     std::array<Vec3, block_length> buffer;
@@ -65,15 +65,15 @@ void MeasureMoves::over(Interval interval, Moves &moves) const {
         const int64_t found =
             kernels->find_movers(stage.tracking->motion, stage.snapshot.positions + begin,
                                  packed_positions(stage.input, begin, count, buffer.data()), count,
-                                 squared(moves.second) * (1 + 0x1p-42), movers.data());
+                                 squared(total.second) * (1 + 0x1p-42), movers.data());
         for (int64_t k = 0; k < found; k++)
-            stage(begin + movers[k], moves);
+            stage(begin + movers[k], total);
     }
 }
 
 // The samples are prefetched, since the table's atomics would keep cache misses from overlapping.
 template <>
-void CountSamples::over(Interval interval, ClosePairs &close) const {
+void CountSamples::over(Interval interval, ClosePairs &total) const {
     std::array<uint64_t, block_length> particles;
     for (int64_t begin = interval.begin; begin < interval.end && stage.levels() > 0;
          begin += block_length) {
@@ -83,7 +83,7 @@ void CountSamples::over(Interval interval, ClosePairs &close) const {
             __builtin_prefetch(stage.sources.positions + particles[k]);
         }
         for (int64_t k = 0; k < length; k++)
-            stage.add(static_cast<int32_t>(particles[k]), close);
+            stage.add(static_cast<int32_t>(particles[k]), total);
     }
 }
 

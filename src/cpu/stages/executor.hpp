@@ -26,11 +26,11 @@ using MeasureMoves = InIntervals<MeasureMove, Moves>;
 using CountSamples = InIntervals<CountClosePairs, ClosePairs>;
 
 template <>
-void CopyParticles::over(Interval interval, Bounds &bounds) const;
+void CopyParticles::over(Interval interval, Bounds &total) const;
 template <>
-void MeasureMoves::over(Interval interval, Moves &moves) const;
+void MeasureMoves::over(Interval interval, Moves &total) const;
 template <>
-void CountSamples::over(Interval interval, ClosePairs &close) const;
+void CountSamples::over(Interval interval, ClosePairs &total) const;
 template <>
 void InIntervals<LocateSparse>::over(Interval interval) const;
 template <>
