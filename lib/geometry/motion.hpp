@@ -88,28 +88,18 @@ struct Motion {
     }
 
     NBOR_INLINE Move move(Vec3 before, Vec3 now) const {
-        const Vec3 w = beyond_deformation(before, now);
+        const Vec3 w = deformed ? beyond_deformation(before, now) : now - before;
+        const double whole = length(w);
+        if (whole < wrap_free)
+            return {{}, whole, whole};
         const Vec3 rows = project(w, wrap_duals);
         const Vec3 wraps{rint(rows.x), rint(rows.y), rint(rows.z)};
-        const double whole = length(w);
         // In a very skewed cell the nearest whole rows may only make it longer. Past 2^28 of them,
         // shifts could leave their range.
         const double left = length(w - combine(wraps, cell));
         if (left < whole && largest_component(wraps) <= 0x1p28)
             return {to_shift(wraps), left, whole};
         return {{}, whole, whole};
-    }
-
-    // Returns the same as move(), by branches that are quicker unless the loop is vectorised.
-    NBOR_INLINE Move branching_move(Vec3 before, Vec3 now) const {
-        const double whole = length(deformed ? beyond_deformation(before, now) : now - before);
-        return whole < wrap_free ? Move{{}, whole, whole} : move(before, now);
-    }
-
-    // Returns move().wraps, quickly for the many particles that have not wrapped.
-    NBOR_INLINE Shift wraps(Vec3 before, Vec3 now) const {
-        const Vec3 rows = project(beyond_deformation(before, now), wrap_duals);
-        return largest_component(rows) < 0.5 ? Shift{} : move(before, now).wraps;
     }
 };
 

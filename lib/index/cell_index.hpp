@@ -3,6 +3,7 @@
 
 #include "lib/index/sorted_particles.hpp"
 #include "lib/plan/plan.hpp"
+#include "lib/rule/pair_rule.hpp"
 
 namespace nbor {
 
@@ -110,6 +111,11 @@ struct Group {
     // Owned particles are not candidates of a ghost, except in a full list.
     NBOR_INLINE static int32_t first_candidate_set(int32_t set, int32_t pairs) {
         return pairs == NBOR_FULL ? 0 : set;
+    }
+
+    // Returns the set of the row at a place. Ghosts are sorted after the owned particles.
+    NBOR_INLINE static int32_t set_at(int32_t place, const Rule &rule, const Shape &shape) {
+        return rule.two_sets ? second_set : place < shape.owned ? 0 : 1;
     }
 
     // Returns the band, which bounds the error of a float d2 - r2 for a pair near or inside the

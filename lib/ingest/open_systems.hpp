@@ -24,8 +24,8 @@ struct SystemInput {
     Mat3 cell;
 
     NBOR_HD Fault read_range(const SystemCells &input, int64_t system) {
-        const int64_t begin = input.systems > 0 ? input.system_offsets[system] : 0;
-        const int64_t end = input.systems > 0 ? input.system_offsets[system + 1] : input.total;
+        const int64_t begin = input.is_batch() ? input.system_offsets[system] : 0;
+        const int64_t end = input.is_batch() ? input.system_offsets[system + 1] : input.total;
         if (begin < 0 || (system == 0 && begin != 0))
             return {FaultKind::system_offsets, 0, static_cast<double>(begin)};
         if (end < begin || end > input.total ||

@@ -42,7 +42,7 @@ class SourceStore {
         carve(arrays_, [&](Carver &carver) {
             in.snapshot = {carver.take<Vec3>(n + 1)}; // The CPU loads a position as four doubles.
             in.snapshot.radii = in.rule.uses_radii() ? carver.take<double>(n) : nullptr;
-            in.frames.systems = input.systems > 0 ? carver.take<int32_t>(n) : nullptr;
+            in.frames.systems = input.is_batch() ? carver.take<int32_t>(n) : nullptr;
             copy.tags = input.tags ? carver.take<int64_t>(n) : nullptr;
             copy.types = input.types ? carver.take<int32_t>(n) : nullptr;
             copy.bodies = input.bodies ? carver.take<int32_t>(n) : nullptr;

@@ -19,8 +19,8 @@ struct FollowParticle {
             out.positions[i] = position;
         if (!snapshot.wraps)
             return;
-        const Shift wraps =
-            tracking[systems ? systems[i] : 0].motion.wraps(snapshot.positions[i], position);
+        const Motion &motion = tracking[systems ? systems[i] : 0].motion;
+        const Shift wraps = motion.move(snapshot.positions[i], position).wraps;
         out.new_wraps[i] = wraps - snapshot.wraps[i];
         snapshot.wraps[i] = wraps;
         out.has_new_wraps[i] = is_zero(out.new_wraps[i]) ? 0 : 1;

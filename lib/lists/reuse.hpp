@@ -58,8 +58,8 @@ struct MeasureMove {
         const auto i = static_cast<int32_t>(item);
         const Vec3 position = input.position(i);
         moves.fault.merge(check_position(i, position));
-        const Move move = tracking[systems ? systems[i] : 0].motion.branching_move(
-            snapshot.positions[i], position);
+        const Move move =
+            tracking[systems ? systems[i] : 0].motion.move(snapshot.positions[i], position);
         double growth = 0;
         if (radii) {
             const double radius = radii.real(i);

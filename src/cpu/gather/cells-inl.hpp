@@ -124,9 +124,7 @@ HWY_NOINLINE void gather_from_cells(Gatherer &gatherer, int32_t begin, int32_t e
     const CellIndex &rows = gatherer.index.row_cells;
     const Vec3 *positions = view.positions;
     for (int32_t place = begin; place < end;) {
-        const int32_t set = view.rule.two_sets         ? Group::second_set
-                            : place < view.input.owned ? 0
-                                                       : 1;
+        const int32_t set = Group::set_at(place, view.rule, view.input);
         Group group = Group::starting_at(place, end, set, positions[rows.order[place]], *view.plan,
                                          view.frames->grid, rows);
         place = group.end;

@@ -39,9 +39,7 @@ class CellGather {
         const Grid &grid = view_.frames->grid;
         const CellIndex &rows = index_.rows;
         const int32_t first = places.begin;
-        const int32_t set = view_.rule.two_sets         ? Group::second_set
-                            : first < view_.input.owned ? 0
-                                                        : 1;
+        const int32_t set = Group::set_at(first, view_.rule, view_.input);
         const CellRecord head = rows.records[first];
         Group group = Group::starting_at(first, places.end, set, view_.positions[head.particle],
                                          *view_.plan, grid, rows);

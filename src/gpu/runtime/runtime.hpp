@@ -53,6 +53,11 @@ template <class Kernel>
 inline constexpr int resident_blocks_of<Kernel, std::void_t<decltype(Kernel::resident_blocks)>> =
     Kernel::resident_blocks;
 
+// One instruction loads or stores these four integers.
+struct alignas(16) Quad {
+    int32_t of[4];
+};
+
 // Names one thread of a launch.
 struct ThreadId {
     int block;

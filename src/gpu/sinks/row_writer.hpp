@@ -38,10 +38,6 @@ struct RowWriter {
     }
 
   private:
-    struct alignas(16) Four {
-        int32_t a, b, c, d;
-    };
-
     NBOR_KERNEL_CODE void store(const RowRun &run, int64_t slot,
                                 const Entry<with_shifts> &entry) const {
         list.neighbors[slot] = entry.neighbor;
@@ -106,22 +102,22 @@ struct RowWriter {
     template <class Reader>
     NBOR_KERNEL_CODE void write_adjacent(Shift wraps, int64_t slot, int32_t fours,
                                          Reader &reader) const {
-        auto *neighbors = reinterpret_cast<Four *>(list.neighbors + slot);
+        auto *neighbors = reinterpret_cast<Quad *>(list.neighbors + slot);
         NBOR_ROLLED
         for (int32_t k = 0; k < fours; k++) {
             const Entry<with_shifts> entries[] = {reader.next(), reader.next(), reader.next(),
                                                   reader.next()};
-            neighbors[k] = {entries[0].neighbor, entries[1].neighbor, entries[2].neighbor,
-                            entries[3].neighbor};
+            neighbors[k] = {{entries[0].neighbor, entries[1].neighbor, entries[2].neighbor,
+                             entries[3].neighbor}};
             if constexpr (with_shifts) {
                 const Shift p = entries[0].shift + wraps;
                 const Shift q = entries[1].shift + wraps;
                 const Shift r = entries[2].shift + wraps;
                 const Shift s = entries[3].shift + wraps;
-                Four *shifts = reinterpret_cast<Four *>(list.shifts + slot) + 3 * k;
-                shifts[0] = {p.a, p.b, p.c, q.a};
-                shifts[1] = {q.b, q.c, r.a, r.b};
-                shifts[2] = {r.c, s.a, s.b, s.c};
+                Quad *shifts = reinterpret_cast<Quad *>(list.shifts + slot) + 3 * k;
+                shifts[0] = {{p.a, p.b, p.c, q.a}};
+                shifts[1] = {{q.b, q.c, r.a, r.b}};
+                shifts[2] = {{r.c, s.a, s.b, s.c}};
             }
         }
     }

@@ -14,11 +14,6 @@ struct DenseBinning {
     // One warp scans this many quads at a time.
     static constexpr int span = 128;
 
-    // Four counts, which one instruction loads or stores.
-    struct alignas(16) Quad {
-        int32_t of[4];
-    };
-
     struct alignas(16) Located {
         Ticks ticks;
         int32_t cell;
