@@ -1,4 +1,4 @@
-// What the C API asks of a backend. All arrays are in the backend's own space.
+// The C API calls a backend through this interface. All arrays are in the backend's own space.
 #pragma once
 
 #include "lib/base/storage.hpp"
@@ -13,13 +13,13 @@ class Backend {
     virtual Space &space() = 0;
     virtual Pool &pool() = 0;
 
-    // They must outlive their use. From the next call on, the list is stale.
+    // The settings must outlive their use. From the next call on, the list is stale.
     virtual void configure(const Settings &settings) = 0;
 
     // Empties the pool, mirrors included. The list is gone.
     virtual void release_storage() = 0;
 
-    // Returns whether it built. Throws if no list results.
+    // Returns whether a new list was built, and throws if no list results.
     virtual bool update(const Input &input, bool force) = 0;
     virtual bool is_stale(const Input &input) = 0;
     virtual void enqueue(const Input &input, bool force) = 0;
@@ -29,11 +29,11 @@ class Backend {
     virtual nbor_list list(bool outer) = 0;
 
     virtual void build_index(const Input &input) = 0;
-    // Among the particles that build_index took. They stay if it throws.
+    // Searches among the particles that build_index took, which are kept if the search throws.
     virtual void search(Input points) = 0;
     virtual nbor_cells cells() = 0;
 
-    // It leaves the list as it is, and builds of lists leave it.
+    // A tree for gravity and a list are independent: building one leaves the other as it is.
     virtual nbor_tree build_tree(const Input &input, const nbor_tree_request &request) = 0;
 
     // These two work on any list or array of this space, and need no build.
@@ -41,7 +41,7 @@ class Backend {
                              const nbor_export_target &target) = 0;
     virtual void reorder(const nbor_reordering &reordering, int32_t index_base) = 0;
 
-    // Sets what describes the last build, and adds to the counters.
+    // The first call sets the fields that describe the last build. The second adds to the counters.
     virtual void describe_build(nbor_statistics &statistics) = 0;
     virtual void add_counters(nbor_statistics &statistics) = 0;
 };

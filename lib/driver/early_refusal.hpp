@@ -29,7 +29,7 @@ double wait_for_entries_in_cubes(Executor &executor, Pool &pool, StateStore<Exec
     return (in.rule.two_sets ? 1 : 2) * static_cast<double>(pairs);
 }
 
-// The host has seen the plan. It waits again only for a list that looks far too large.
+// The host must have seen the plan. It waits again only for a list that looks far too large.
 template <class Executor>
 void wait_to_refuse_hopeless(Executor &executor, Pool &pool, StateStore<Executor> &store,
                              const Ingested &in, ListStore &list) {

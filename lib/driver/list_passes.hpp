@@ -22,7 +22,7 @@ class ListPasses {
         : executor_(executor), search_(search), state_(state), lists_(lists),
           list_(lists.outer().store()) {}
 
-    // The host has seen the plan.
+    // Sizes a new list by the entries that the plan expects.
     void provide_for(const Rule &rule, double expected_entries, double headroom) {
         entry_limit_ = list_.affordable_slots(0);
         // With several cutoffs, the expectation is that of the largest.
@@ -36,7 +36,7 @@ class ListPasses {
         regrowths_++;
     }
 
-    // Returns whether that freed any memory.
+    // Frees the hits that a count keeps, and returns whether that freed any memory.
     bool release_kept_hits() {
         if constexpr (KeepsHits<Search>)
             return search_.kept_hits().release();

@@ -6,14 +6,14 @@ namespace nbor {
 enum class Task {
     fresh_build, // Nothing from an earlier call serves.
     rebuild,     // The frames and the index are of the same counts and settings.
-    update,      // So is the list, which is checked, and rebuilt only if it is stale.
+    update,      // The list is checked, and rebuilt only if it is stale.
 };
 
 // On the host waiting is free, so there every call waits to size.
 enum class Waiting {
     never,          // This is nbor_enqueue. A fault stays until a call that waits.
     at_end,         // The storage should do, so the call is queued whole.
-    between_stages, // The same, but seeing that a build is a refit spares it the sort.
+    between_stages, // The storage should do, but the host waits to spare a refit the sort.
     to_size,        // The host sizes the storage by what each stage finds.
 };
 

@@ -9,16 +9,16 @@ namespace nbor {
 
 struct PassOutcome {
     int restarts = 0;           // The pass had to grow its own scratch this often.
-    bool finished_rows = false; // It has done the work of FinishRow too.
+    bool finished_rows = false; // The pass has done the work of FinishRow too.
 };
 
 template <class Search>
 concept UsesIndex = requires(Search &search, CellStore &store, int32_t count,
                              const Binning &binning) {
-    // They reserve for and fill a table of cell starts. The stages in lib/index fill other indexes.
+    // A backend fills the table of cell starts itself. The stages in lib/index fill other indexes.
     search.reserve_dense_binning(store, count);
     search.bin_densely(store, binning);
-    // It reserves the scratch of lib/search/nearest.hpp, for k neighbors and a number of rows.
+    // This reserves the scratch of lib/search/nearest.hpp, for k neighbors and a number of rows.
     search.reserve_nearest(count, int64_t{count});
 };
 
@@ -33,11 +33,11 @@ concept SearchBackend = std::constructible_from<Search, Executor &, Pool &> &&
     (!Search::uses_index ||
      UsesIndex<Search>)&&requires(Search &search, const nbor_options &options, const SearchJob &job,
                                   const RowTarget &target, nbor_statistics &statistics) {
-    // It is true if the search offers Placement::appended.
+    // `appends` is true if the search offers Placement::appended.
     std::bool_constant<Search::appends>{};
     search.configure(options);
     { search.costs() } -> std::same_as<SearchCosts>;
-    // It queues one pass of the search, into the sink that suits the target.
+    // This queues one pass of the search, into the sink that suits the target.
     { search.write_rows(job, target) } -> std::same_as<PassOutcome>;
     search.describe(statistics);
 };

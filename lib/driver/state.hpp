@@ -8,7 +8,7 @@
 
 namespace nbor {
 
-// What nbor_statistics counts over a context's life.
+// Holds what nbor_statistics counts over a context's life.
 struct Tally {
     int64_t builds, reuses, trims, index_builds, refits;
     int32_t rebuilt; // The last call has built.

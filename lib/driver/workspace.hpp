@@ -39,14 +39,15 @@ class Workspace {
     }
     const nbor_options &options() const { return settings().options; }
 
-    // It changes whenever a captured graph or a pointer into a list may no longer serve.
+    // The generation changes whenever a captured graph or a pointer into a list may no longer
+    // serve.
     int64_t generation() const { return generation_; }
     void invalidate() {
         is_sized_ = false;
         generation_++;
     }
 
-    // Only its counts and which arrays it had may be read.
+    // The caller's arrays may be gone, so only the counts and which arrays there were may be read.
     const Input &last_input() const { return last_input_; }
 
     // Returns when the host has to wait in the next call that may wait.
@@ -90,7 +91,7 @@ class Workspace {
         generation_ += pool.allocations() != allocations;
     }
 
-    // The host has seen the plan.
+    // Sizes the index and the list by the plan, which the host must have seen.
     void wait_to_provide_for_plan(const Ingested &in) {
         const State &seen = state.seen();
         const double expected = seen.planned.plan.expected_entries;
@@ -188,7 +189,7 @@ class Workspace {
 
     const Settings *settings_ = nullptr;
     Buffer<char> tables_;
-    std::optional<Rule> rule_; // Its tables are in the executor's memory.
+    std::optional<Rule> rule_; // The rule's tables are in the executor's memory.
     Input last_input_;
     int64_t generation_ = 0;
     bool is_sized_ = false; // The index and the lists have storage that should do for a build.

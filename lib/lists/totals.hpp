@@ -19,7 +19,7 @@ struct Totals {
 
 struct PassState {
     PassCounters running;
-    PassCounters last; // Its slots reach to the end of the last row, unless rows are pitched.
+    PassCounters last; // These slots reach to the end of the last row, unless rows are pitched.
 };
 
 struct AddUpRow {
@@ -46,7 +46,7 @@ struct EndPass {
     PassState *pass;
     Totals *out;
     ListView list;
-    Placement placement; // The rows have it or will have it. It is nowhere if that is still open.
+    Placement placement; // This is nowhere only while the rows' placement is still undecided.
     int64_t entry_limit;
 
     NBOR_HD void operator()(const Totals &totals) const {

@@ -132,7 +132,7 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     Vec3 width{0, thickness.y / cells.y, thickness.z / cells.z};
     const double per_length = workload.density * width.y * width.z;
     // Thin cells of about two particles trim ranges closely. Up to eight are better than none.
-    // A GPU's search gains more from close ranges than its scan loses, so its cells hold about one.
+    // A GPU's cells hold about one.
     const double per_cell = request.costs.member_lanes > 0 ? 1 : 2;
     width.x = clamped(per_cell / per_length, 0x1p-5, larger(pencil, 1.0));
     const double fitting = request.sets * thickness.x * cells.y * cells.z /
