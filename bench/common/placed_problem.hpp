@@ -9,8 +9,8 @@ class PlacedProblem {
   public:
     PlacedProblem(const Problem &problem, int32_t backend, int32_t precision)
         : memory_(backend == NBOR_CPU ? NBOR_HOST : NBOR_DEVICE), precision_(precision),
-          owner_(with(with(problem.rule, &nbor_options::backend, backend), &nbor_options::method,
-                      NBOR_TREE)),
+          owner_(with(with(problem.options(), &nbor_options::backend, backend),
+                      &nbor_options::method, NBOR_TREE)),
           system(placed(problem.system())), points(placed(problem.point_system())) {}
 
     void build(Context &context) const {
@@ -44,8 +44,12 @@ class PlacedProblem {
     nbor_system placed(nbor_system set) {
         set.memory = memory_;
         set.precision = precision_;
-        set.positions = reals_of(set.positions, 3 * set.count);
-        set.radii = reals_of(set.radii, set.count);
+        const int64_t total = set.count + set.ghost_count;
+        set.positions = reals_of(set.positions, 3 * total);
+        set.radii = reals_of(set.radii, total);
+        set.tags = copy_of(static_cast<const int64_t *>(set.tags), total);
+        set.types = copy_of(set.types, total);
+        set.bodies = copy_of(set.bodies, total);
         if (set.exclusions)
             set.exclusions = copy_of(static_cast<const int64_t *>(set.exclusions),
                                      set.exclusion_offsets[set.count]);

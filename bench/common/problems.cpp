@@ -2,10 +2,24 @@
 
 #include "clouds.hpp"
 
+#include <algorithm>
+
 namespace bench {
+
+nbor_options Problem::options() const {
+    return with(rule, &nbor_options::type_cutoffs,
+                type_cutoffs.empty() ? nullptr : type_cutoffs.data());
+}
 
 nbor_system Problem::system() const {
     nbor_system system = particles.system();
+    system.count -= ghost_count;
+    system.ghost_count = ghost_count;
+    if (ghost_count > 0)
+        std::fill_n(system.periodic, 3, NBOR_THROUGH_GHOSTS);
+    system.tags = tags.empty() ? nullptr : tags.data();
+    system.types = types.empty() ? nullptr : types.data();
+    system.bodies = bodies.empty() ? nullptr : bodies.data();
     system.radii = radii.empty() ? nullptr : radii.data();
     if (!exclusions.empty()) {
         system.exclusion_offsets = exclusion_offsets.data();

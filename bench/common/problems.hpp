@@ -10,6 +10,12 @@ struct Problem {
     Particles particles;
     nbor_options rule = sized<nbor_options>(); // only the fields that say what the list holds
     std::vector<double> radii{};
+    std::vector<int32_t> types{}, bodies{};
+    std::vector<double> type_cutoffs{};
+
+    // The last particles are ghosts, which stand in for the periodic axes.
+    int64_t ghost_count = 0;
+    std::vector<int64_t> tags{};
 
     // The indices that each particle excludes, as CSR.
     std::vector<int64_t> exclusion_offsets{};
@@ -25,6 +31,7 @@ struct Problem {
 
     [[nodiscard]] bool has_two_sets() const { return points.count() > 0; }
     // Views, valid while the problem stays in place.
+    [[nodiscard]] nbor_options options() const; // the rule with its table
     [[nodiscard]] nbor_system system() const;
     [[nodiscard]] nbor_system point_system() const;
 };

@@ -2,7 +2,7 @@ add_executable(nbor_memory_probe memory_probe.cpp)
 target_link_libraries(nbor_memory_probe PRIVATE nbor nbor_bench_common nbor_warnings)
 
 add_executable(nbor_bench adaptive.cpp batches.cpp builds.cpp indexes.cpp main.cpp melt.cpp
-  memory.cpp methods.cpp peers.cpp race.cpp reuse.cpp)
+  memory.cpp methods.cpp peers.cpp race.cpp ratios.cpp reuse.cpp)
 target_link_libraries(nbor_bench PRIVATE nbor nbor_lammps nbor_peers nbor_warnings)
 # Nothing here is timed, and it compiles in half the time.
 target_compile_options(nbor_bench PRIVATE -O1)

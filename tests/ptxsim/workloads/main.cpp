@@ -21,7 +21,7 @@ bool have_the_same_pairs(const nbor_list &list, const nbor_list &answer, bool ha
 
 // Profiles the workload's call, and checks its list.
 ptxsim_totals count(const CountedWorkload &workload, const Problem &problem, int detail) {
-    Context context(with(problem.rule, &nbor_options::backend, NBOR_CUDA));
+    Context context(with(problem.options(), &nbor_options::backend, NBOR_CUDA));
     if (workload.call != Call::first_build)
         PlacedProblem(problem, NBOR_CUDA, workload.precision).build(context);
     const bool is_kept = workload.call == Call::kept_update;
@@ -33,13 +33,13 @@ ptxsim_totals count(const CountedWorkload &workload, const Problem &problem, int
     ptxsim_begin();
     require(is_kept ? nbor_enqueue(context.get(), &placed.system, 0)
                     : nbor_build(context.get(), &placed.system));
-    const ptxsim_totals totals = ptxsim_end(detail, 1e6 / double(problem.particles.count()));
+    const ptxsim_totals totals = ptxsim_end(detail, 1e6 / double(problem.system().count));
     require(nbor_wait(context.get()));
 
     const nbor_statistics statistics = context.statistics();
     if (statistics.builds != (workload.call == Call::later_build ? 2 : 1))
         throw std::runtime_error("the list was not built or kept as meant");
-    Context cpu(with(problem.rule, &nbor_options::backend, NBOR_CPU));
+    Context cpu(with(problem.options(), &nbor_options::backend, NBOR_CPU));
     PlacedProblem(problem, NBOR_CPU, workload.precision).build(cpu);
     if (statistics.entries == 0 ||
         !have_the_same_pairs(context.list(), cpu.list(), problem.rule.pairs != NBOR_FULL))
@@ -96,7 +96,7 @@ bool run(std::vector<std::string_view> names) {
         if (workload == all.end())
             throw std::runtime_error("no workload is named " + std::string(name));
         const Problem problem = workload->make();
-        const auto atoms = double(problem.particles.count());
+        const auto atoms = double(problem.system().count);
         std::printf("\n== %s: %.0f atoms\n", workload->name.c_str(), atoms);
         passed = report(*workload, count(*workload, problem, detail), atoms) && passed;
     }
