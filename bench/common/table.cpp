@@ -50,12 +50,16 @@ std::string percent(double fraction) {
     return fixed(100 * fraction, 1) + "%";
 }
 
+std::string figure(double value) {
+    return (std::ostringstream() << value).str();
+}
+
 std::string at_least(double target, double measured, const std::string &unit) {
-    return ">= " + fixed(target, 1) + unit + verdict(measured >= target);
+    return ">= " + figure(target) + unit + verdict(measured >= target);
 }
 
 std::string at_most(double target, double measured, const std::string &unit) {
-    return "<= " + fixed(target, 1) + unit + verdict(measured <= target);
+    return "<= " + figure(target) + unit + verdict(measured <= target);
 }
 
 } // namespace bench

@@ -20,9 +20,10 @@ class Table {
 };
 
 std::string fixed(double value, int decimals);
+std::string figure(double value); // with as few decimals as it needs
 std::string percent(double fraction);
 
-// A target with its verdict, such as ">= 12.0x met" or "<= 5.0% MISSED".
+// A target with its verdict, such as ">= 12x met" or "<= 1.05x MISSED".
 std::string at_least(double target, double measured, const std::string &unit);
 std::string at_most(double target, double measured, const std::string &unit);
 

@@ -1,11 +1,13 @@
 add_executable(nbor_memory_probe memory_probe.cpp)
 target_link_libraries(nbor_memory_probe PRIVATE nbor nbor_bench_common nbor_warnings)
 
-add_executable(nbor_bench adaptive.cpp batches.cpp builds.cpp indexes.cpp main.cpp melt.cpp
-  memory.cpp methods.cpp peers.cpp race.cpp ratios.cpp reuse.cpp)
+add_executable(nbor_bench adaptive.cpp batches.cpp builds.cpp filter_cliffs.cpp indexes.cpp
+  list_cliffs.cpp main.cpp melt.cpp memory.cpp methods.cpp peers.cpp race.cpp ratios.cpp
+  reading.cpp refusals.cpp reuse.cpp tree_cliffs.cpp)
 target_link_libraries(nbor_bench PRIVATE nbor nbor_lammps nbor_peers nbor_warnings)
-# Nothing here is timed, and it compiles in half the time.
+# Only the force loop is timed here, and the rest compiles in half the time.
 target_compile_options(nbor_bench PRIVATE -O1)
+set_source_files_properties(reading.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(nbor_bench PRIVATE
   NBOR_LAMMPS_VERSION="${LAMMPS_VERSION}"
   NBOR_MELT_FILE="${CMAKE_CURRENT_BINARY_DIR}/melt.bin"

@@ -39,6 +39,13 @@ constexpr auto workloads = std::to_array<Workload>({
     {"two-sets", "searches of one set by another", time_two_sets},
     {"refits", "a refitted tree against a sorted one", time_refits},
     {"gravity", "nbor_build_tree", time_gravity},
+    {"filters", "exclusions, ghosts, lattices and the like, over the plain build",
+     time_filter_cliffs},
+    {"trees", "types, bodies, nearest neighbors and kept trees, over the plain case",
+     time_tree_cliffs},
+    {"upkeep", "sorting, trimming and refreshing, over a build", time_list_cliffs},
+    {"reading", "a Lennard-Jones loop over nbor's list and over LAMMPS's", time_reading},
+    {"refusals", "input past a limit, under a cap on memory", time_refusals},
     {"memory", "peak resident memory at 1M atoms", measure_memory},
 });
 

@@ -24,6 +24,11 @@ void time_batches(const Settings &settings);
 void time_two_sets(const Settings &settings);
 void time_refits(const Settings &settings);
 void time_gravity(const Settings &settings);
+void time_filter_cliffs(const Settings &settings);
+void time_tree_cliffs(const Settings &settings);
+void time_list_cliffs(const Settings &settings);
+void time_reading(const Settings &settings);
+void time_refusals(const Settings &settings);
 void measure_memory(const Settings &settings);
 
 } // namespace bench

@@ -1,7 +1,7 @@
 # Budgets of instructions, and the comparison with the benchmarks' baselines.
 
 set(gpu_bench ${nbor_SOURCE_DIR}/bench/gpu)
-add_library(ptx_workloads STATIC counted.cpp)
+add_library(ptx_workloads STATIC counted.cpp counted_lists.cpp counted_trees.cpp)
 target_include_directories(ptx_workloads PUBLIC ${gpu_bench})
 target_link_libraries(ptx_workloads PUBLIC nbor_bench_gpu_host)
 

@@ -55,7 +55,7 @@ std::vector<CountedWorkload> counted_workloads() {
     constexpr Budget full_rows{260, 8, 80, 9};
     // A second search would cost 200 more.
     constexpr Budget csr{320};
-    return {
+    std::vector<CountedWorkload> all{
         {"full_rows", liquid_list(NBOR_FULL, NBOR_ROWS), full_rows},
         {"full_rows_float", liquid_list(NBOR_FULL, NBOR_ROWS), full_rows, NBOR_F32},
         {"full_rows_shuffled", [] { return melt_list(shuffled(standard_liquid())); }, full_rows},
@@ -92,6 +92,9 @@ std::vector<CountedWorkload> counted_workloads() {
         {"small_cell", [] { return padded_with_shifts(within(cesium_chloride(2), 30)); }},
         {"nearest", [] { return nearest(in_spatial_order(clumps(8192)), 32); }, {11'043}, NBOR_F32},
     };
+    for (const auto &more : {counted_lists(), counted_trees()})
+        all.insert(all.end(), more.begin(), more.end());
+    return all;
 }
 
 } // namespace bench

@@ -31,7 +31,10 @@ struct CountedWorkload {
     Call call = Call::later_build;
 };
 
+// The first has the workloads of the other two as well.
 std::vector<CountedWorkload> counted_workloads();
+std::vector<CountedWorkload> counted_lists();
+std::vector<CountedWorkload> counted_trees();
 
 // The Lennard-Jones liquid of 32,768 atoms, in the order that an MD engine keeps.
 const Particles &standard_liquid();

@@ -1,0 +1,7 @@
+#include "workloads.hpp"
+
+namespace bench {
+
+void time_reading(const Settings &) {}
+
+} // namespace bench

@@ -1,0 +1,7 @@
+#include "workloads.hpp"
+
+namespace bench {
+
+void time_refusals(const Settings &) {}
+
+} // namespace bench

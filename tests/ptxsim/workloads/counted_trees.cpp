@@ -1,0 +1,9 @@
+#include "counted.hpp"
+
+namespace bench {
+
+std::vector<CountedWorkload> counted_trees() {
+    return {};
+}
+
+} // namespace bench
