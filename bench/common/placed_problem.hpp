@@ -50,9 +50,9 @@ class PlacedProblem {
         set.tags = copy_of(static_cast<const int64_t *>(set.tags), total);
         set.types = copy_of(set.types, total);
         set.bodies = copy_of(set.bodies, total);
-        if (set.exclusions)
-            set.exclusions = copy_of(static_cast<const int64_t *>(set.exclusions),
-                                     set.exclusion_offsets[set.count]);
+        const int64_t excluded = set.exclusions ? set.exclusion_offsets[set.count] : 0;
+        set.exclusions = copy_of(static_cast<const int64_t *>(set.exclusions), excluded);
+        set.exclusion_levels = copy_of(set.exclusion_levels, excluded);
         set.exclusion_offsets = copy_of(set.exclusion_offsets, set.count + 1);
         set.system_offsets = copy_of(set.system_offsets, set.system_count + 1);
         set.cell_array = copy_of(set.cell_array, 9 * set.system_count);

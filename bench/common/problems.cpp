@@ -24,6 +24,7 @@ nbor_system Problem::system() const {
     if (!exclusions.empty()) {
         system.exclusion_offsets = exclusion_offsets.data();
         system.exclusions = exclusions.data();
+        system.exclusion_levels = exclusion_levels.empty() ? nullptr : exclusion_levels.data();
     }
     if (!cells.empty()) {
         system.system_count = std::ssize(cells);

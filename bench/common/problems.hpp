@@ -17,9 +17,10 @@ struct Problem {
     int64_t ghost_count = 0;
     std::vector<int64_t> tags{};
 
-    // The indices that each particle excludes, as CSR.
+    // The tags that each particle excludes, as CSR.
     std::vector<int64_t> exclusion_offsets{};
     std::vector<int64_t> exclusions{};
+    std::vector<int32_t> exclusion_levels{};
 
     // Of a batch.
     std::vector<int64_t> system_offsets{};

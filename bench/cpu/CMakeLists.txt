@@ -10,6 +10,7 @@ target_compile_options(nbor_bench PRIVATE -O1)
 set_source_files_properties(reading.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(nbor_bench PRIVATE
   NBOR_LAMMPS_VERSION="${LAMMPS_VERSION}"
+  NBOR_LAMMPS_EXAMPLES="${NBOR_LAMMPS_EXAMPLES}"
   NBOR_MELT_FILE="${CMAKE_CURRENT_BINARY_DIR}/melt.bin"
   NBOR_MEMORY_PROBE="$<TARGET_FILE:nbor_memory_probe>")
 add_dependencies(nbor_bench nbor_memory_probe)
