@@ -210,6 +210,28 @@ void Context::wait() {
     }
 }
 
+void Context::shrink() {
+    wait();
+    forget_copies();
+    for (const int32_t memory : {NBOR_HOST, NBOR_DEVICE}) {
+        if (!side_of(memory).backend)
+            continue;
+        if (memory == built_in_ && (has_list_ || has_sources_))
+            backend_of(memory).shrink(has_list_);
+        else
+            backend_of(memory).release_storage();
+    }
+}
+
+void Context::note_reader(bool reads_all_images) {
+    if (!has_list_)
+        return;
+    if (reads_all_images && !std::exchange(has_reader_of_all_images_, true))
+        copied_lists_ = {};
+    if (built_options_.outputs & NBOR_IMAGES)
+        backend_of(built_in_).note_reader(reads_all_images);
+}
+
 nbor_list Context::list(int32_t memory, bool outer) {
     if (!has_list_)
         fail(NBOR_NO_LIST, "there is no list: none was built, or the last build or update failed; "

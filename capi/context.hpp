@@ -34,6 +34,10 @@ class Context {
     void search(const nbor_system &points);
     void build_tree(const nbor_system &system, const nbor_tree_request &request);
 
+    void shrink();
+
+    // Notes whether the caller who is about to get the list may read any row of its image vectors.
+    void note_reader(bool reads_all_images);
     nbor_list list(int32_t memory, bool outer);
     nbor_cells cells(int32_t memory);
     nbor_tree tree(int32_t memory);
@@ -76,6 +80,7 @@ class Context {
     bool has_sources_ = false; // nbor_build_index has taken particles for nbor_search.
     // After the first nbor_enqueue, a captured graph may change the list at any time.
     bool queued_ = false;
+    bool has_reader_of_all_images_ = false;
     std::array<std::optional<nbor_list>, 2> copied_lists_;
     std::array<std::optional<nbor_cells>, 2> cells_; // The index is the memory space.
     std::array<std::optional<nbor_tree>, 2> trees_;  // The index is the memory space.

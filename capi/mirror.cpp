@@ -101,6 +101,7 @@ nbor_list Mirror::copy(nbor_list list, bool has_last_offset) {
         if (!one_count)
             add(list.counts, 4 * list.rows);
         add(list.offsets, 8 * (list.rows + (has_last_offset ? 1 : 0)));
+        add(list.row_order, 4 * list.rows);
         add(list.neighbors, 4 * list.slots);
         add(list.shifts, 12 * list.slots);
         add(list.vectors, 3 * real * list.slots);

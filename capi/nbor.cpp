@@ -2,6 +2,7 @@
 // statuses.
 #include "nbor.h"
 
+#include <cstddef>
 #include <cstdio>
 
 #include "capi/autotune.hpp"
@@ -64,6 +65,8 @@ nbor_status building(nbor_context *context, const nbor_system *system, const Cal
 nbor_status get_list(nbor_context *context, int32_t memory, nbor_list *list, bool outer) {
     return with(context, [&] {
         require_memory(memory, "memory");
+        // Programs from before row_order were promised every row of the image vectors.
+        context->note_reader(check_struct(list, "list") <= offsetof(nbor_list, row_order));
         write_struct(list, context->list(memory, outer), "list");
     });
 }
@@ -126,6 +129,10 @@ nbor_status nbor_set_cutoff(nbor_context *context, double cutoff, double skin) {
         options.skin = skin;
         context->set_options(options);
     });
+}
+
+nbor_status nbor_shrink(nbor_context *context) {
+    return with(context, [&] { context->shrink(); });
 }
 
 nbor_status nbor_check(nbor_context *context, const nbor_system *system, int32_t *stale) {

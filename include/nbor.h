@@ -8,6 +8,11 @@
  *     if (nbor_init(&options, &context) || nbor_build(context, &system) ||
  *         nbor_get(context, NBOR_HOST, &list))
  *         die(nbor_last_error());
+ *     for (int64_t n = 0; n < list.rows; n++) {
+ *         const int32_t i = list.row_order[n];
+ *         for (int32_t k = 0; k < list.counts[i]; k++)
+ *             interact(i, list.neighbors[list.offsets[i] + k * list.stride]);
+ *     }
  *
  * Entry (i, j, S) is listed exactly when d2 < r * r, in double, unfused, in this order:
  *
@@ -244,8 +249,8 @@ typedef struct nbor_system {
     const int32_t *periodic_array; /* if given, 3 per system, 0 or 1, used in place of periodic */
 } nbor_system;
 
-/* A view of arrays that belong to the context, valid until its next build or update. Outputs that
- * were not asked for are NULL. Slots outside the rows hold no meaning. */
+/* A view of arrays that belong to the context, valid until its next build, update or nbor_shrink.
+ * Outputs that were not asked for are NULL. Slots outside the rows hold no meaning. */
 typedef struct nbor_list {
     uint64_t struct_size;
 
@@ -265,7 +270,9 @@ typedef struct nbor_list {
     const void *distances;      /* sqrt(d2) */
     const int32_t *row_indices; /* i */
     const uint16_t *images;     /* a row of image_vectors, counted from 0 */
-    const void *image_vectors;  /* S * cell: NBOR_IMAGE_COUNT rows of 3 */
+    /* S * cell: NBOR_IMAGE_COUNT rows of 3. nbor_build fills them all. An update need only fill
+     * those of the list's own S and -S, unless the caller's nbor_list ends before row_order. */
+    const void *image_vectors;
 
     int32_t precision; /* of vectors, distances and image_vectors: that of the positions */
     int32_t memory;    /* where every array of this struct is */
@@ -274,6 +281,11 @@ typedef struct nbor_list {
      * and the pointers above, stay good until a call changes generation. */
     const nbor_status *status;
     int64_t generation;
+
+    /* Each row once, with index_base, in the order in which the rows lie in memory: offsets never
+     * fall along it. A loop in this order is the fastest, as with LAMMPS's ilist. With NBOR_ROWS it
+     * can differ from build to build on several threads. */
+    const int32_t *row_order;
 } nbor_list;
 
 /* The caller's own arrays for nbor_export. Those left NULL are skipped. */
@@ -480,6 +492,13 @@ NBOR_API nbor_status nbor_set_options(nbor_context *context, const nbor_options 
 
 /* nbor_set_options for these two fields alone. */
 NBOR_API nbor_status nbor_set_cutoff(nbor_context *context, double cutoff, double skin);
+
+/* Gives back the storage that the present list does not need, such as the width that one dense
+ * frame left in a matrix, and the index and scratch of searches. The list can still be read,
+ * checked and updated, but it moves and generation changes: get it and the cells anew. nbor_enqueue
+ * and captured graphs need another nbor_build first. It waits for queued work, as nbor_wait does.
+ * If there is no memory for the smaller copy, it fails and the list stays where it is. */
+NBOR_API nbor_status nbor_shrink(nbor_context *context);
 
 /* ---- Reuse ----
  * Motion, wrapping, a new cell, grown radii and a changed count are noticed. A changed order, or

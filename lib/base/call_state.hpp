@@ -8,7 +8,7 @@ namespace nbor {
 
 struct ListGates {
     int32_t reusing;   // The list is kept.
-    int32_t rewriting; // The list is kept, and some of its shifts change.
+    int32_t rewriting; // The list is kept, and its shifts lack the wraps of some particles.
 };
 
 // A gate is a flag that lets queued stages run: it is open while it is not 0. Only a stage that

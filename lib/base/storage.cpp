@@ -1,5 +1,7 @@
 #include "lib/base/storage.hpp"
 
+#include <algorithm>
+
 #include "lib/base/error.hpp"
 
 namespace nbor {
@@ -16,9 +18,10 @@ int64_t Pool::room(int64_t wanted) {
     return larger<int64_t>(default_limit_ - held_, 0);
 }
 
-void Pool::release_all() {
+void Pool::release_all_but(std::span<const void *const> kept) {
     for (Block *block : blocks_)
-        block->release();
+        if (std::ranges::none_of(kept, [&](const void *address) { return block->holds(address); }))
+            block->release();
 }
 
 void Pool::refuse(int64_t bytes) {
@@ -40,6 +43,27 @@ void Block::release() noexcept {
     pool_.held_ -= bytes_;
     data_ = nullptr;
     bytes_ = 0;
+}
+
+bool Block::holds(const void *address) const {
+    return data_ && reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(data_) <
+                        static_cast<uintptr_t>(larger<int64_t>(bytes_, 1));
+}
+
+void Block::swap(Block &other) noexcept {
+    assert(&pool_ == &other.pool_ && "each pool accounts for its own blocks");
+    std::swap(data_, other.data_);
+    std::swap(bytes_, other.bytes_);
+}
+
+void Block::cut_to(int64_t bytes) {
+    if (bytes_ <= bytes + bytes / 8)
+        return;
+    Block shorter(pool_);
+    shorter.grow(bytes, bytes);
+    Space &space = pool_.space_;
+    space.copy(space.memory(), shorter.data_, space.memory(), data_, bytes);
+    swap(shorter);
 }
 
 void Block::grow(int64_t needed, int64_t wanted) {

@@ -1,6 +1,7 @@
 // A Pool accounts for the memory that a context holds in one space, and keeps it within max_bytes.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "lib/base/executor.hpp"
@@ -21,7 +22,9 @@ class Pool {
     int64_t room(int64_t wanted);
 
     // Frees every block but the lasting ones. Their owners allocate again when they next reserve.
-    void release_all();
+    void release_all() { release_all_but({}); }
+    // The blocks that hold one of these addresses stay too.
+    void release_all_but(std::span<const void *const> kept);
 
     bool is_over_limit() const { return max_bytes_ > 0 && held_ > max_bytes_; }
     int64_t held() const { return held_; }
@@ -60,6 +63,13 @@ class Block {
 
     void release() noexcept;
     int64_t bytes() const { return bytes_; }
+    bool holds(const void *address) const;
+
+    // Exchanges the memory of two blocks of one pool.
+    void swap(Block &other) noexcept;
+
+    // Moves the first bytes into a block of that size, unless this one is hardly larger.
+    void cut_to(int64_t bytes);
 
   protected:
     void grow(int64_t needed, int64_t wanted);
@@ -120,13 +130,14 @@ class Carver {
     int64_t used_ = 0;
 };
 
-// Calls lay_out(carver) twice: to size the buffer, and to point into it.
+// Calls lay_out(carver) twice: to size the buffer, and to point into it. Returns the bytes in use.
 template <class LayOut>
-void carve(Buffer<char> &buffer, const LayOut &lay_out) {
+int64_t carve(Buffer<char> &buffer, const LayOut &lay_out) {
     Carver measure(nullptr);
     lay_out(measure);
     Carver carver(buffer.reserve(measure.used()));
     lay_out(carver);
+    return carver.used();
 }
 
 } // namespace nbor

@@ -19,6 +19,9 @@ class Backend {
     // Empties the pool, mirrors included. The list is gone.
     virtual void release_storage() = 0;
 
+    // Frees what the list, if it is to be kept, and the particles of build_index do not need.
+    virtual void shrink(bool keeps_list) = 0;
+
     // Returns whether a new list was built, and throws if no list results.
     virtual bool update(const Input &input, bool force) = 0;
     virtual bool is_stale(const Input &input) = 0;
@@ -27,6 +30,8 @@ class Backend {
     virtual void wait_for_queued() = 0;
 
     virtual nbor_list list(bool outer) = 0;
+    // Notes whether a caller who gets the list may read any row of its image vectors.
+    virtual void note_reader(bool reads_all_images) = 0;
 
     virtual void build_index(const Input &input) = 0;
     // Searches among the particles that build_index took, which are kept if the search throws.

@@ -4,6 +4,7 @@
 #include "lib/driver/mode.hpp"
 #include "lib/driver/state.hpp"
 #include "lib/ingest/open_systems.hpp"
+#include "lib/lists/image_table.hpp"
 
 namespace nbor {
 
@@ -24,7 +25,8 @@ struct BeginCall {
             state->planned.has_index = 0;
         if (!call.passes(changes.fault))
             return;
-        call.gates.tabulating = build || changes.new_cell;
+        call.gates.tabulating =
+            mode.task == Task::fresh_build || changes.new_cell || state->lacks_images;
         call.gates.building = build;
         call.gates.checking = !build;
         call.gates.trimming = build && trims;
@@ -42,6 +44,11 @@ inline auto compare_systems(const Ingested &in, State *copy) {
     return reduce<SystemChanges>(in.input.frame_count(),
                                  CompareSystem{in.input, in.frames.all, &copy->call.fault},
                                  BeginCall{copy, {Task::update, Waiting::at_end}, false});
+}
+
+inline ImageSources image_sources(State *state, bool trims) {
+    return {&state->ingest.frame, &state->outer.most_wraps,
+            trims ? &state->inner.most_wraps : nullptr, &state->lacks_images};
 }
 
 struct EndCall {

@@ -34,17 +34,33 @@ class Driver final : public Backend {
         start_afresh();
     }
 
+    void shrink(bool keeps_list) override {
+        const State &state = work_.state.seen();
+        std::vector<const void *> needed = blocks_of_input(keeps_list);
+        if (keeps_list)
+            work_.lists.add_blocks(needed);
+        work_.pool.release_all_but(needed);
+        work_.invalidate();
+        held_ = keeps_list && held_ == Held::list ? Held::list : Held::nothing;
+        is_shrunk_ = true;
+        if (!keeps_list)
+            return;
+        work_.lists.shrink(work_.executor, work_.last_input(), state.outer.totals,
+                           state.pass.last.slots, work_.options().headroom);
+        work_.executor.wait();
+    }
+
     bool update(const Input &input, bool force) override {
         if (work_.sources.is_held())
             start_afresh();
         work_.sources.forget();
-        const Task task = !can_reuse(input) ? Task::fresh_build
-                          : force           ? Task::rebuild
-                                            : Task::update;
+        // After a shrink there is storage for keeping the list, but none for a search.
+        const bool afresh = !can_reuse(input) || (is_shrunk_ && (force || is_stale(input)));
         held_ = Held::nothing;
-        wait_for_list(input, task);
+        wait_for_list(input, afresh ? Task::fresh_build : force ? Task::rebuild : Task::update);
         held_ = Held::list;
-        work_.keep_size();
+        if (!is_shrunk_)
+            work_.keep_size();
         return work_.state.seen().tally.rebuilt != 0;
     }
 
@@ -65,8 +81,11 @@ class Driver final : public Backend {
     void enqueue(const Input &input, bool force) override {
         require(can_reuse(input), "nbor_enqueue needs an earlier nbor_build with the same options, "
                                   "counts, precision, axes and arrays");
+        require(!is_shrunk_, "nbor_enqueue needs an nbor_build after nbor_shrink");
         work_.executor.reset_phases(false);
-        Stages(work_, input, {force ? Task::rebuild : Task::update, Waiting::never})
+        // A graph may be captured before its caller gets the list, and cannot be changed later.
+        Stages(work_, input, {force ? Task::rebuild : Task::update, Waiting::never},
+               images_read_.value_or(ImageRows::all))
             .queue_or_wait();
     }
 
@@ -88,10 +107,25 @@ class Driver final : public Backend {
         nbor_list list = store.describe(
             totals, store.format().layout == NBOR_CSR ? totals.entries : state.pass.last.slots);
         list.image_vectors = list.images ? work_.lists.image_vectors() : nullptr;
+        list.row_order = work_.lists.row_order().data();
         list.memory = work_.executor.memory();
         list.status = &work_.state.data()->call.status;
         list.generation = work_.generation();
         return list;
+    }
+
+    void note_reader(bool reads_all_images) override {
+        const bool is_first = images_read_ != ImageRows::all;
+        if (is_first)
+            images_read_ = reads_all_images ? ImageRows::all : ImageRows::in_reach;
+        const ListStore &store = work_.lists.outer().store();
+        if (!is_first || !reads_all_images || !store.view().images ||
+            !work_.state.seen().lacks_images)
+            return;
+        queue_images(work_.executor, image_sources(work_.state.data(), false),
+                     {work_.lists.image_vectors(), store.format().precision}, ImageRows::all,
+                     nullptr);
+        work_.executor.wait();
     }
 
     void build_index(const Input &input) override {
@@ -215,12 +249,31 @@ class Driver final : public Backend {
     }
 
     Fault wait_for_attempt(const Input &input, Task task) {
+        if (task != Task::update && std::exchange(is_shrunk_, false))
+            work_.lists.outer().store().forget_size();
         if (task != Task::update)
             work_.reserve(input);
         work_.watch_for_moves([&] {
-            Stages(work_, input, {task, work_.waiting()}).queue_or_wait();
+            Stages(work_, input, {task, work_.waiting()},
+                   images_read_.value_or(ImageRows::in_reach))
+                .queue_or_wait();
         });
         return work_.state.wait_for_posted().call.fault;
+    }
+
+    // Returns an address in each block that holds what was taken from the caller: the rule's
+    // tables, the frames, and the particles of build_index.
+    std::vector<const void *> blocks_of_input(bool keeps_list) {
+        const SourceStore &sources = work_.sources;
+        assert((keeps_list || sources.is_held()) && "without either, all storage can be released");
+        Input input = keeps_list ? work_.last_input() : Input{};
+        if (!keeps_list)
+            static_cast<Shape &>(input) = sources.shape();
+        // New options have no tables yet.
+        work_.reserve_for_ingest(input);
+        const Ingested in = work_.ingested(input, work_.state.data());
+        return {in.rule.type_cutoffs, in.frames.all, in.frames.systems,
+                sources.is_held() ? sources.view().positions : nullptr};
     }
 
     // Returns the domain of the one system that build_index took.
@@ -239,6 +292,8 @@ class Driver final : public Backend {
     GravityTree gravity_;
     Buffer<char> export_scratch_;
     Held held_ = Held::nothing;
+    bool is_shrunk_ = false;               // Nothing has been built since the last shrink.
+    std::optional<ImageRows> images_read_; // This is not known until a caller gets the list.
 };
 
 } // namespace nbor

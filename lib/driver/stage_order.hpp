@@ -10,7 +10,9 @@
 #include "lib/driver/call_stages.hpp"
 #include "lib/driver/workspace.hpp"
 #include "lib/ingest/copy_particles.hpp"
+#include "lib/lists/image_table.hpp"
 #include "lib/lists/refresh.hpp"
+#include "lib/lists/sort_rows.hpp"
 #include "lib/lists/trim.hpp"
 
 namespace nbor {
@@ -18,10 +20,10 @@ namespace nbor {
 template <ExecutionSpace Executor, SearchBackend<Executor> Search>
 class StageOrder {
   public:
-    StageOrder(Workspace<Executor, Search> &work, const Input &input, Mode mode)
+    StageOrder(Workspace<Executor, Search> &work, const Input &input, Mode mode, ImageRows images)
         : work_(work), executor_(work.executor), options_(work.options()), mode_(mode),
           state_(work.state.data()), call_(&state_->call), in_(work.ingested(input, state_)),
-          trims_(work.lists.is_trimmed()) {}
+          trims_(work.lists.is_trimmed()), images_(is_update() ? images : ImageRows::all) {}
 
     // Unless the host never waits, the last loop posts the state to it.
     void queue_or_wait() {
@@ -74,7 +76,17 @@ class StageOrder {
                 return {};
         }
         executor_.begin_phase(NBOR_PHASE_SEARCH);
-        return work_.passes.queue_or_wait(mode_, search_job(), options_.headroom);
+        const Passes passes = work_.passes.queue_or_wait(mode_, search_job(), options_.headroom);
+        order_rows(passes);
+        return passes;
+    }
+
+    void order_rows(const Passes &passes) {
+        RowOrder &order = work_.lists.row_order();
+        if (passes.to_add_up != Placement::appended)
+            order.queue_by_index(executor_, options_.index_base);
+        else if constexpr (Search::appends)
+            order.follow_log(executor_, outer().list, state_->pass.running);
     }
 
     void ingest_and_plan() {
@@ -116,26 +128,36 @@ class StageOrder {
 
     void finish(Passes passes) {
         const ListLinks list = outer();
-        const FinishRow finish_row{list.list, in_.snapshot.positions, in_.sources.positions,
-                                   in_.frames, options_.sorted != 0};
+        const int32_t *order = work_.lists.row_order().data();
+        const Gate building = &call_->gates.building;
+        const FinishRow finish_row{list.list,
+                                   {in_.snapshot.positions, in_.sources.positions, in_.frames}};
         const bool finishes_rows = finish_row.has_work() && !passes.finished_rows;
-        // Finishing and trimming read the rows, so they have to know that all fitted.
-        if (finishes_rows || trims_)
+        // The sinks that can append also sort. Nearest neighbors do not pass through them.
+        const bool sorts = list.list.sorted && (!Search::appends || in_.rule.nearest > 0);
+        // These stages read the rows, so they have to know that all fitted.
+        if (sorts || finishes_rows || trims_)
             work_.passes.queue_totals(std::exchange(passes.to_add_up, {}));
-        if (finishes_rows && wait_to_see_open(&Gates::building))
-            executor_.run(each_row(list.list.rows, finish_row, &call_->gates.building));
+        if ((sorts || finishes_rows) && wait_to_see_open(&Gates::building)) {
+            if (sorts)
+                queue_sort(executor_, list.list, &call_->reported, building);
+            if (finishes_rows)
+                executor_.run(
+                    each_row(list.list.rows, executor_.own_form(finish_row, order), building));
+        }
         if (is_update())
-            queue_refresh(executor_, in_, list, call_);
+            queue_refresh(executor_, in_, list, order, call_);
         if (trims_ && wait_to_see_open(&Gates::trimming))
-            queue_trim(executor_, in_, options_.trim_skin, list, inner(),
-                       options_.layout == NBOR_CSR, work_.lists.scan_scratch(), call_);
+            queue_trim(executor_, in_,
+                       {options_.trim_skin, options_.layout == NBOR_CSR, order,
+                        work_.lists.scan_scratch()},
+                       list, inner(), call_);
         if (trims_ && is_update())
-            queue_refresh(executor_, in_, inner(), call_);
+            queue_refresh(executor_, in_, inner(), order, call_);
         if ((options_.outputs & NBOR_IMAGES) && wait_to_see_open(&Gates::tabulating))
-            executor_.run(each(NBOR_IMAGE_COUNT,
-                               TabulateImages{&in_.frames.all->cell,
-                                              {work_.lists.image_vectors(), in_.input.precision}},
-                               &call_->gates.tabulating));
+            queue_images(executor_, image_sources(state_, trims_),
+                         {work_.lists.image_vectors(), in_.input.precision}, images_,
+                         &call_->gates.tabulating);
         end_call(passes.to_add_up);
     }
 
@@ -157,6 +179,7 @@ class StageOrder {
     CallState *const call_;
     const Ingested in_;
     const bool trims_;
+    const ImageRows images_;
 };
 
 } // namespace nbor

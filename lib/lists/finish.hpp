@@ -1,4 +1,5 @@
-// After the search, these stages order each row and add the outputs that follow from (i, j, S).
+// After the search, these stages move flagged entries and add the outputs that follow from (i, j,
+// S).
 #pragma once
 
 #include "lib/base/executor.hpp"
@@ -14,15 +15,6 @@ NBOR_INLINE void store_geometry(const ListView &list, int64_t slot, Vec3 d) {
         list.distances.set(slot, length(d));
 }
 
-// A Run is a range of consecutive entries in one row.
-struct Run {
-    const ListView &list;
-    int64_t first;
-    int64_t count;
-
-    NBOR_INLINE int64_t slot(int64_t k) const { return first + k * list.stride; }
-};
-
 template <class Team>
 NBOR_HD void store_row_geometry(const Run &row, Vec3 from, const Vec3 *positions, Mat3 cell,
                                 const Team &team) {
@@ -35,31 +27,8 @@ NBOR_HD void store_row_geometry(const Run &row, Vec3 from, const Vec3 *positions
     }
 }
 
-// Sorts by a bitonic network whose comparisons all point the same way, so that any length works.
-template <class Team>
-NBOR_HD void sort_run(const Run &run, const Team &team) {
-    const ListView &list = run.list;
-    for (int64_t block = 2; block / 2 < run.count; block *= 2)
-        for (int64_t step = block / 2; step > 0; step /= 2) {
-            for (int64_t pair = team.lane;; pair += Team::size) {
-                const int64_t low = 2 * pair - (pair & (step - 1));
-                if (low >= run.count)
-                    break;
-                const int64_t high = low ^ (step == block / 2 ? block - 1 : step);
-                if (high >= run.count)
-                    continue;
-                const int64_t p = run.slot(low);
-                const int64_t q = run.slot(high);
-                const int32_t at_p = list.particle(p);
-                const int32_t at_q = list.particle(q);
-                if (at_q < at_p || (at_q == at_p && list.shift(q) < list.shift(p)))
-                    list.swap_entries(p, q);
-            }
-            team.sync();
-        }
-}
-
-// Moves the flagged entries to the end, and returns how many others there are.
+// Moves the flagged entries to the end, and returns how many others there are. A sorted row has
+// them there already, and keeps its order.
 template <class Team>
 NBOR_HD int64_t move_flagged_to_end(const Run &row, const Team &team) {
     const ListView &list = row.list;
@@ -85,54 +54,43 @@ NBOR_HD int64_t move_flagged_to_end(const Run &row, const Team &team) {
     return end;
 }
 
-struct FinishRow {
-    ListView list;
+// Stores the vectors and distances of a row.
+struct MeasureRow {
     const Vec3 *positions, *source_positions;
     Frames frames;
-    bool sorted;
+
+    template <class Team>
+    NBOR_INLINE void operator()(int64_t i, const Run &row, const Team &team) const {
+        if (row.list.vectors || row.list.distances)
+            store_row_geometry(row, positions[i], source_positions, frames.of(i).cell, team);
+    }
+};
+
+struct FinishRow {
+    ListView list;
+    MeasureRow measure;
 
     bool has_work() const {
-        return sorted || list.moved_bit || list.vectors || list.distances || list.row_indices;
+        return list.moved_bit || list.vectors || list.distances || list.row_indices;
     }
 
     template <LaneTeam Team>
     NBOR_HD void operator()(int64_t i, const Team &team) const {
-        list.prefetch_ahead<Team>(i, true);
         const Run row{list, list.offsets[i], list.total_counts[i]};
-        int64_t count = row.count;
+        set_integers(i, row, team);
+        measure(i, row, team);
+    }
+
+    template <class Team>
+    NBOR_INLINE void set_integers(int64_t i, const Run &row, const Team &team) const {
         if (list.moved_bit) {
-            count = move_flagged_to_end(row, team);
+            const int64_t count = move_flagged_to_end(row, team);
             if (team.lane == 0)
                 list.counts[i] = static_cast<int32_t>(count);
-        }
-        if (sorted) {
-            sort(Run{list, row.first, count}, team);
-            sort(Run{list, row.slot(count), row.count - count}, team);
         }
         if (list.row_indices)
             for (int64_t k = team.lane; k < row.count; k += Team::size)
                 list.row_indices[row.slot(k)] = static_cast<int32_t>(i) + list.index_base;
-        if (list.vectors || list.distances)
-            store_row_geometry(row, positions[i], source_positions, frames.of(i).cell, team);
-    }
-
-    // The sorting network pays only with many lanes.
-    template <class Team>
-    NBOR_INLINE static void sort(const Run &run, const Team &team) {
-        if constexpr (Team::size == 1)
-            team.sort(run);
-        else
-            sort_run(run, team);
-    }
-};
-
-struct TabulateImages {
-    const Mat3 *cell;
-    Reals table;
-
-    NBOR_INLINE void operator()(int64_t image) const {
-        table.set_vector(image,
-                         displacement({}, {}, shift_of_image(static_cast<int32_t>(image)), *cell));
     }
 };
 

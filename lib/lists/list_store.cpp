@@ -32,6 +32,7 @@ ListFormat ListFormat::of(const Settings &settings, const Input &input, bool inn
     format.index_base = options.index_base;
     format.nearest = options.nearest;
     format.marks = settings.uses_action(NBOR_MARK);
+    format.sorted = options.sorted != 0;
     format.moved_bit = settings.rule.moved_bit;
     return format;
 }
@@ -51,11 +52,8 @@ void ListStore::set_rows(const ListFormat &format, int64_t rows) {
     view_.index_base = format.index_base;
     view_.moved_bit = format.moved_bit;
     view_.index_mask = (format.marks ? 0x3FFFFFFFU : 0xFFFFFFFFU) & ~format.moved_bit;
-    carve(rows_, [&](Carver &carver) {
-        view_.offsets = carver.take<int64_t>(rows + 1);
-        view_.total_counts = carver.take<int32_t>(rows + 1);
-        view_.counts = format.moved_bit ? carver.take<int32_t>(rows) : view_.total_counts;
-    });
+    view_.sorted = format.sorted;
+    point_into_rows();
     point_into_slots();
     if (!same || grew || rows * view_.row_width > view_.capacity)
         forget_size();
@@ -73,10 +71,7 @@ void ListStore::size_by_guess(double entries, double headroom) {
 void ListStore::size_by_count(const Totals &totals, double headroom) {
     const auto entries = static_cast<double>(totals.entries);
     const auto rows = static_cast<double>(view_.rows);
-    const auto longest = static_cast<double>(totals.longest_row);
-    // Short rows vary by more than any fraction.
-    const int64_t roomy = round_up(to_count(longest * (1 + headroom)) + 2, 8);
-    const int64_t width = format_.nearest ? smaller<int64_t>(roomy, format_.nearest) : roomy;
+    const int64_t width = roomy_width(totals.longest_row, headroom);
     const double matrix = rows * static_cast<double>(width);
     // Without appending, even rows are cheapest in a matrix: that spares the count.
     const bool as_matrix = !can_append() && format_.layout == NBOR_ROWS &&
@@ -99,6 +94,32 @@ void ListStore::size_like(const ListStore &outer) {
     assert(view_.rows == outer.view_.rows && "both lists must have the same rows");
     hold(outer.view_.capacity, outer.view_.capacity);
     place(outer.placement_, outer.view_.row_width);
+}
+
+std::optional<ListStore::Extent> ListStore::smaller_extent(const Totals &totals, int64_t used_slots,
+                                                           double headroom) const {
+    const int64_t width = smaller(roomy_width(totals.longest_row, headroom), view_.row_width);
+    const int64_t roomy = to_count(with_gaps(static_cast<double>(totals.entries)) * (1 + headroom));
+    const Extent extent{
+        placement_ == Placement::pitched ? view_.rows * width : larger(used_slots, roomy), width};
+    if (extent.capacity + extent.capacity / 8 >= view_.capacity)
+        return {};
+    return extent;
+}
+
+int64_t ListStore::bytes_for(Extent extent) const {
+    return smaller(extent.capacity, int64_t{1} << 56) * format_.bytes_per_slot() + alignment_bytes;
+}
+
+void ListStore::move_into(Buffer<char> &storage, Extent extent) {
+    slots_.swap(storage);
+    point_into_slots();
+    place(placement_, extent.row_width);
+}
+
+void ListStore::shrink_row_arrays() {
+    rows_.cut_to(point_into_rows());
+    point_into_rows();
 }
 
 nbor_list ListStore::describe(const Totals &totals, int64_t appended_slots) const {
@@ -139,12 +160,26 @@ void ListStore::hold(int64_t needed, int64_t wanted) {
         const int64_t affordable = affordable_slots(2 * static_cast<double>(wanted));
         // Leaves half of what is spare to the arrays that come later.
         const int64_t slots = larger(needed, smaller(wanted, needed + (affordable - needed) / 2));
-        const int64_t bytes =
-            smaller(slots, int64_t{1} << 56) * format_.bytes_per_slot() + alignment_bytes;
+        const int64_t bytes = bytes_for({slots, 0});
         view_.capacity = 0;
         slots_.reserve(bytes, bytes);
     }
     point_into_slots();
+}
+
+int64_t ListStore::roomy_width(int64_t longest_row, double headroom) const {
+    // Short rows vary by more than any fraction.
+    const int64_t roomy =
+        round_up(to_count(static_cast<double>(longest_row) * (1 + headroom)) + 2, 8);
+    return format_.nearest ? smaller<int64_t>(roomy, format_.nearest) : roomy;
+}
+
+int64_t ListStore::point_into_rows() {
+    return carve(rows_, [&](Carver &carver) {
+        view_.offsets = carver.take<int64_t>(view_.rows + 1);
+        view_.total_counts = carver.take<int32_t>(view_.rows + 1);
+        view_.counts = format_.moved_bit ? carver.take<int32_t>(view_.rows) : view_.total_counts;
+    });
 }
 
 void ListStore::point_into_slots() {

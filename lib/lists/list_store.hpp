@@ -1,6 +1,8 @@
 // Holds a list's storage, and the policy that sizes it and places its rows.
 #pragma once
 
+#include <optional>
+
 #include "lib/base/storage.hpp"
 #include "lib/lists/totals.hpp"
 #include "lib/rule/settings.hpp"
@@ -16,6 +18,7 @@ struct ListFormat {
     int32_t index_base = 0;
     int32_t nearest = 0; // No row is longer than this, unless it is 0.
     bool marks = false;
+    bool sorted = false;
     uint32_t moved_bit = 0;
 
     // Returns the format of the list that the search writes, or with `inner` the trimmed list's.
@@ -23,6 +26,8 @@ struct ListFormat {
 
     bool is_matrix() const { return layout == NBOR_PADDED || layout == NBOR_TRANSPOSED; }
     bool stores_shifts() const { return stored & (NBOR_SHIFTS | NBOR_IMAGES); }
+    // Returns whether the caller sees anything that depends on an entry's shift.
+    bool shows_entry_images() const { return shown & ~NBOR_ROW_INDICES; }
     int64_t bytes_per_slot() const;
     bool operator==(const ListFormat &) const = default;
 };
@@ -45,6 +50,18 @@ class ListStore {
     void size_by_count(const Totals &totals, double headroom);
     void size_like(const ListStore &outer);
 
+    // Says how much room a list has. A width of 0 stands for rows that are not pitched.
+    struct Extent {
+        int64_t capacity, row_width;
+    };
+    // Returns about what size_by_count would give a new list, if that is clearly less than is held.
+    std::optional<Extent> smaller_extent(const Totals &totals, int64_t used_slots,
+                                         double headroom) const;
+    int64_t bytes_for(Extent extent) const;
+    // Exchanges the slots for `storage`. The rows are then to be copied from the earlier view.
+    void move_into(Buffer<char> &storage, Extent extent);
+    void shrink_row_arrays();
+
     // Makes sizing leave memory for `inner`, which will be sized like this list. It may be null.
     void leave_room_for(const ListStore *inner) { inner_ = inner; }
 
@@ -54,10 +71,13 @@ class ListStore {
     Placement placement() const { return placement_; }
     const ListView &view() const { return view_; }
     const ListFormat &format() const { return format_; }
+    void set_log(const RowLog *log) { view_.log = log; }
+    bool can_append() const { return appends_ && format_.layout == NBOR_ROWS && !format_.nearest; }
     nbor_list describe(const Totals &totals, int64_t appended_slots) const;
 
   private:
-    bool can_append() const { return appends_ && format_.layout == NBOR_ROWS && !format_.nearest; }
+    int64_t roomy_width(int64_t longest_row, double headroom) const;
+    int64_t point_into_rows();
     void hold(int64_t needed, int64_t wanted);
     void point_into_slots();
     void place(Placement placement, int64_t row_width);

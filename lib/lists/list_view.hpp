@@ -38,6 +38,19 @@ struct Reals {
     }
 };
 
+// Describes rows that follow each other both in a RowLog and in the list's slots.
+struct RowStreak {
+    int32_t begin, end;
+};
+
+// A pass that appends rows notes their order here. One thread alone writes `order`. Several write
+// `rows` by place, and `streaks`, which are sorted into `order` afterwards.
+struct RowLog {
+    int32_t *order = nullptr;
+    int32_t *rows = nullptr;
+    RowStreak *streaks = nullptr;
+};
+
 struct ListView {
     int64_t rows = 0;
     int32_t *counts = nullptr;
@@ -58,15 +71,22 @@ struct ListView {
     int32_t index_base = 0;
     uint32_t index_mask = 0; // This mask removes the marks from an entry.
     uint32_t moved_bit = 0;
+    bool sorted = false;
+    const RowLog *log = nullptr; // This is in the host's memory, and null unless rows are appended.
 
     NBOR_INLINE bool stores_shifts() const { return shifts || images; }
 
     NBOR_INLINE int32_t entry_of(int32_t j, uint32_t bits) const {
         return static_cast<int32_t>(static_cast<uint32_t>(j + index_base) | bits);
     }
-    NBOR_INLINE int32_t particle(int64_t slot) const {
-        return static_cast<int32_t>(static_cast<uint32_t>(neighbors[slot]) & index_mask) -
-               index_base;
+    NBOR_INLINE int32_t particle_of(int32_t entry) const {
+        return static_cast<int32_t>(static_cast<uint32_t>(entry) & index_mask) - index_base;
+    }
+    NBOR_INLINE int32_t particle(int64_t slot) const { return particle_of(neighbors[slot]); }
+
+    // Rows are sorted by this and then by the shift, so that flagged entries come last.
+    NBOR_INLINE uint32_t sort_key(int32_t entry) const {
+        return static_cast<uint32_t>(entry) & (index_mask | moved_bit);
     }
 
     NBOR_INLINE Shift shift(int64_t slot) const {
@@ -88,20 +108,6 @@ struct ListView {
                 {FaultKind::image_out_of_range, row, largest_component(to_vector(shift))});
     }
 
-    // Prefetches a later row for a host loop that is at row i. Appended rows lie in the sorted
-    // order, not the caller's, so the hardware cannot predict them.
-    template <class Team>
-    NBOR_INLINE void prefetch_ahead(int64_t i, bool with_shifts) const {
-        if constexpr (Team::size == 1) {
-            const int64_t row = smaller(i + 3, rows - 1);
-            const int64_t count = stride == 1 ? smaller(total_counts[row], 64) : 0;
-            for (int64_t k = 0; k < count; k += 16)
-                __builtin_prefetch(neighbors + offsets[row] + k);
-            for (int64_t k = 0; with_shifts && shifts && k < count; k += 5)
-                __builtin_prefetch(shifts + offsets[row] + k);
-        }
-    }
-
     // Swaps the arrays that a sink writes. The other outputs are added once rows are in order.
     NBOR_INLINE void swap_entries(int64_t p, int64_t q) const {
         swap_in(neighbors, p, q);
@@ -118,6 +124,15 @@ struct ListView {
         array[p] = array[q];
         array[q] = kept;
     }
+};
+
+// A Run is a range of consecutive entries in one row.
+struct Run {
+    const ListView &list;
+    int64_t first;
+    int64_t count;
+
+    NBOR_INLINE int64_t slot(int64_t k) const { return first + k * list.stride; }
 };
 
 } // namespace nbor

@@ -6,6 +6,16 @@
 
 namespace nbor {
 
+struct Rewrapped {
+    int32_t any = 0;
+    int32_t most_wraps = 0;
+
+    NBOR_INLINE void merge(const Rewrapped &other) {
+        any |= other.any;
+        most_wraps = larger(most_wraps, other.most_wraps);
+    }
+};
+
 struct FollowParticle {
     Positions input;
     const int32_t *systems; // This gives each particle's system in a batch, and is null otherwise.
@@ -13,7 +23,7 @@ struct FollowParticle {
     Snapshot snapshot;
     RefreshArrays out;
 
-    NBOR_INLINE void operator()(int64_t i, Count &rewrapped) const {
+    NBOR_INLINE void operator()(int64_t i, Rewrapped &rewrapped) const {
         const Vec3 position = input.position(i);
         if (out.positions)
             out.positions[i] = position;
@@ -21,37 +31,44 @@ struct FollowParticle {
             return;
         const Motion &motion = tracking[systems ? systems[i] : 0].motion;
         const Shift wraps = motion.move(snapshot.positions[i], position).wraps;
-        out.new_wraps[i] = wraps - snapshot.wraps[i];
+        const Shift change = out.defers_wraps ? wraps : wraps - snapshot.wraps[i];
+        out.new_wraps[i] = change;
+        out.has_new_wraps[i] = is_zero(change) ? 0 : 1;
+        if (is_zero(change))
+            return;
         snapshot.wraps[i] = wraps;
-        out.has_new_wraps[i] = is_zero(out.new_wraps[i]) ? 0 : 1;
-        rewrapped.value += out.has_new_wraps[i];
+        rewrapped.merge({1, static_cast<int32_t>(largest_component(to_vector(wraps)))});
     }
 };
 
 struct DecideRewrite {
     ListGates *gates;
+    int64_t *most_wraps;
 
-    NBOR_HD void operator()(const Count &rewrapped) const {
-        gates->rewriting = rewrapped.value > 0;
+    NBOR_HD void operator()(const Rewrapped &rewrapped) const {
+        gates->rewriting = rewrapped.any;
+        *most_wraps = larger<int64_t>(*most_wraps, rewrapped.most_wraps);
     }
 };
 
 struct RefreshRow {
     ListView list;
+    MeasureRow measure;
     RefreshArrays arrays;
-    Frames frames;
     Gate rewriting;
     SharedFault *faults;
 
     template <LaneTeam Team>
-    NBOR_HD void operator()(int64_t item, const Team &team) const {
-        const auto i = static_cast<int32_t>(item);
-        list.prefetch_ahead<Team>(i, list.vectors || list.distances);
+    NBOR_HD void operator()(int64_t i, const Team &team) const {
         const Run row{list, list.offsets[i], list.total_counts[i]};
+        set_integers(i, row, team);
+        measure(i, row, team);
+    }
+
+    template <class Team>
+    NBOR_INLINE void set_integers(int64_t i, const Run &row, const Team &team) const {
         if (*rewriting)
-            add_wraps(i, row, team);
-        if (list.vectors || list.distances)
-            store_row_geometry(row, arrays.positions[i], arrays.positions, frames.of(i).cell, team);
+            add_wraps(static_cast<int32_t>(i), row, team);
     }
 
     template <class Team>
@@ -79,18 +96,25 @@ inline bool needs_refresh(const ListLinks &own) {
 }
 
 template <class Executor>
-void queue_refresh(Executor &executor, const Ingested &in, const ListLinks &own, CallState *call) {
+void queue_refresh(Executor &executor, const Ingested &in, const ListLinks &own,
+                   const int32_t *row_order, CallState *call) {
     if (!needs_refresh(own))
         return;
     const ListGates *gates = own.gates;
-    executor.run(reduce<Count>(
+    executor.run(reduce<Rewrapped>(
         in.input.total,
         FollowParticle{in.input, in.frames.systems, own.tracking, own.snapshot, own.refresh},
-        DecideRewrite{own.gates}, &gates->reusing));
-    executor.run(
-        each_row(own.list.rows,
-                 RefreshRow{own.list, own.refresh, in.frames, &gates->rewriting, &call->reported},
-                 own.refresh.positions ? &gates->reusing : &gates->rewriting));
+        DecideRewrite{own.gates, &own.state->most_wraps}, &gates->reusing));
+    if (own.refresh.defers_wraps)
+        return;
+    const Vec3 *positions = own.refresh.positions;
+    const RefreshRow refresh{own.list,
+                             {positions, positions, in.frames},
+                             own.refresh,
+                             &gates->rewriting,
+                             &call->reported};
+    executor.run(each_row(own.list.rows, executor.own_form(refresh, row_order),
+                          positions ? &gates->reusing : &gates->rewriting));
 }
 
 } // namespace nbor

@@ -14,8 +14,11 @@ struct StartTracking {
     const RadiusRange *radii;
     const Frame *frames;
     Tracking *tracking;
+    int64_t *most_wraps;
 
     NBOR_HD void operator()(int64_t system) const {
+        if (system == 0)
+            *most_wraps = 0;
         const Domain &domain = frames[system].domain;
         tracking[system].cell = frames[system].cell;
         tracking[system].coverage = {smaller(rule.largest_cutoff(radii->largest), domain.radius),
@@ -27,7 +30,8 @@ struct StartTracking {
 inline auto start_tracking(const Ingested &in, const IngestState *ingest, const ListLinks &outer,
                            const CallState *call) {
     return each(in.input.frame_count(),
-                StartTracking{in.rule, &ingest->radii, in.frames.all, outer.tracking},
+                StartTracking{in.rule, &ingest->radii, in.frames.all, outer.tracking,
+                              &outer.state->most_wraps},
                 &call->gates.building);
 }
 

@@ -20,6 +20,7 @@ struct PassCounters {
     int64_t entries;
     int64_t distance_tests;
     int64_t slots;      // This many slots were handed out to appended rows.
+    int64_t streaks;    // The RowLog has this many.
     int64_t kept_bytes; // A GPU's counting pass needs this many bytes to keep all its hits.
 };
 

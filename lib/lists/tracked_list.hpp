@@ -4,6 +4,7 @@
 #include "lib/ingest/ingested.hpp"
 #include "lib/lists/list_store.hpp"
 #include "lib/lists/reuse_rule.hpp"
+#include "lib/lists/trim_screen.hpp"
 
 namespace nbor {
 
@@ -12,6 +13,7 @@ struct ListState {
     Tracking tracking; // A batch has one for each system in the TrackedList instead.
     Moves moves;       // The moves are measured from the snapshot.
     Totals totals;
+    int64_t most_wraps; // Since the last build, no particle was further from its snapshot's image.
 };
 
 // A kept list needs these arrays to bring its entries up to date. Unneeded ones are null.
@@ -19,6 +21,8 @@ struct RefreshArrays {
     Shift *new_wraps = nullptr;       // The list's shifts do not include these wraps yet.
     uint8_t *has_new_wraps = nullptr; // Few particles wrap, and these small flags stay in cache.
     Vec3 *positions = nullptr; // Vectors and distances are computed from these present positions.
+    // Shifts that only serve for trimming are never rewritten. Trimming adds the new wraps itself.
+    bool defers_wraps = false;
 };
 
 // Tells the host where all that belongs to one list is. Each stage is given only its parts.
@@ -26,6 +30,7 @@ struct ListLinks {
     ListView list;
     Snapshot snapshot;
     RefreshArrays refresh;
+    TrimTicks ticks;
     Tracking *tracking;
     ListState *state;
     ListGates *gates;
@@ -35,23 +40,18 @@ class TrackedList {
   public:
     TrackedList(Pool &pool, bool appends) : store_(pool, appends), particles_(pool) {}
 
-    void reserve(const Input &input, const ListFormat &format, int64_t rows) {
-        carve(particles_, [&](Carver &carver) {
-            // The CPU loads a position as four doubles, so the array has one to spare.
-            snapshot_ = {carver.take<Vec3>(input.total + int64_t{1})};
-            refresh_ = {};
-            if (input.radii)
-                snapshot_.radii = carver.take<double>(input.total);
-            if (format.stored & (NBOR_VECTORS | NBOR_DISTANCES))
-                refresh_.positions = carver.take<Vec3>(input.total);
-            if (format.stores_shifts() && input.has_axis(NBOR_PERIODIC)) {
-                snapshot_.wraps = carver.take<Shift>(input.total);
-                refresh_.new_wraps = carver.take<Shift>(input.total);
-                refresh_.has_new_wraps = carver.take<uint8_t>(input.total);
-            }
-            batch_tracking_ = input.is_batch() ? carver.take<Tracking>(input.systems) : nullptr;
-        });
+    // Only a trimmed list of one system with one cutoff is `screened`.
+    void reserve(const Input &input, const ListFormat &format, int64_t rows, bool screened) {
+        point_into_particles(input, format, screened);
         store_.set_rows(format, rows);
+    }
+
+    // Cuts the arrays for each particle and row to the size for this input, which they hold.
+    void shrink_arrays(const Input &input) {
+        const bool screened = ticks_.points != nullptr;
+        particles_.cut_to(point_into_particles(input, store_.format(), screened));
+        point_into_particles(input, store_.format(), screened);
+        store_.shrink_row_arrays();
     }
 
     ListStore &store() { return store_; }
@@ -59,16 +59,38 @@ class TrackedList {
     const Snapshot &snapshot() const { return snapshot_; }
 
     ListLinks links(ListState *state, ListGates *gates) const {
-        return {store_.view(), snapshot_,
-                refresh_,      batch_tracking_ ? batch_tracking_ : &state->tracking,
-                state,         gates};
+        Tracking *tracking = batch_tracking_ ? batch_tracking_ : &state->tracking;
+        return {store_.view(), snapshot_, refresh_, ticks_, tracking, state, gates};
     }
 
   private:
+    int64_t point_into_particles(const Input &input, const ListFormat &format, bool screened) {
+        return carve(particles_, [&](Carver &carver) {
+            // The CPU loads a position as four doubles, so both arrays have one to spare.
+            snapshot_ = {carver.take<Vec3>(input.total + int64_t{1})};
+            refresh_ = {};
+            ticks_ = {};
+            if (input.radii)
+                snapshot_.radii = carver.take<double>(input.total);
+            if (format.stored & (NBOR_VECTORS | NBOR_DISTANCES))
+                refresh_.positions = carver.take<Vec3>(input.total + int64_t{1});
+            if (format.stores_shifts() && input.has_axis(NBOR_PERIODIC)) {
+                snapshot_.wraps = carver.take<Shift>(input.total);
+                refresh_.new_wraps = carver.take<Shift>(input.total);
+                refresh_.has_new_wraps = carver.take<uint8_t>(input.total);
+                refresh_.defers_wraps = !format.shows_entry_images();
+            }
+            if (screened)
+                ticks_ = {carver.take<TrimScreen>(1), carver.take<TickPoint>(input.total)};
+            batch_tracking_ = input.is_batch() ? carver.take<Tracking>(input.systems) : nullptr;
+        });
+    }
+
     ListStore store_;
     Buffer<char> particles_;
     Snapshot snapshot_;
     RefreshArrays refresh_;
+    TrimTicks ticks_;
     Tracking *batch_tracking_ = nullptr;
 };
 

@@ -7,8 +7,11 @@
 #include <span>
 
 #include "lib/base/error.hpp"
+#include "lib/lists/refresh.hpp"
+#include "lib/lists/trim.hpp"
 #include "src/cpu/gather/box_stencil.hpp"
 #include "src/cpu/gather/gatherer.hpp"
+#include "src/cpu/runtime/entry_sort.hpp"
 #include "src/cpu/runtime/team.hpp"
 #include "src/cpu/sinks/list_pass.hpp"
 
@@ -29,7 +32,9 @@ namespace {
 
 #include "src/cpu/runtime/lanes-inl.hpp"
 
+#include "src/cpu/stages/geometry-inl.hpp"
 #include "src/cpu/stages/particles-inl.hpp"
+#include "src/cpu/stages/trim-inl.hpp"
 
 #include "src/cpu/gather/collect-inl.hpp"
 
@@ -43,6 +48,7 @@ namespace {
 #include "src/cpu/sinks/csr-inl.hpp"
 #include "src/cpu/sinks/cursors-inl.hpp"
 #include "src/cpu/sinks/rows-inl.hpp"
+#include "src/cpu/sinks/sorted_rows-inl.hpp"
 
 #include "src/cpu/sinks/list_sink-inl.hpp"
 
@@ -68,9 +74,11 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
 constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 50, 128, 96, 96}
                                           : SearchCosts{lanes, 200, 45, 7, 2, 60, 128, 96, 96};
 
-constexpr Kernels kernels{instruction_set, costs,         copy_and_bound,  find_movers,
-                          locate,          locate_sparse, locate_on_curve, write_rows,
-                          write_nearest,   write_csr,     count_smaller};
+constexpr Kernels kernels{
+    instruction_set, costs,         copy_and_bound,        find_movers,
+    locate,          locate_sparse, locate_on_curve,       write_rows,
+    write_nearest,   write_csr,     visit_rows<FinishRow>, visit_rows<RefreshRow>,
+    trim_rows,       count_smaller};
 
 } // namespace
 } // namespace nbor::cpu::HWY_NAMESPACE

@@ -8,8 +8,11 @@
 #include "lib/search/nearest.hpp"
 
 namespace nbor {
+struct FinishRow;
+struct RefreshRow;
 struct RowTarget;
-}
+struct Trim;
+} // namespace nbor
 
 namespace nbor::cpu {
 
@@ -23,6 +26,13 @@ inline int64_t with_overhang(int64_t candidates) {
 struct CsrJob;
 struct Gatherer;
 struct ListWriter;
+
+// A stage that visits a list's rows takes them in the order in which they lie in memory.
+template <class Stage>
+struct RowJob {
+    Stage stage;
+    const int32_t *row_order;
+};
 
 // Each array has an element for each particle, in the caller's order.
 struct Located {
@@ -54,6 +64,11 @@ struct Kernels {
 
     // Fills the slots from `begin` to `end` of a CSR list from its draft.
     void (*write_csr)(const CsrJob &job, int64_t begin, int64_t end);
+
+    // These three run a stage of lib/lists, for the places from `begin` to `end` of the row order.
+    void (*finish_rows)(const RowJob<FinishRow> &job, int64_t begin, int64_t end);
+    void (*refresh_rows)(const RowJob<RefreshRow> &job, int64_t begin, int64_t end);
+    void (*trim_rows)(const RowJob<Trim> &job, int64_t begin, int64_t end);
 
     // Counts the smaller values for each value. Both arrays need room for max_lanes more elements.
     void (*count_smaller)(int32_t *values, int32_t count, int32_t *smaller_ones);

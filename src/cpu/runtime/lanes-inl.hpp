@@ -22,6 +22,11 @@ HWY_INLINE Mask is_less(Floats a, Floats b) {
     return hn::RebindMask(ints, hn::Lt(a, b));
 }
 
+// Unlike hn::FirstN, this takes any count that fits 32 bits.
+HWY_INLINE Mask first_lanes(int64_t count) {
+    return hn::Lt(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(count)));
+}
+
 // Moves the chosen lanes to the front. A whole vector is stored, whatever their number.
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_SCALAR
 struct Packing {

@@ -3,47 +3,40 @@
 #include <algorithm>
 #include <array>
 
-#include "lib/lists/finish.hpp"
+#include "lib/lists/sort_rows.hpp"
+#include "src/cpu/runtime/entry_sort.hpp"
 
 namespace nbor::cpu {
 
 void Team::sort(const Run &run) const {
-    // Counting the smaller entries takes quadratic time, but no branches.
-    constexpr int64_t longest = 2048;
+    constexpr int64_t longest = max_nearest;
     const ListView &list = run.list;
     if (run.count > longest) {
-        sort_run(run, *this);
+        sort_in_place(run, *this);
         return;
     }
     const auto count = static_cast<int32_t>(run.count);
-    std::array<int32_t, longest + max_lanes> particles;
-    std::array<int32_t, longest + max_lanes> ranks;
-    std::array<int16_t, longest> order;
+    std::array<uint64_t, longest> items;
+    std::array<uint64_t, longest> spare;
     for (int32_t k = 0; k < count; k++)
-        particles[k] = list.particle(run.slot(k));
-    kernels->count_smaller(particles.data(), count, ranks.data());
+        items[k] = sort_item(list.sort_key(list.neighbors[run.slot(k)]), k);
+    uint64_t *order = sort_by_key(*kernels, items.data(), spare.data(), count);
+    if (list.stores_shifts())
+        order_images(order, count, [&](int64_t k) { return list.shift(run.slot(k)); });
 
-    // Images of one particle tie in that count, so they are then ordered by their shifts.
-    std::array<int16_t, longest> sharing;
-    std::fill_n(sharing.begin(), count, 0);
-    for (int32_t k = 0; k < count; k++)
-        order[ranks[k] + sharing[ranks[k]]++] = static_cast<int16_t>(k);
-    for (int32_t rank = 0; list.stores_shifts() && rank < count; rank++)
-        if (sharing[rank] > 1)
-            std::sort(&order[rank], &order[rank] + sharing[rank], [&](int16_t p, int16_t q) {
-                return list.shift(run.slot(p)) < list.shift(run.slot(q));
-            });
-
-    const auto permute = [&]<class T>(T *array) {
-        std::array<T, longest> copy;
-        for (int32_t k = 0; array && k < count; k++)
-            copy[k] = array[run.slot(order[k])];
-        for (int32_t k = 0; array && k < count; k++)
-            array[run.slot(k)] = copy[k];
+    // Each array is permuted one word at a time, through the items that are free.
+    auto *copy = order == items.data() ? spare.data() : items.data();
+    const auto permute = [&]<class T>(T *array, int64_t words) {
+        for (int64_t word = 0; array && word < words; word++) {
+            for (int32_t k = 0; k < count; k++)
+                copy[k] = array[words * run.slot(static_cast<uint32_t>(order[k])) + word];
+            for (int32_t k = 0; k < count; k++)
+                array[words * run.slot(k) + word] = static_cast<T>(copy[k]);
+        }
     };
-    permute(list.neighbors);
-    permute(list.shifts);
-    permute(list.images);
+    permute(list.neighbors, 1);
+    permute(reinterpret_cast<int32_t *>(list.shifts), 3);
+    permute(list.images, 1);
 }
 
 void Team::select_nearest(Found *found, int32_t count, int32_t wanted, Found *out) const {

@@ -39,7 +39,7 @@ struct Team {
         return bits & ((uint64_t{1} << count) - 1);
     }
 
-    // A team of one lane supplies these in place of sort_run and select_nearest in lib/.
+    // A team of one lane supplies these in place of SortRows and select_nearest in lib/.
     void sort(const Run &run) const;
     void select_nearest(Found *found, int32_t count, int32_t wanted, Found *out) const;
 };

@@ -43,6 +43,8 @@ class Threads : public HostSpace {
         return static_cast<int>(clamped<int64_t>(count / 2048, 1, threads_));
     }
 
+    int parts_for_rows(int64_t rows) const { return parts_for(16 * rows); }
+
     // Every region asks for all threads, since OpenMP ends and starts threads when their number
     // changes. Inside the caller's own parallel region there may be fewer than asked for.
     template <class Function>
@@ -134,15 +136,20 @@ class Threads : public HostSpace {
                      });
     }
 
-    // Rows differ in length, so threads take them a batch at a time.
+    // Rows differ in length, so threads take them a batch at a time. One thread takes all at once.
     template <class Function>
     void run_open(const RowLoop<Function> &loop) const {
         const int64_t count = loop.count;
         const int parts = parts_for(count * larger<int64_t>(weight_of<Function>(), 16));
-        const int64_t size = clamped<int64_t>(count / parts / 16, 16, 1024);
+        const int64_t size =
+            parts == 1 ? larger<int64_t>(count, 1) : clamped<int64_t>(count / parts / 16, 16, 1024);
         in_batches(divide_up(count, size), parts, [&](int64_t batch) {
-            for (int64_t i = batch * size; i < smaller((batch + 1) * size, count); i++)
-                loop.function(i, Team{kernels_});
+            const Interval rows{batch * size, smaller((batch + 1) * size, count)};
+            if constexpr (requires { loop.function.over(rows); })
+                loop.function.over(rows);
+            else
+                for (int64_t i = rows.begin; i < rows.end; i++)
+                    loop.function(i, Team{kernels_});
         });
     }
 

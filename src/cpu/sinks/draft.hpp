@@ -64,6 +64,7 @@ struct Draft {
         count.list.offsets = offsets;
         count.list.neighbors = words;
         count.list.capacity = capacity;
+        count.list.log = nullptr;
         count.with_shifts = format.has_shifts();
         return count;
     }

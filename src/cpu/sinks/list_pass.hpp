@@ -7,6 +7,38 @@
 
 namespace nbor::cpu {
 
+// These arrays serve SortedRows, and are null unless rows are sorted.
+struct SortScratch {
+    struct Single {
+        int32_t candidate;
+        uint32_t marks;
+    };
+    struct Marked : Single {
+        int32_t members;
+    };
+
+    int32_t *members;
+    Single *singles;
+    Marked *marked;
+    uint64_t *items, *spare;
+    int32_t *values, *sorted_members;
+    int32_t candidates = 0;
+    bool has_row_bits = false; // A sweep of the open row has begun.
+
+    // Fewer hits with marks than twice the candidates are held at once.
+    static SortScratch in(Carver &carver, int64_t candidates, bool with_marks) {
+        const int64_t marked = with_marks ? 2 * candidates : 0;
+        const int64_t all = candidates + marked;
+        return {carver.take<int32_t>(candidates + 4 * int64_t{max_lanes}),
+                carver.take<Single>(candidates),
+                carver.take<Marked>(marked),
+                carver.take<uint64_t>(all),
+                carver.take<uint64_t>(all),
+                carver.take<int32_t>(all),
+                carver.take<int32_t>(all)};
+    }
+};
+
 struct ListWriter {
     RowPlacer placer;
     const WordFormat *word_format; // The format is null unless the target is a draft.
@@ -19,7 +51,10 @@ struct ListWriter {
     Shift *shifts;
     int32_t *words;
 
+    SortScratch sort;
+
     bool search(Gatherer &gatherer, int32_t begin, int32_t end) {
+        placer.open_batch(begin);
         kernels.write_rows(gatherer, *this, begin, end);
         return placer.report();
     }
@@ -46,7 +81,10 @@ struct ListPass {
                 kernels,
                 carver.take_from_page_start<int32_t>(n),
                 target.with_shifts ? carver.take<Shift>(n) : nullptr,
-                target.with_shifts ? carver.take<int32_t>(n) : nullptr};
+                target.with_shifts ? carver.take<int32_t>(n) : nullptr,
+                target.list.sorted && !target.only_counts()
+                    ? SortScratch::in(carver, n, target.list.index_mask != UINT32_MAX)
+                    : SortScratch{}};
     }
 
     void restart() const { *target.counters = {}; }

@@ -19,6 +19,8 @@ class ListSink {
         if (writer_.placer.target().only_counts()) {
             CountedRows rows{group};
             hits.sweep(rows);
+        } else if (writer_.sort.members) {
+            write_sorted(hits, group);
         } else if (!writer_.shifts || !hits.may_be_shifted()) {
             write_words(hits, {group, hits.entries()});
         } else if (writer_.word_format) {
@@ -29,6 +31,7 @@ class ListSink {
             ShiftedRows rows{group};
             hits.sweep(rows);
         }
+        writer_.placer.log({hits.entries(), hits.entries() + hits.members()});
         // Large groups check the entry limit at once, since a batch of them could take seconds.
         return hits.candidates() < 4096 || writer_.placer.report();
     }
@@ -43,6 +46,18 @@ class ListSink {
         AppendedRows appended(rows);
         hits.sweep(appended);
         appended.close_group();
+    }
+
+    HWY_NOINLINE void write_sorted(GroupHits &hits, const GroupRows &group) const {
+        const bool shifted = writer_.shifts && hits.may_be_shifted();
+        if (shifted)
+            look_up_shifts(hits);
+        if (shifted && writer_.word_format)
+            make_words(hits);
+        SortedRows rows(group, !shifted              ? hits.entries()
+                               : writer_.word_format ? writer_.words
+                                                     : nullptr);
+        hits.sweep(rows);
     }
 
     HWY_INLINE void look_up_shifts(const GroupHits &hits) const {

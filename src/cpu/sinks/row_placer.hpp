@@ -1,6 +1,8 @@
 // Places one thread's rows in a RowTarget. It can also append rows, which only the CPU offers.
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "lib/lists/row_target.hpp"
@@ -58,14 +60,60 @@ class RowPlacer {
         return count <= room.size ? room.first : no_slot;
     }
 
+    // Starts on the rows of the places from `begin`.
+    void open_batch(int32_t begin) {
+        logged_ = alone_ ? logged_ : begin;
+        streak_ = nullptr;
+    }
+
+    // Notes the rows, with index_base, that were placed since the last call.
+    NBOR_INLINE void log(std::span<const int32_t> rows) {
+        const RowLog *log = target_.list.log;
+        if (!log || !appends())
+            return;
+        int32_t *out = (alone_ ? log->order : log->rows) + logged_;
+        std::ranges::copy(rows, out);
+        if (!alone_ && (!streak_ || has_jumped_))
+            find_streaks(rows);
+        else
+            logged_slot_ = next_;
+        logged_ += static_cast<int32_t>(rows.size());
+    }
+
     // Adds this thread's share to the counters. Returns false once the pass is past its limit.
     bool report() {
+        if (streak_)
+            streak_->end = logged_;
         if (alone_)
             target_.counters->slots = next_;
         return target_.add_entries(std::exchange(entries_, 0)) <= target_.entry_limit;
     }
 
   private:
+    // Starts a streak at each row that does not follow the one before it. A row that may have slots
+    // of its own starts one too, since a later empty row could lie between the two.
+    void find_streaks(std::span<const int32_t> rows) {
+        const ListView &list = target_.list;
+        int64_t expected = logged_slot_;
+        int32_t place = logged_;
+        for (const int32_t row : rows) {
+            const int64_t first = list.offsets[row - list.index_base];
+            const int32_t count = list.total_counts[row - list.index_base];
+            if (!streak_ || first != expected || is_long(count)) {
+                if (streak_)
+                    streak_->end = place;
+                streak_ = list.log->streaks + atomic_add<int64_t>(&target_.counters->streaks, 1);
+                streak_->begin = place;
+            }
+            expected = first + count;
+            place++;
+        }
+        has_jumped_ = expected != next_;
+        logged_slot_ = expected;
+    }
+
+    NBOR_INLINE bool is_long(int32_t count) const { return count > chunk_ / 16; }
+
     NBOR_INLINE void prefetch_appended() {
         const ListView &list = target_.list;
         prefetch_after(list.neighbors + smaller(next_, end_));
@@ -88,7 +136,8 @@ class RowPlacer {
     // that would waste more than a sixteenth of a chunk gets slots of its own.
     NBOR_INLINE int64_t take_slots(int32_t count) {
         if (!alone_ && count > end_ - next_) {
-            if (count > chunk_ / 16)
+            has_jumped_ = true;
+            if (is_long(count))
                 return atomic_add<int64_t>(&target_.counters->slots, count);
             const int64_t taken = atomic_add(&target_.counters->slots, chunk_);
             if (taken + chunk_ > target_.list.capacity)
@@ -106,6 +155,11 @@ class RowPlacer {
     int64_t end_;
     int64_t fetched_shifts_ = 0;
     int64_t entries_ = 0;
+
+    int32_t logged_ = 0;      // The log gets its next row at this place.
+    int64_t logged_slot_ = 0; // The last row in the log ends at this slot.
+    bool has_jumped_ = false; // Rows that are not logged yet may lie elsewhere.
+    RowStreak *streak_ = nullptr;
 };
 
 } // namespace nbor::cpu

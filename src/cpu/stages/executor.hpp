@@ -4,7 +4,8 @@
 #include "lib/index/cell_store.hpp"
 #include "lib/index/tree_store.hpp"
 #include "lib/ingest/copy_particles.hpp"
-#include "lib/lists/reuse.hpp"
+#include "lib/lists/refresh.hpp"
+#include "lib/lists/trim.hpp"
 #include "lib/plan/close_pairs.hpp"
 #include "src/cpu/runtime/threads.hpp"
 
@@ -36,6 +37,15 @@ void InIntervals<LocateSparse>::over(Interval interval) const;
 template <>
 void InIntervals<LocateOnCurve>::over(Interval interval) const;
 
+// Runs a stage that visits a list's rows, with one of the Kernels.
+template <class Stage>
+struct InRowOrder {
+    RowJob<Stage> job;
+    void (*kernel)(const RowJob<Stage> &job, int64_t begin, int64_t end);
+
+    void over(Interval places) const { kernel(job, places.begin, places.end); }
+};
+
 class Executor : public Threads {
   public:
     using Threads::Threads;
@@ -53,6 +63,16 @@ class Executor : public Threads {
     }
     InIntervals<LocateOnCurve> own_form(const LocateOnCurve &stage) const {
         return {stage, &kernels()};
+    }
+
+    InRowOrder<FinishRow> own_form(const FinishRow &stage, const int32_t *row_order) const {
+        return {{stage, row_order}, kernels().finish_rows};
+    }
+    InRowOrder<RefreshRow> own_form(const RefreshRow &stage, const int32_t *row_order) const {
+        return {{stage, row_order}, kernels().refresh_rows};
+    }
+    InRowOrder<Trim> own_form(const Trim &stage, const int32_t *row_order) const {
+        return {{stage, row_order}, kernels().trim_rows};
     }
 };
 

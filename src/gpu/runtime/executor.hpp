@@ -60,8 +60,9 @@ class Executor : public DeviceSpace<Runtime> {
         launch_warps(loop.count, max_block_size, EachRow<Function>{loop});
     }
 
+    // A stage that visits rows comes with their order in memory, which here is that of the indices.
     template <class Stage>
-    static Stage own_form(const Stage &stage) {
+    static Stage own_form(const Stage &stage, const int32_t * = nullptr) {
         return stage;
     }
 

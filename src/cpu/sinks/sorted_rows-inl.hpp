@@ -1,0 +1,157 @@
+// This RowSink makes sorted rows without sorting any row. kernels.cpp includes this file once per
+// instruction set.
+//
+// The members of a group share their candidates. The sweep leaves a word for each candidate, with a
+// bit for each of up to 32 members. The candidates that have any bit are sorted once, and each row
+// is then packed from them in that order.
+
+struct BitCursor {
+    int32_t *members;
+    int32_t bit;
+    SortScratch *scratch;
+    bool has_begun = false;
+    int32_t single_count = 0;
+
+    HWY_INLINE void take(int64_t first, std::same_as<Mask> auto... masks) {
+        begin();
+        ((set(first, masks), first += lanes), ...);
+    }
+
+    HWY_INLINE void take_one(int32_t candidate, uint32_t marks) {
+        scratch->singles[single_count++] = {candidate, marks};
+    }
+
+    // A second sweep of a row takes back the bits of the first.
+    HWY_INLINE void begin() {
+        if (std::exchange(has_begun, true) || !std::exchange(scratch->has_row_bits, true))
+            return;
+        for (int32_t k = 0, count = scratch->candidates; k < count; k += lanes)
+            hn::Store(hn::AndNot(hn::Set(ints, bit), hn::Load(ints, members + k)), ints,
+                      members + k);
+    }
+
+    HWY_INLINE void set(int64_t first, Mask mask) const {
+        const Ints hits = hn::BroadcastSignBit(hn::VecFromMask(ints, mask));
+        hn::StoreU(hn::Or(hn::LoadU(ints, members + first), hn::And(hits, hn::Set(ints, bit))),
+                   ints, members + first);
+    }
+};
+
+class SortedRows {
+  public:
+    // Without `words`, the rows get the writer's shifts.
+    HWY_INLINE SortedRows(const GroupRows &group, const int32_t *words)
+        : group_(group), words_(words), scratch_(&group.writer->sort) {
+        scratch_->candidates = group.hits->candidates();
+        clear();
+    }
+
+    HWY_INLINE BitCursor open_row(int32_t member) const {
+        return {scratch_->members, bit_of(member), scratch_};
+    }
+
+    HWY_INLINE void close_row(int32_t member, BitCursor row) {
+        row.begin();
+        scratch_->has_row_bits = false;
+        if (HWY_UNLIKELY(row.single_count > 0))
+            add_singles(member, row.single_count);
+        if (member + 1 - first_member_ == 32 || member + 1 == group_.hits->members() ||
+            marked_ > group_.hits->candidates())
+            write_rows(member + 1);
+    }
+
+  private:
+    HWY_INLINE static int32_t bit_of(int32_t member) {
+        return static_cast<int32_t>(1U << member % 32);
+    }
+
+    HWY_INLINE void clear() {
+        std::fill_n(scratch_->members, group_.hits->candidates() + 4 * lanes, 0);
+        marked_ = 0;
+    }
+
+    // A hit with marks is sorted as a candidate of its own.
+    HWY_NOINLINE void add_singles(int32_t member, int32_t count) {
+        const SortScratch &scratch = *scratch_;
+        for (const SortScratch::Single single : std::span(scratch.singles, count))
+            if (single.marks == 0)
+                scratch.members[single.candidate] |= bit_of(member);
+            else
+                scratch.marked[marked_++] = {single, bit_of(member)};
+    }
+
+    HWY_NOINLINE void write_rows(int32_t end) {
+        const int64_t count = sort_candidates();
+        const SortScratch &scratch = *scratch_;
+        for (int32_t member = first_member_; member < end; member++)
+            if (words_)
+                pack(WordRows{group_, scratch.values}, member, count);
+            else
+                pack(ShiftedRows{group_}, member, count);
+        first_member_ = end;
+        if (end < group_.hits->members())
+            clear();
+    }
+
+    template <class Rows>
+    HWY_INLINE void pack(const Rows &rows, int32_t member, int64_t count) const {
+        auto row = rows.open_row(member);
+        ValueCursor cursor{{scratch_->values}, row.out};
+        const int32_t *members = scratch_->sorted_members;
+        const Ints bit = hn::Set(ints, bit_of(member));
+        const auto hits = [&](int64_t k)
+                              HWY_ATTR { return hn::TestBit(hn::Load(ints, members + k), bit); };
+        int64_t k = 0;
+        for (; k + 3 * lanes < count; k += 4 * lanes)
+            cursor.take(k, hits(k), hits(k + lanes), hits(k + 2 * lanes), hits(k + 3 * lanes));
+        for (; k < count; k += lanes)
+            cursor.take(k, hits(k));
+        row.count = cursor.count;
+        rows.close_row(member, row);
+    }
+
+    // Fills the scratch's values and sorted members, and returns how many there are.
+    HWY_INLINE int64_t sort_candidates() const {
+        const SortScratch scratch = *scratch_;
+        const ListView list = group_.target().list;
+        const int32_t *entries = group_.hits->entries();
+        const int32_t candidates = group_.hits->candidates();
+        int64_t count = 0;
+        for (int32_t k = 0; k < candidates; k++) {
+            scratch.items[count] = sort_item(static_cast<uint32_t>(entries[k]), k);
+            count += scratch.members[k] != 0 ? 1 : 0;
+        }
+        for (int64_t k = 0; k < marked_; k++) {
+            const SortScratch::Marked &hit = scratch.marked[k];
+            scratch.items[count++] =
+                sort_item(list.sort_key(entries[hit.candidate] | static_cast<int32_t>(hit.marks)),
+                          candidates + k);
+        }
+        uint64_t *items = sort_by_key(group_.writer->kernels, scratch.items, scratch.spare, count);
+        const auto hit_of = [&](int64_t number) {
+            return number < candidates ? SortScratch::Marked{{static_cast<int32_t>(number), 0},
+                                                             scratch.members[number]}
+                                       : scratch.marked[number - candidates];
+        };
+        if (group_.writer->shifts && group_.hits->may_be_shifted())
+            order_images(items, count, [&](int64_t number) {
+                return group_.writer->shifts[hit_of(number).candidate];
+            });
+        const int32_t *words = words_;
+        for (int64_t k = 0; k < count; k++) {
+            const SortScratch::Marked hit = hit_of(static_cast<uint32_t>(items[k]));
+            scratch.values[k] =
+                (words ? words[hit.candidate] : hit.candidate) | static_cast<int32_t>(hit.marks);
+            scratch.sorted_members[k] = hit.members;
+        }
+        hn::StoreU(hn::Zero(ints), ints, scratch.values + count);
+        hn::StoreU(hn::Zero(ints), ints, scratch.sorted_members + count);
+        return count;
+    }
+
+    GroupRows group_;
+    const int32_t *words_;
+    SortScratch *scratch_;
+    int32_t first_member_ = 0;
+    int64_t marked_ = 0;
+};
