@@ -68,6 +68,12 @@ module nbor_c
       integer(c_int32_t) :: nbor_c_set_cutoff
     end function
 
+    function nbor_c_shrink(context) bind(c, name='nbor_shrink')
+      import
+      type(c_ptr), value :: context
+      integer(c_int32_t) :: nbor_c_shrink
+    end function
+
     function nbor_c_check(context, system, stale) bind(c, name='nbor_check')
       import
       type(c_ptr), value :: context

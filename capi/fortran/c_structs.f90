@@ -83,7 +83,7 @@ module nbor_c_structs
   end type
 
   type, bind(c), public :: nbor_c_list
-    integer(c_int64_t) :: struct_size = 160
+    integer(c_int64_t) :: struct_size = 168
     integer(c_int64_t) :: rows = 0
     integer(c_int64_t) :: entries = 0
     type(c_ptr) :: counts = c_null_ptr
@@ -104,6 +104,7 @@ module nbor_c_structs
     integer(c_int32_t) :: memory = 0
     type(c_ptr) :: status = c_null_ptr
     integer(c_int64_t) :: generation = 0
+    type(c_ptr) :: row_order = c_null_ptr
   end type
 
   type, bind(c), public :: nbor_c_export_target

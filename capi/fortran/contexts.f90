@@ -23,7 +23,7 @@ module nbor_contexts
     generic :: export => export_i32, export_i64, export_target
     generic :: assignment(=) => assign
     procedure :: check, enqueue, wait, autotune, get, build_index, search, get_cells
-    procedure :: build_tree, get_tree
+    procedure :: build_tree, get_tree, shrink
     procedure, private :: build_system, build_f32, build_f64, update_system, update_f32, update_f64
     procedure, private :: export_i32, export_i64, export_target, assign
   end type
@@ -170,6 +170,13 @@ contains
     integer, intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(nbor_c_wait(self%handle()), stat, errmsg)
+  end subroutine
+
+  subroutine shrink(self, stat, errmsg)
+    class(nbor_context), intent(inout) :: self
+    integer, intent(out), optional :: stat
+    character(len=*), intent(inout), optional :: errmsg
+    call report(nbor_c_shrink(self%handle()), stat, errmsg)
   end subroutine
 
   subroutine autotune(self, system, stat, errmsg)

@@ -6,8 +6,8 @@ module nbor_results
   private
   public :: from_c, or_nothing
 
-  ! A list is valid until the context's next build or update. Outputs that were not asked for are
-  ! not associated.
+  ! A list is valid until the context's next build, update or shrink. Outputs that were not asked
+  ! for are not associated.
   type, public :: nbor_list
     integer :: rows = 0
     integer :: longest_row = 0
@@ -16,6 +16,8 @@ module nbor_results
     integer(c_int32_t), pointer, contiguous :: counts(:) => null(), total_counts(:) => null()
     ! offsets(i) is the number of slots before row i.
     integer(c_int64_t), pointer, contiguous :: offsets(:) => null()
+    ! These are the rows in the order in which they lie in memory, which is the fastest to loop in.
+    integer(c_int32_t), pointer, contiguous :: row_order(:) => null()
 
     ! These arrays are indexed by slot.
     integer(c_int32_t), pointer, contiguous :: neighbors(:) => null(), row_indices(:) => null()
@@ -104,6 +106,7 @@ contains
     call c_f_pointer(or_nothing(c%counts), list%counts, [c%rows])
     call c_f_pointer(or_nothing(c%total_counts), list%total_counts, [c%rows])
     call c_f_pointer(or_nothing(c%offsets), list%offsets, [c%rows + merge(1, 0, is_csr)])
+    call c_f_pointer(or_nothing(c%row_order), list%row_order, [c%rows])
     call c_f_pointer(or_nothing(c%neighbors), list%neighbors, [c%slots])
     if (c%slots == 0 .or. (c%row_width > 0 .and. c%stride == 1)) &
         call c_f_pointer(or_nothing(c%neighbors), list%padded, [c%row_width, c%rows])

@@ -83,7 +83,8 @@ static pair_sums compute_forces(nbor_context *context, double box) {
     pair_sums sums = {0};
     for (int i = 0; i < ATOMS; i++)
         f[i][0] = f[i][1] = f[i][2] = 0;
-    for (int64_t i = 0; i < list.rows; i++)
+    for (int64_t n = 0; n < list.rows; n++) {
+        const int32_t i = list.row_order[n];
         for (int32_t k = 0; k < list.counts[i]; k++) {
             const int32_t j = list.neighbors[list.offsets[i] + k * list.stride];
             const double d[3] = {nearest_image(x[j][0] - x[i][0], box),
@@ -103,6 +104,7 @@ static pair_sums compute_forces(nbor_context *context, double box) {
             sums.virial += virial;
             sums.pairs++;
         }
+    }
     return sums;
 }
 

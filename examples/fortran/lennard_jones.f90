@@ -21,12 +21,13 @@ contains
     type(nbor_list), intent(in) :: list
     real(dp), intent(out) :: energy, virial
     real(dp) :: d(3), r2, inverse6, pair_virial
-    integer :: i, j, k
+    integer :: n, i, j, k
 
     set%f = 0
     energy = 0
     virial = 0
-    do i = 1, list%rows
+    do n = 1, list%rows
+      i = list%row_order(n)
       do k = 1, list%counts(i)
         associate (slot => list%offsets(i) + k)
           j = list%neighbors(slot)

@@ -46,8 +46,8 @@ double compute_forces(Atoms *atoms, const nbor_list *list, double cutoff, Thread
         double(*f)[3] = thread == 0 ? atoms->f : scratch->f + (thread - 1) * count;
         memset(f, 0, (size_t)count * sizeof *f);
 #pragma omp for
-        for (int64_t i = 0; i < list->rows; i++)
-            energy += add_row(atoms, list, i, cutoff, f);
+        for (int64_t n = 0; n < list->rows; n++)
+            energy += add_row(atoms, list, list->row_order[n], cutoff, f);
         for (int other = 1; other < omp_get_num_threads(); other++) {
 #pragma omp for
             for (int64_t i = 0; i < count; i++)

@@ -32,6 +32,8 @@ ListFormat ListFormat::of(const Settings &settings, const Input &input, bool inn
     format.index_base = options.index_base;
     format.nearest = options.nearest;
     format.marks = settings.uses_action(NBOR_MARK);
+    format.is_inner = inner;
+    format.defers_wraps = feeds_inner && !(options.outputs & ~NBOR_ROW_INDICES);
     format.sorted = options.sorted != 0;
     format.moved_bit = settings.rule.moved_bit;
     return format;

@@ -19,6 +19,8 @@ struct ListFormat {
     int32_t nearest = 0; // No row is longer than this, unless it is 0.
     bool marks = false;
     bool sorted = false;
+    bool is_inner = false;
+    bool defers_wraps = false; // The shifts only serve to trim a list that has none.
     uint32_t moved_bit = 0;
 
     // Returns the format of the list that the search writes, or with `inner` the trimmed list's.
@@ -26,8 +28,6 @@ struct ListFormat {
 
     bool is_matrix() const { return layout == NBOR_PADDED || layout == NBOR_TRANSPOSED; }
     bool stores_shifts() const { return stored & (NBOR_SHIFTS | NBOR_IMAGES); }
-    // Returns whether the caller sees anything that depends on an entry's shift.
-    bool shows_entry_images() const { return shown & ~NBOR_ROW_INDICES; }
     int64_t bytes_per_slot() const;
     bool operator==(const ListFormat &) const = default;
 };

@@ -40,15 +40,21 @@ struct Reals {
 
 // Describes rows that follow each other both in a RowLog and in the list's slots.
 struct RowStreak {
-    int32_t begin, end;
+    uint32_t begin, end;
 };
 
 // A pass that appends rows notes their order here. One thread alone writes `order`. Several write
-// `rows` by place, and `streaks`, which are sorted into `order` afterwards.
+// chunks of `rows`, and `streaks`, which are sorted into `order` afterwards.
 struct RowLog {
     int32_t *order = nullptr;
     int32_t *rows = nullptr;
     RowStreak *streaks = nullptr;
+
+    // The threads' last chunks leave at most a quarter of the rows' number unused.
+    static int64_t length_for(int64_t rows) { return rows + rows / 4; }
+    static uint32_t chunk_for(int64_t rows, int threads) {
+        return static_cast<uint32_t>(clamped<int64_t>(rows / threads / 4, 1, 2048));
+    }
 };
 
 struct ListView {

@@ -20,12 +20,11 @@ class Lists {
         const nbor_options &options = settings.options;
         const int64_t rows = options.ghost_rows ? input.total : input.owned;
         is_trimmed_ = options.trim != 0;
-        outer_.reserve(input, ListFormat::of(settings, input, false), rows, false);
+        outer_.reserve(input, ListFormat::of(settings, input, false), rows);
         outer_.store().set_log(row_order_.reserve(rows, outer_.store().can_append()));
         outer_.store().leave_room_for(is_trimmed_ ? &inner_.store() : nullptr);
         if (is_trimmed_)
-            inner_.reserve(input, ListFormat::of(settings, input, true), rows,
-                           settings.rule.is_uniform() && !input.is_batch());
+            inner_.reserve(input, ListFormat::of(settings, input, true), rows);
         if (options.outputs & NBOR_IMAGES)
             image_vectors_.reserve(3 * NBOR_IMAGE_COUNT, 3 * NBOR_IMAGE_COUNT);
         scan_scratch_.reserve(executor.scan_bytes(rows + 1));

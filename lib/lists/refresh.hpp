@@ -73,20 +73,20 @@ struct RefreshRow {
 
     template <class Team>
     NBOR_HD void add_wraps(int32_t i, const Run &row, const Team &team) const {
-        const ListView out = list;
+        // Few particles wrap, so most rows end after this loop, which stores nothing.
         const uint8_t *has_new_wraps = arrays.has_new_wraps;
         int touched = has_new_wraps[i];
         for (int64_t k = team.lane; k < row.count; k += Team::size)
-            touched |= has_new_wraps[out.particle(row.first + k * out.stride)];
+            touched |= has_new_wraps[list.particle(row.slot(k))];
         if (!touched)
             return;
+        const ListView out = list;
         const Shift *new_wraps = arrays.new_wraps;
-        const Shift own = new_wraps[i];
+        const bool has_own = has_new_wraps[i];
         for (int64_t k = team.lane; k < row.count; k += Team::size) {
             const int64_t slot = row.first + k * out.stride;
-            const Shift change = own - new_wraps[out.particle(slot)];
-            if (!is_zero(change))
-                out.set_shift(slot, out.shift(slot) + change, i, *faults);
+            if (const int32_t j = out.particle(slot); has_own || has_new_wraps[j])
+                out.set_shift(slot, out.shift(slot) + (new_wraps[i] - new_wraps[j]), i, *faults);
         }
     }
 };

@@ -30,7 +30,7 @@ class RowOrder {
         if (!appends)
             return nullptr;
         carve(scratch_, [&](Carver &carver) {
-            log_.rows = carver.take<int32_t>(rows);
+            log_.rows = carver.take<int32_t>(RowLog::length_for(rows));
             log_.streaks = carver.take<RowStreak>(rows);
         });
         return &log_;

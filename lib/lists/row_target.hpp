@@ -19,9 +19,9 @@ enum class Placement : int32_t {
 struct PassCounters {
     int64_t entries;
     int64_t distance_tests;
-    int64_t slots;      // This many slots were handed out to appended rows.
-    int64_t streaks;    // The RowLog has this many.
-    int64_t kept_bytes; // A GPU's counting pass needs this many bytes to keep all its hits.
+    int64_t slots;           // This many slots were handed out to appended rows.
+    int64_t logged, streaks; // So many places and streaks of the RowLog were handed out.
+    int64_t kept_bytes;      // A GPU's counting pass needs this many bytes to keep all its hits.
 };
 
 // A row's entry k has the slot first + k * stride, if k is below size.

@@ -40,17 +40,15 @@ class TrackedList {
   public:
     TrackedList(Pool &pool, bool appends) : store_(pool, appends), particles_(pool) {}
 
-    // Only a trimmed list of one system with one cutoff is `screened`.
-    void reserve(const Input &input, const ListFormat &format, int64_t rows, bool screened) {
-        point_into_particles(input, format, screened);
+    void reserve(const Input &input, const ListFormat &format, int64_t rows) {
+        point_into_particles(input, format);
         store_.set_rows(format, rows);
     }
 
     // Cuts the arrays for each particle and row to the size for this input, which they hold.
     void shrink_arrays(const Input &input) {
-        const bool screened = ticks_.points != nullptr;
-        particles_.cut_to(point_into_particles(input, store_.format(), screened));
-        point_into_particles(input, store_.format(), screened);
+        particles_.cut_to(point_into_particles(input, store_.format()));
+        point_into_particles(input, store_.format());
         store_.shrink_row_arrays();
     }
 
@@ -64,7 +62,7 @@ class TrackedList {
     }
 
   private:
-    int64_t point_into_particles(const Input &input, const ListFormat &format, bool screened) {
+    int64_t point_into_particles(const Input &input, const ListFormat &format) {
         return carve(particles_, [&](Carver &carver) {
             // The CPU loads a position as four doubles, so both arrays have one to spare.
             snapshot_ = {carver.take<Vec3>(input.total + int64_t{1})};
@@ -78,10 +76,11 @@ class TrackedList {
                 snapshot_.wraps = carver.take<Shift>(input.total);
                 refresh_.new_wraps = carver.take<Shift>(input.total);
                 refresh_.has_new_wraps = carver.take<uint8_t>(input.total);
-                refresh_.defers_wraps = !format.shows_entry_images();
+                refresh_.defers_wraps = format.defers_wraps;
             }
-            if (screened)
-                ticks_ = {carver.take<TrimScreen>(1), carver.take<TickPoint>(input.total)};
+            if (format.is_inner)
+                ticks_ = {carver.take<TrimScreen>(input.frame_count()),
+                          carver.take<TickPoint>(input.total)};
             batch_tracking_ = input.is_batch() ? carver.take<Tracking>(input.systems) : nullptr;
         });
     }

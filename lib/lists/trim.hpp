@@ -8,7 +8,7 @@ namespace nbor {
 
 // Notes what the inner list is being made for.
 struct StartInnerTracking {
-    static constexpr int weight = 4;
+    static constexpr int weight = 64;
 
     Cutoff rule;
     const Frame *frames;
@@ -17,14 +17,13 @@ struct StartInnerTracking {
     Gate building; // If this gate is open, the outer list is new too, and nothing has moved.
     Tracking *inner;
     int64_t *most_wraps;
-    TrimScreen *screen;
+    TrimScreen *screens;
 
     NBOR_HD void operator()(int64_t system) const {
         Coverage coverage = outer[system].coverage;
         if (!*building)
             coverage.magnitude += 2 * outer_moves->longest;
-        if (screen)
-            set_screen(coverage);
+        screens[system] = screen_of(frames[system], outer[system], coverage);
         // Radii may have grown since the search, by no more than the outer skin.
         if (rule.uses_radii())
             coverage.largest_cutoff += coverage.skin;
@@ -35,30 +34,45 @@ struct StartInnerTracking {
             *most_wraps = 0;
     }
 
-    NBOR_HD void set_screen(const Coverage &coverage) const {
-        const double stretch = *building ? 1 : 1 + outer->motion.strain_bound();
+    NBOR_HD TrimScreen screen_of(const Frame &frame, const Tracking &tracking,
+                                 const Coverage &coverage) const {
+        const double stretch = *building ? 1 : 1 + tracking.motion.strain_bound();
         const double moves = *building ? 0 : outer_moves->first + outer_moves->second;
-        *screen = TrimScreen::of(frames->cell, frames->axes, rule.cutoff + rule.skin,
-                                 stretch * (coverage.largest_cutoff + coverage.skin) + moves,
-                                 stretch * coverage.magnitude);
+        const double r = coverage.largest_cutoff + coverage.skin;
+        return TrimScreen::of(frame.cell, frame.axes, r, stretch * r + moves,
+                              stretch * coverage.magnitude);
     }
 };
 
+// The outer list's shifts lack these wraps of each particle.
+struct DeferredWraps {
+    const Shift *wraps; // This is null if the list's shifts are kept up to date.
+    Gate has_any;
+
+    NBOR_INLINE Shift of(int64_t i) const { return wraps && *has_any ? wraps[i] : Shift{}; }
+};
+
 struct TakeSnapshot {
+    Cutoff rule;
     Positions input;
-    Column radii;
+    PointSet particles;
     Snapshot snapshot;
     TrimTicks ticks;
+    DeferredWraps deferred;
 
     NBOR_INLINE void operator()(int64_t i) const {
         const Vec3 position = input.position(i);
+        const TrimScreen &screen = ticks.screens[particles.system_of(i)];
+        TickPoint point{screen.ticks_of(position),
+                        screen.size_of(rule, particles, static_cast<int32_t>(i))};
+        if (screen.needs_shifts())
+            point.ticks = point.ticks - screen.ticks_of(deferred.of(i));
+        ticks.points[i] = point;
         snapshot.positions[i] = position;
         if (snapshot.radii)
-            snapshot.radii[i] = radii.real(i);
+            snapshot.radii[i] = particles.radii.real(i);
         if (snapshot.wraps)
             snapshot.wraps[i] = {};
-        if (ticks.are_usable())
-            ticks.points[i] = ticks.screen->ticks_of(position);
     }
 };
 
@@ -76,32 +90,30 @@ struct Trim {
     Frames frames;
     ListView outer, inner;
     TrimTicks ticks;
-    RefreshArrays wraps;
-    Gate rewrapped;
+    DeferredWraps deferred;
     SharedFault *faults;
     TrimPass pass;
-
-    // Returns whether the outer list's shifts lack some of `wraps`.
-    NBOR_INLINE bool has_deferred_wraps() const { return wraps.defers_wraps && *rewrapped; }
-
-    NBOR_INLINE Shift present_shift(int32_t i, int32_t j, int64_t slot) const {
-        const Shift stored = outer.shift(slot);
-        return has_deferred_wraps() ? stored + (wraps.new_wraps[i] - wraps.new_wraps[j]) : stored;
-    }
 
     NBOR_INLINE Vec3 vector_of(int32_t i, int32_t j, Shift shift) const {
         return displacement(particles.positions[i], particles.positions[j], shift,
                             frames.of(i).cell);
     }
 
+    // Decides by the defining formula.
     NBOR_INLINE bool stays(int32_t i, int64_t slot) const {
         const int32_t j = outer.particle(slot);
-        return cutoff.is_within(vector_of(i, j, present_shift(i, j, slot)),
-                                cutoff.list_radius(particles, i, particles, j));
+        return cutoff.is_within(
+            vector_of(i, j, outer.shift(slot) + deferred.of(i) - deferred.of(j)),
+            cutoff.list_radius(particles, i, particles, j));
     }
 
     NBOR_INLINE int64_t first_slot(int32_t i) const {
         return pass == TrimPass::at_offsets ? inner.offsets[i] : outer.offsets[i];
+    }
+
+    NBOR_INLINE void copy_shift(int32_t i, int64_t source, int64_t slot) const {
+        if (inner.stores_shifts())
+            inner.set_shift(slot, outer.shift(source), i, *faults);
     }
 
     // The row keeps `total` entries, of which the first `count` are not moved to the end.
@@ -114,20 +126,13 @@ struct Trim {
 };
 
 // On a GPU each row gets a few lanes of a warp, since most rows would leave a whole one half idle.
-template <bool with_outputs>
+// A plain list has one cutoff, and nothing but its entries.
+template <bool plain>
 struct TrimRows : Trim {
     static constexpr int rows_per_team = 4;
 
     template <class Team>
     NBOR_HD void operator()(int64_t item, const Team &team) const {
-        if (ticks.are_usable())
-            filter<true>(item, team);
-        else
-            filter<false>(item, team);
-    }
-
-    template <bool screened, class Team>
-    NBOR_INLINE void filter(int64_t item, const Team &team) const {
         constexpr int lanes = Team::size / rows_per_team;
         const int lane = team.lane % lanes;
         const int64_t wished = item * rows_per_team + team.lane / lanes;
@@ -136,8 +141,8 @@ struct TrimRows : Trim {
         const auto longest = static_cast<uint32_t>(team.largest(length));
         const int32_t unmoved = outer.counts[i];
         const int64_t first = first_slot(i);
-        const TrimScreen screen = screened ? *ticks.screen : TrimScreen{};
-        const TickPoint own = screened ? ticks.points[i] : TickPoint{};
+        const TrimScreen screen = ticks.screens[particles.system_of(i)];
+        const TickPoint own = ticks.points[i];
         const auto votes_of_row = [&](bool vote) {
             return static_cast<uint32_t>(team.ballot(vote) >> (team.lane - lane)) &
                    ((1U << lanes) - 1);
@@ -149,34 +154,34 @@ struct TrimRows : Trim {
         for (uint32_t k = lane; k - lane < longest; k += lanes, slot += lanes * outer.stride) {
             bool kept = k < static_cast<uint32_t>(length);
             const int32_t entry = kept ? outer.neighbors[slot] : i + outer.index_base;
-            if constexpr (screened) {
-                const float d2 = screen.length_squared(own, ticks.points[outer.particle_of(entry)]);
-                kept = kept && d2 < screen.outside;
-                if (kept && d2 >= screen.inside)
-                    kept = stays(i, slot);
-            } else {
-                kept = kept && stays(i, slot);
-            }
+            TickPoint other = ticks.points[outer.particle_of(entry)];
+            if (kept && screen.needs_shifts())
+                other.ticks = other.ticks + screen.ticks_of(outer.shift(slot));
+            const float excess = screen.excess(other.ticks - own.ticks,
+                                               plain ? bits_as<float>(own.size)
+                                                     : screen.radius(cutoff, own.size, other.size));
+            kept = kept && excess < screen.band;
+            if (kept && excess > -screen.band)
+                kept = stays(i, slot);
             const uint32_t votes = votes_of_row(kept);
             if (kept && pass != TrimPass::count)
                 store(i, entry, slot,
                       first + (total + team.popcount(votes & ((1U << lane) - 1))) * inner.stride);
             total += team.popcount(votes);
-            if (with_outputs && outer.moved_bit)
+            if (!plain && outer.moved_bit)
                 count += team.popcount(votes_of_row(kept && k < static_cast<uint32_t>(unmoved)));
         }
         if (lane == 0 && wished == i)
-            record(i, first, with_outputs && outer.moved_bit ? count : total, total);
+            record(i, first, !plain && outer.moved_bit ? count : total, total);
     }
 
     NBOR_INLINE void store(int32_t i, int32_t entry, int64_t source, int64_t slot) const {
         inner.neighbors[slot] = entry;
-        if constexpr (with_outputs) {
-            const int32_t j = outer.particle_of(entry);
-            const Shift shift = present_shift(i, j, source);
-            inner.set_shift(slot, shift, i, *faults);
+        if constexpr (!plain) {
+            copy_shift(i, source, slot);
             if (inner.vectors || inner.distances)
-                store_geometry(inner, slot, vector_of(i, j, shift));
+                store_geometry(inner, slot,
+                               vector_of(i, outer.particle_of(entry), outer.shift(source)));
             if (inner.row_indices)
                 inner.row_indices[slot] = i + inner.index_base;
         }
@@ -209,10 +214,10 @@ void queue_trim_pass(Executor &executor, const Trim &trim, const int32_t *row_or
     const int64_t teams = divide_up(list.rows, TrimRows<true>::rows_per_team);
     if constexpr (!Executor::queues)
         executor.run(each_row(list.rows, executor.own_form(trim, row_order), gate));
-    else if (FinishRow{list, {}}.has_work() || list.stores_shifts())
-        executor.run(each_row(teams, TrimRows<true>{trim}, gate));
-    else
+    else if (FinishRow{list, {}}.has_work() || list.stores_shifts() || !trim.cutoff.is_uniform())
         executor.run(each_row(teams, TrimRows<false>{trim}, gate));
+    else
+        executor.run(each_row(teams, TrimRows<true>{trim}, gate));
 }
 
 template <class Executor>
@@ -223,28 +228,23 @@ void queue_trim(Executor &executor, const Ingested &in, const TrimRequest &reque
     const ListView &list = inner.list;
     Cutoff cutoff = in.rule;
     cutoff.skin = request.skin;
-    executor.run(
-        each(input.frame_count(),
-             StartInnerTracking{cutoff, in.frames.all, outer.tracking, &outer.state->moves,
-                                &call->gates.building, inner.tracking, &inner.state->most_wraps,
-                                inner.ticks.screen},
-             trimming),
-        each(input.total, TakeSnapshot{input, input.radii, inner.snapshot, inner.ticks}, trimming));
+    const PointSet particles{input, inner.snapshot.positions, in.frames.systems, input.total};
+    const DeferredWraps deferred{outer.refresh.defers_wraps ? outer.refresh.new_wraps : nullptr,
+                                 &outer.gates->rewriting};
+    executor.run(each(input.frame_count(),
+                      StartInnerTracking{cutoff, in.frames.all, outer.tracking, &outer.state->moves,
+                                         &call->gates.building, inner.tracking,
+                                         &inner.state->most_wraps, inner.ticks.screens},
+                      trimming),
+                 each(input.total,
+                      TakeSnapshot{cutoff, input, particles, inner.snapshot, inner.ticks, deferred},
+                      trimming));
     TrimPass pass = request.compact ? TrimPass::count : TrimPass::shared_offsets;
     if constexpr (!Executor::queues)
         if (request.compact && executor.parts_for_rows(list.rows) == 1)
             pass = TrimPass::packed;
-    const PointSet particles{input, inner.snapshot.positions, in.frames.systems, input.total};
-    Trim trim{cutoff,
-              particles,
-              in.frames,
-              outer.list,
-              list,
-              inner.ticks,
-              outer.refresh,
-              &outer.gates->rewriting,
-              &call->reported,
-              pass};
+    Trim trim{cutoff,      particles, in.frames,       outer.list, list,
+              inner.ticks, deferred,  &call->reported, pass};
     queue_trim_pass(executor, trim, request.row_order, trimming);
     const EndTrim end{&inner.state->totals, list.total_counts + list.rows,
                       pass == TrimPass::packed ? list.offsets + list.rows : nullptr};

@@ -1,69 +1,111 @@
-// Settles nearly all entries of a list that is trimmed, in float and without reading their shifts.
+// Settles nearly all entries of a list that is trimmed in float, mostly without reading shifts.
 //
-// A particle's ticks are its coordinates in a basis, as 32-bit fractions. The basis has the
-// periodic rows of the cell, and rows at right angles to them for the other axes. Two particles'
-// ticks, subtracted modulo 2^32, give the displacement of their nearest images. That is the listed
-// image as long as every entry of the outer list is shorter than half of each height of the basis.
+// A particle's ticks are its coordinates in a basis, as 32-bit fractions. The basis has whole
+// multiples of the cell's periodic rows, and rows at right angles to them for the other axes. It is
+// so large that every entry of the outer list is shorter than half of each of its heights. Two
+// particles' ticks, subtracted modulo 2^32, then give an entry's displacement. Only a basis of more
+// than one cell needs the entry's shift for that.
 #pragma once
 
 #include "lib/geometry/motion.hpp"
-#include "nbor.h"
+#include "lib/rule/cutoff.hpp"
 
 namespace nbor {
 
 struct alignas(16) TickPoint {
-    int32_t a, b, c, unused;
+    Shift ticks;
+    int32_t size; // This is the type, or the bits of a float: the particle's share of r.
 };
 
+// Lengths are in units of the outer list's largest r, which no inner r exceeds twice.
 struct TrimScreen {
     Mat3 duals;
-    float rows[3][3]; // These take ticks to lengths, in units of r.
-    // A pair is within r if its squared length is below `inside`, and is not from `outside` on.
-    float inside, outside;
-    bool is_usable;
+    double per_length;
+    Shift steps;                  // A cell's row has so many ticks, modulo 2^32.
+    float xa, xb, xc, yb, yc, zc; // This triangular matrix takes ticks to lengths.
+    float band;                   // An excess that is nearer to 0 than this is in doubt.
 
     // No entry is longer than `reach`, and `magnitude` is as in Domain.
-    NBOR_HD static TrimScreen of(const Mat3 &cell, Shift axes, double r, double reach,
+    NBOR_HD static TrimScreen of(const Mat3 &cell, Shift axes, double unit, double reach,
                                  double magnitude) {
-        const Mat3 basis = completed(cell, axes, 4 * reach);
-        TrimScreen screen{};
-        screen.duals = dual_rows(basis, {1, 1, 1});
+        Mat3 basis = completed(cell, axes, 4 * reach);
+        Mat3 duals = dual_rows(basis, {1, 1, 1});
+        Vec3 steps{0x1p32, 0x1p32, 0x1p32};
+        for (int row = 0; row < 3; row++)
+            while (reach * length(duals[row]) >= 0.48 && steps[row] > 1) {
+                basis[row] = 2 * basis[row];
+                duals[row] = 0.5 * duals[row];
+                steps[row] /= 2;
+            }
         const Vec3 sides = row_lengths(basis);
-        const Vec3 inverse_heights = row_lengths(screen.duals);
-        const double skew = dot(sides, inverse_heights);
+        const double skew = dot(sides, row_lengths(duals));
         // A length is off by the ticks' rounding, by that of doubles in a basis whose skew is at
         // most 16, and by five roundings in float of terms that add up to at most skew times it.
         const double error =
-            (0x1p-31 * (sides.x + sides.y + sides.z) + 0x1p-39 * magnitude) / r + 0x1p-21 * skew;
-        screen.is_usable =
-            skew <= 16 && error < 0.01 && reach * largest_component(inverse_heights) < 0.48;
-        screen.inside = static_cast<float>(1 - 3 * error);
-        screen.outside = static_cast<float>(1 + 3 * error);
-        for (int row = 0; row < 3; row++)
-            for (int axis = 0; axis < 3; axis++)
-                screen.rows[row][axis] = static_cast<float>(basis[row][axis] / r * 0x1p-32);
-        return screen;
-    }
-
-    NBOR_INLINE TickPoint ticks_of(Vec3 position) const {
-        const Vec3 whole = project(position, duals);
-        const auto fraction = [](double value) {
-            return static_cast<int32_t>(low_word((value - nearest_integer(value)) * 0x1p32));
+            (0x1p-31 * (sides.x + sides.y + sides.z) + 0x1p-39 * magnitude) / unit + 0x1p-20 * skew;
+        if (!(skew <= 16 && error < 0.01 && reach * largest_component(row_lengths(duals)) < 0.48))
+            return {{}, 0, {}, 0, 0, 0, 0, 0, 0, INFINITY};
+        const Vec3 x = normalized(basis.a);
+        const Vec3 z = normalized(duals.c);
+        const Vec3 y = cross(z, x);
+        const auto part = [&](Vec3 axis, Vec3 row) {
+            return static_cast<float>(dot(axis, row) / unit * 0x1p-32);
         };
-        return {fraction(whole.x), fraction(whole.y), fraction(whole.z), 0};
+        return {duals,
+                1 / unit,
+                to_shift(steps),
+                part(x, basis.a),
+                part(x, basis.b),
+                part(x, basis.c),
+                part(y, basis.b),
+                part(y, basis.c),
+                part(z, basis.c),
+                static_cast<float>(5 * error)};
     }
 
-    NBOR_INLINE float length_squared(TickPoint from, TickPoint to) const {
-        const auto a = static_cast<float>(wrapping_difference(to.a, from.a));
-        const auto b = static_cast<float>(wrapping_difference(to.b, from.b));
-        const auto c = static_cast<float>(wrapping_difference(to.c, from.c));
-        float sum = 0;
-        NBOR_UNROLLED
-        for (int axis = 0; axis < 3; axis++) {
-            const float d = fmaf(a, rows[0][axis], fmaf(b, rows[1][axis], c * rows[2][axis]));
-            sum = fmaf(d, d, sum);
-        }
-        return sum;
+    NBOR_INLINE bool needs_shifts() const { return !is_zero(steps); }
+
+    NBOR_INLINE Shift ticks_of(Shift shift) const {
+        return {(steps.a * shift).a, (steps.b * shift).b, (steps.c * shift).c};
+    }
+
+    NBOR_INLINE Shift ticks_of(Vec3 position) const {
+        const Vec3 whole = project(position, duals);
+        const Vec3 nearest{nearest_integer(whole.x), nearest_integer(whole.y),
+                           nearest_integer(whole.z)};
+        return to_shift(0x1p32 * (whole - nearest));
+    }
+
+    NBOR_INLINE int32_t size_of(const Cutoff &rule, const Attributes &particles, int32_t i) const {
+        if (rule.uses_types())
+            return particles.type(i);
+        const double size = rule.is_uniform() ? rule.cutoff + rule.skin : rule.extent(particles, i);
+        return bits_as<int32_t>(static_cast<float>(larger(size * per_length, -4.0)));
+    }
+
+    NBOR_INLINE float radius_by_type(const Cutoff &rule, int32_t own, int32_t other) const {
+        return static_cast<float>(
+            (rule.type_cutoffs[int64_t{own} * rule.type_count + other] + rule.skin) * per_length);
+    }
+
+    NBOR_INLINE float radius(const Cutoff &rule, int32_t own, int32_t other) const {
+        if (rule.uses_types())
+            return radius_by_type(rule, own, other);
+        const auto p = bits_as<float>(own);
+        const auto q = bits_as<float>(other);
+        return rule.adds_radii()            ? larger(p + q, 0.0F)
+               : rule.takes_larger_radius() ? larger(p, q)
+                                            : p;
+    }
+
+    // Returns d2 - r2.
+    NBOR_INLINE float excess(Shift ticks, float r) const {
+        const auto a = static_cast<float>(ticks.a);
+        const auto b = static_cast<float>(ticks.b);
+        const auto c = static_cast<float>(ticks.c);
+        const float x = fmaf(a, xa, fmaf(b, xb, c * xc));
+        const float y = fmaf(b, yb, c * yc);
+        return fmaf(x, x, fmaf(y, y, fmaf(c * zc, c * zc, -r * r)));
     }
 
   private:
@@ -90,12 +132,10 @@ struct TrimScreen {
     }
 };
 
-// Both are null for a list that is not screened.
+// Only a trimmed list has these.
 struct TrimTicks {
-    TrimScreen *screen = nullptr;
+    TrimScreen *screens = nullptr; // Each system has one.
     TickPoint *points = nullptr;
-
-    NBOR_INLINE bool are_usable() const { return screen && screen->is_usable; }
 };
 
 } // namespace nbor

@@ -43,6 +43,7 @@ class Tracker:
     def update(
         self, system: System, force: bool, framework: Framework, /
     ) -> tuple[list[Any], bool]: ...
+    def shrink(self) -> None: ...
 
 def find(
     request: Request, system: System, queries: System | None, framework: Framework

@@ -212,6 +212,11 @@ class NeighborList:
             self.builds += rebuilt
             return present(arrays, framework, system.dimensions)
 
+    def shrink(self) -> None:
+        """Give back the storage that the present list does not need, as after one dense frame."""
+        with self._lock:
+            self._tracker.shrink()
+
 
 def empty_cache() -> int:
     """Free the storage that `neighbor_list` keeps for its next calls. Returns its bytes."""

@@ -23,20 +23,38 @@ class CachedContext : public Context {
     int64_t held_bytes() const { return library_bytes_ + room_bytes_; }
     char *room() const { return static_cast<char *>(room_); }
 
+    // After a build. Frames whose sizes differ less than this keep their storage, since fresh pages
+    // cost more than the search. Shrinking only saves memory, so its failure is no error.
+    void shed_surplus() {
+        constexpr int64_t most_surplus = 4;
+        constexpr int64_t fewest_entries = 1 << 14;
+        const int64_t entries = std::max(list().entries, fewest_entries);
+        most_entries_ = std::max(most_entries_, entries);
+        if (most_entries_ <= most_surplus * entries || nbor_shrink(get()) != NBOR_OK)
+            return;
+        most_entries_ = entries;
+        free_room();
+    }
+
     // After a build. The room is on the host, for indices widened to 64 bits.
     void settle(int64_t room_bytes) {
         library_bytes_ = bytes();
         if (room_bytes <= room_bytes_)
             return;
-        room_bytes_ = 0;
-        check(nbor_deallocate(get(), NBOR_HOST, std::exchange(room_, nullptr)));
+        free_room();
         const int64_t with_headroom = room_bytes + room_bytes / 4;
         check(nbor_allocate(get(), NBOR_HOST, with_headroom, &room_));
         room_bytes_ = with_headroom;
     }
 
   private:
+    void free_room() {
+        room_bytes_ = 0;
+        check(nbor_deallocate(get(), NBOR_HOST, std::exchange(room_, nullptr)));
+    }
+
     int size_class_;
+    int64_t most_entries_ = 0; // of any list since the storage last shrank
     int64_t library_bytes_ = 0;
     void *room_ = nullptr;
     int64_t room_bytes_ = 0;

@@ -48,6 +48,7 @@ nb::list find(const Request &request, const System &system, const System *querie
     Cache::Entry context =
         Cache::instance().take(request.options, place, (queries ? *queries : system).count());
     build(*context, system, queries);
+    context->shed_surplus();
     const Quantities &quantities = request.quantities;
     const nbor_list list = context->list();
     context->settle(place.on_host() ? quantities.bytes(list, true) : 0);
@@ -85,6 +86,12 @@ class Tracker {
             check(nbor_update(context_->get(), &particles, &rebuilt));
         }
         return {request_.quantities.write(*context_, context_->list(), framework), rebuilt != 0};
+    }
+
+    void shrink() {
+        const nb::gil_scoped_release released;
+        if (context_)
+            check(nbor_shrink(context_->get()));
     }
 
   private:
@@ -133,7 +140,8 @@ NB_MODULE(_core, module) {        // NOLINT(performance-unnecessary-value-param)
              "radii"_a.none(), "types"_a.none(), "offsets"_a.none());
     nb::class_<Tracker>(module, "Tracker")
         .def(nb::init<const Request &>())
-        .def("update", &Tracker::update);
+        .def("update", &Tracker::update)
+        .def("shrink", &Tracker::shrink);
 
     module.def("find", find, "request"_a, "system"_a, "queries"_a.none(), "framework"_a);
     module.def("empty_cache", [] { return Cache::instance().clear(); });

@@ -162,6 +162,7 @@ nbor_list copy_to_host(Run *run, nbor_list list) {
     list.counts = take(run, memory, list.counts, 4 * list.rows);
     list.total_counts = take(run, memory, list.total_counts, 4 * list.rows);
     list.offsets = take(run, memory, list.offsets, 8 * offsets);
+    list.row_order = take(run, memory, list.row_order, 4 * list.rows);
     list.neighbors = take(run, memory, list.neighbors, 4 * list.slots);
     list.shifts = take(run, memory, list.shifts, 12 * list.slots);
     list.vectors = take(run, memory, list.vectors, 3 * real * list.slots);

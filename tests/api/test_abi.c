@@ -127,6 +127,7 @@ TEST(ON_ALL, fields_keep_their_places) {
     EXPECT_EQUAL(offsetof(nbor_options, nearest), 180);
     EXPECT_EQUAL(offsetof(nbor_system, periodic_array), 304);
     EXPECT_EQUAL(offsetof(nbor_list, generation), 152);
+    EXPECT_EQUAL(offsetof(nbor_list, row_order), 160);
     EXPECT_EQUAL(offsetof(nbor_export_target, needed_capacity), 120);
     EXPECT_EQUAL(offsetof(nbor_cells, neighbor_shifts), 240);
     EXPECT_EQUAL(offsetof(nbor_reordering, destination_stride), 72);

@@ -32,3 +32,47 @@ TEST(ON_ALL, shifts_of_fifteen_cells_fit_and_sixteen_do_not) {
                 "NBOR_IMAGES");
     }
 }
+
+static void expect_whole_table(Run *run, uint64_t struct_size, const Scene *scene) {
+    nbor_list list = {.struct_size = struct_size};
+    OK(nbor_get(run->context, run->list_memory, &list));
+    const Point *table =
+        take(run, list.memory, list.image_vectors, NBOR_IMAGE_COUNT * sizeof(Point));
+    for (int32_t row = 0; row < NBOR_IMAGE_COUNT; row++) {
+        Point exact = {0};
+        scene_shift(scene, (int32_t[]){row % 31 - 15, row / 31 % 31 - 15, row / 961 - 15}, exact);
+        EXPECT(table[row][0] == exact[0] && table[row][1] == exact[1] && table[row][2] == exact[2]);
+    }
+}
+
+TEST(ON_ALL, builds_and_older_callers_get_every_row_of_the_table) {
+    Scene scene = gas_scene(random, 30, 4);
+    Run *run = built_run((nbor_options){.cutoff = 1, .skin = 0.3, .outputs = NBOR_IMAGES}, &scene);
+    deform(random, &scene, 0.002);
+    EXPECT(!check_update(run, &scene));
+    OK(try_build(run, &scene));
+    expect_whole_table(run, sizeof(nbor_list), &scene);
+    for (int step = 0; step < 2; step++) {
+        deform(random, &scene, 0.002);
+        EXPECT(!update(run, &scene));
+        expect_whole_table(run, offsetof(nbor_list, row_order), &scene);
+    }
+}
+
+/* The cell stays as it is in the last step, in which entries reach rows that were left out. */
+TEST(ON_ALL, wrapping_reaches_further_rows_of_the_table) {
+    for (int32_t trim = 0; trim < 2; trim++) {
+        Scene scene = pair_apart_by(0, 0);
+        Run *run = built_run((nbor_options){.cutoff = 1,
+                                            .skin = 0.2,
+                                            .trim = trim,
+                                            .trim_skin = 0.1 * trim,
+                                            .outputs = NBOR_IMAGES},
+                             &scene);
+        scene.cell[0][0] = 4.01;
+        EXPECT(!check_update(run, &scene));
+        scene.x[0][0] -= 5 * 4.01;
+        scene.x[1][0] += 5 * 4.01;
+        EXPECT(!check_update(run, &scene));
+    }
+}

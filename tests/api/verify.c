@@ -41,6 +41,19 @@ static void check_layout(const nbor_list *list, int32_t layout) {
     EXPECT_EQUAL(list->longest_row, longest);
 }
 
+static void check_row_order(const nbor_list *list, int32_t index_base) {
+    EXPECT(list->row_order || list->rows == 0);
+    bool *seen = SCRATCH(bool, list->rows);
+    int64_t end = 0;
+    for (int64_t n = 0; n < list->rows; n++) {
+        const int32_t row = list->row_order[n] - index_base;
+        EXPECT(0 <= row && row < list->rows && !seen[row]);
+        seen[row] = true;
+        EXPECT(list->offsets[row] >= end);
+        end = list->offsets[row] + (list->stride == 1 ? list->total_counts[row] : 1);
+    }
+}
+
 static void check_image(const nbor_list *list, int64_t slot, const Entry *entry,
                         const Scene *scene) {
     const int32_t *s = entry->shift;
@@ -117,6 +130,7 @@ Entries read_list(Run *run, nbor_list list, const nbor_options *options, const S
     EXPECT(list.status && *list.status == NBOR_OK);
     check_outputs_present(&list, options->outputs);
     check_layout(&list, options->layout);
+    check_row_order(&list, options->index_base);
     bool *used = SCRATCH(bool, list.slots);
     for (int32_t row = 0; row < list.rows; row++)
         check_row(&list, row, options, scene, used);

@@ -34,8 +34,12 @@ contains
     integer(int64) :: s
     integer :: i, k
 
+    call search%shrink()
     call expect_pairs(search, pairs(), 'each layout')
     call search%get(list)
+    call expect(all([(count(list%row_order == i) == 1, i=1, n)]), 'row_order has each row')
+    call expect(all(list%offsets(list%row_order(2:)) >= list%offsets(list%row_order(:n - 1))), &
+                'offsets never fall along row_order')
     call expect(list%entries == sum(list%counts), 'entries')
     call expect(list%longest_row == maxval(list%counts), 'longest_row')
     call expect(all([associated(list%vectors32), associated(list%distances32), &

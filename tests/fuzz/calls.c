@@ -268,6 +268,23 @@ void call_set_cutoff(Trial *trial, int choice, Random *random) {
     }
 }
 
+void call_shrink(Trial *trial, int choice, Random *random) {
+    (void)choice;
+    (void)random;
+    nbor_context *context = trial->fast->context;
+    nbor_list list = {.struct_size = sizeof list};
+    const bool is_read =
+        nbor_get(context, NBOR_HOST, &list) == NBOR_OK && list.entries <= MOST_ENTRIES_READ;
+    const Entries before = is_read ? entries_of_list(&list, 0) : (Entries){0};
+    trial->budget -= COST_OF_AN_ENTRY * (double)before.count;
+    const nbor_status status = noted(nbor_shrink(context));
+    EXPECT(status == NBOR_OK || is_over_budget(status));
+    if (!is_read)
+        return;
+    OK(nbor_get(context, NBOR_HOST, &list));
+    expect_same(entries_of_list(&list, 0), before);
+}
+
 static const int32_t *narrowed(const void *array, int64_t count, int32_t bytes) {
     if (!array || bytes == 4)
         return array;

@@ -37,7 +37,8 @@ static const struct {
              STEP(call_get_cells),
              STEP(call_build_tree),
              STEP(call_set_cutoff),
-             STEP(call_autotune)};
+             STEP(call_autotune),
+             STEP(call_shrink)};
 
 static Random storage;
 

@@ -26,7 +26,7 @@ typedef void Step(Trial *trial, int choice, Random *random);
 
 Step new_scene, new_rule, add_filter, add_ghosts, move, spoil_value, new_options, edit_option;
 Step call_build, call_update, call_build_index, call_search, call_export, call_get_cells,
-    call_build_tree, call_autotune, call_set_cutoff;
+    call_build_tree, call_autotune, call_set_cutoff, call_shrink;
 
 /* About how many distances the reference tests to list `points` against `sources`. */
 double reference_cost(const Scene *points, const Scene *sources, const nbor_options *options);

@@ -85,6 +85,31 @@ def test_the_cache_holds_16_contexts():
     assert nbor.empty_cache() == 16 * one
 
 
+@pytest.mark.parametrize("index_dtype", ["int32", "int64"])
+def test_one_dense_frame_does_not_stay_in_the_cache(index_dtype):
+    def search(positions):
+        return nbor.neighbor_list("ijS", positions, 1.5, cell=BOX, index_dtype=index_dtype)
+
+    positions = cloud(600)
+    nbor.empty_cache()
+    expected = [array.copy() for array in search(positions)]
+    fresh = nbor.empty_cache()
+    search(positions / 100)
+    assert_equal(search(positions), expected)
+    assert nbor.empty_cache() <= fresh
+
+
+def test_a_shrunk_list_is_still_kept():
+    positions = cloud(600)
+    neighbors = nbor.NeighborList("ijS", 1.5, skin=0.3, sorted=True)
+    neighbors.shrink()
+    neighbors.update(positions / 100, cell=BOX)
+    expected = neighbors.update(positions, cell=BOX)
+    neighbors.shrink()
+    assert_equal(neighbors.update(positions + 0.01, cell=BOX), expected)
+    assert neighbors.builds == 2
+
+
 def test_the_cache_holds_1_gib():
     positions = cloud(3300)
     nbor.empty_cache()

@@ -54,7 +54,6 @@ struct ListWriter {
     SortScratch sort;
 
     bool search(Gatherer &gatherer, int32_t begin, int32_t end) {
-        placer.open_batch(begin);
         kernels.write_rows(gatherer, *this, begin, end);
         return placer.report();
     }

@@ -16,6 +16,7 @@ class RowPlacer {
     RowPlacer(const RowTarget &target, int threads)
         : target_(target), alone_(threads == 1),
           chunk_(smaller<int64_t>(target.list.capacity / 32 / threads, 1 << 15)),
+          log_chunk_(RowLog::chunk_for(target.list.rows, threads)),
           end_(alone_ && appends() ? target.list.capacity : 0) {}
 
     const RowTarget &target() const { return target_; }
@@ -60,42 +61,51 @@ class RowPlacer {
         return count <= room.size ? room.first : no_slot;
     }
 
-    // Starts on the rows of the places from `begin`.
-    void open_batch(int32_t begin) {
-        logged_ = alone_ ? logged_ : begin;
-        streak_ = nullptr;
-    }
-
     // Notes the rows, with index_base, that were placed since the last call.
     NBOR_INLINE void log(std::span<const int32_t> rows) {
         const RowLog *log = target_.list.log;
         if (!log || !appends())
             return;
-        int32_t *out = (alone_ ? log->order : log->rows) + logged_;
-        std::ranges::copy(rows, out);
-        if (!alone_ && (!streak_ || has_jumped_))
-            find_streaks(rows);
-        else
-            logged_slot_ = next_;
-        logged_ += static_cast<int32_t>(rows.size());
+        if (!alone_)
+            return log_streaks(rows);
+        std::ranges::copy(rows, log->order + logged_);
+        logged_ += rows.size();
     }
 
     // Adds this thread's share to the counters. Returns false once the pass is past its limit.
     bool report() {
-        if (streak_)
-            streak_->end = logged_;
         if (alone_)
             target_.counters->slots = next_;
         return target_.add_entries(std::exchange(entries_, 0)) <= target_.entry_limit;
     }
 
   private:
+    // Threads take the log's places a chunk at a time too.
+    void log_streaks(std::span<const int32_t> rows) {
+        while (!rows.empty()) {
+            if (logged_ == log_end_) {
+                logged_ = atomic_add<int64_t>(&target_.counters->logged, log_chunk_);
+                log_end_ = logged_ + log_chunk_;
+                streak_ = nullptr;
+            }
+            const auto part = rows.first(smaller<size_t>(rows.size(), log_end_ - logged_));
+            std::ranges::copy(part, target_.list.log->rows + logged_);
+            if (!streak_ || has_jumped_)
+                find_streaks(part);
+            else
+                logged_slot_ = next_;
+            logged_ += part.size();
+            streak_->end = logged_;
+            rows = rows.subspan(part.size());
+        }
+    }
+
     // Starts a streak at each row that does not follow the one before it. A row that may have slots
     // of its own starts one too, since a later empty row could lie between the two.
     void find_streaks(std::span<const int32_t> rows) {
         const ListView &list = target_.list;
         int64_t expected = logged_slot_;
-        int32_t place = logged_;
+        uint32_t place = logged_;
         for (const int32_t row : rows) {
             const int64_t first = list.offsets[row - list.index_base];
             const int32_t count = list.total_counts[row - list.index_base];
@@ -151,12 +161,14 @@ class RowPlacer {
     const RowTarget target_;
     const bool alone_;
     const int64_t chunk_;
+    const uint32_t log_chunk_;
     int64_t next_ = 0;
     int64_t end_;
     int64_t fetched_shifts_ = 0;
     int64_t entries_ = 0;
 
-    int32_t logged_ = 0;      // The log gets its next row at this place.
+    uint32_t log_end_ = 0;
+    uint32_t logged_ = 0;     // The log gets its next row at this place.
     int64_t logged_slot_ = 0; // The last row in the log ends at this slot.
     bool has_jumped_ = false; // Rows that are not logged yet may lie elsewhere.
     RowStreak *streak_ = nullptr;

@@ -50,36 +50,6 @@ HWY_INLINE void set_displacements(const int32_t *entries, const Shift *shifts, i
         }
 }
 
-// Gives the entries and shifts of up to a block of slots as plain arrays.
-class EntryReader {
-  public:
-    const int32_t *entries = nullptr;
-    const Shift *shifts = nullptr; // This is null if the list stores none.
-
-    HWY_INLINE void read_entries(const ListView &list, int64_t slot, int32_t count) {
-        entries = list.stride == 1 ? list.neighbors + slot : entry_copies_;
-        for (int32_t k = 0; list.stride != 1 && k < count; k++)
-            entry_copies_[k] = list.neighbors[slot + k * list.stride];
-    }
-
-    HWY_INLINE void read_shifts(const ListView &list, int64_t slot, int32_t count) {
-        shifts = list.shifts ? list.shifts + slot : nullptr;
-        if (list.stores_shifts() && (list.stride != 1 || !list.shifts))
-            set_shifts(count, [&](int32_t k) { return list.shift(slot + k * list.stride); });
-    }
-
-    template <class ShiftOf>
-    HWY_INLINE void set_shifts(int32_t count, const ShiftOf &shift_of) {
-        for (int32_t k = 0; k < count; k++)
-            shift_copies_[k] = shift_of(k);
-        shifts = shift_copies_;
-    }
-
-  private:
-    int32_t entry_copies_[geometry_block + max_lanes];
-    Shift shift_copies_[geometry_block + max_lanes];
-};
-
 // Collects the vectors of consecutive slots, even from several rows, and writes them together.
 class GeometryWriter {
   public:
@@ -95,11 +65,7 @@ class GeometryWriter {
             if (slot != first_ + held_ * list_.stride)
                 start_at(slot);
             const int32_t piece = smaller(left, room_ - held_);
-            reader_.read_entries(list_, slot, piece);
-            reader_.read_shifts(list_, slot, piece);
-            set_displacements(reader_.entries, reader_.shifts, piece, list_, measure_.positions + i,
-                              measure_.source_positions, measure_.frames.of(i).cell,
-                              vectors_ + held_);
+            measure(i, slot, piece);
             held_ += piece;
             left -= piece;
             slot += piece * list_.stride;
@@ -115,6 +81,23 @@ class GeometryWriter {
     }
 
   private:
+    HWY_INLINE void measure(int32_t i, int64_t slot, int32_t count) {
+        int32_t entry_copies[geometry_block];
+        Shift shift_copies[geometry_block + max_lanes];
+        const int32_t *entries = list_.neighbors + slot;
+        const Shift *shifts = list_.shifts ? list_.shifts + slot : nullptr;
+        if (list_.stride != 1 || (list_.images && !shifts)) {
+            for (int32_t k = 0; k < count; k++) {
+                entry_copies[k] = entries[k * list_.stride];
+                shift_copies[k] = list_.shift(slot + k * list_.stride);
+            }
+            entries = entry_copies;
+            shifts = shift_copies;
+        }
+        set_displacements(entries, shifts, count, list_, measure_.positions + i,
+                          measure_.source_positions, measure_.frames.of(i).cell, vectors_ + held_);
+    }
+
     // Blocks end at multiples of their size, so that a full one covers whole cache lines.
     HWY_NOINLINE void start_at(int64_t slot) {
         if (list_.vectors.precision == NBOR_F64)
@@ -155,7 +138,6 @@ class GeometryWriter {
     int64_t first_ = 0;
     int32_t held_ = 0;
     int32_t room_ = geometry_block;
-    EntryReader reader_;
     alignas(64) Vec3 vectors_[geometry_block + 1];
 };
 

@@ -1,244 +1,336 @@
-// Filters the outer list's rows into the inner list, a block of entries at a time. kernels.cpp
-// includes this file once per instruction set.
+// Filters the outer list's rows into the inner list. kernels.cpp includes this file once per
+// instruction set.
+//
+// A loop for each row would be mispredicted at its end, with all its long chains of arithmetic in
+// flight. So rows are cut into pieces of one vector, and each loop runs over the pieces of many.
 
-#if HWY_TARGET != HWY_SCALAR
-// Puts the ticks of particles[4 * k] in block k of four lanes.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_ticks(Tag tag, const TickPoint *points, const uint32_t *particles) {
+// Holds the four words of a TickPoint, for each lane.
+struct TickVectors {
+    Ints a, b, c, size;
+};
+
+#if HWY_TARGET == HWY_SCALAR
+template <class Address>
+HWY_INLINE TickVectors load_transposed(const Address &address_of) {
+    const int32_t *words = address_of(0);
+    return {hn::LoadU(ints, words), hn::LoadU(ints, words + 1), hn::LoadU(ints, words + 2),
+            hn::LoadU(ints, words + 3)};
+}
+#else
+// Puts the four words of lane `first` + 4 k in block k.
+template <class Tag, class Address>
+HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const Address &address_of, int64_t first) {
     if constexpr (hn::MaxLanes(Tag{}) == 4) {
-        return hn::Load(tag, &points[*particles].a);
+        return hn::LoadU(tag, address_of(first));
     } else {
         constexpr hn::Half<Tag> half;
-        return hn::Combine(tag, load_ticks(half, points, particles + hn::MaxLanes(half)),
-                           load_ticks(half, points, particles));
+        return hn::Combine(tag, load_blocks(half, address_of, first + hn::MaxLanes(half)),
+                           load_blocks(half, address_of, first));
     }
+}
+
+// Loads four words from address_of(lane), which is much faster than four gathers.
+template <class Address>
+HWY_INLINE TickVectors load_transposed(const Address &address_of) {
+    constexpr hn::Repartition<int64_t, IntTag> pairs;
+    const Ints p = load_blocks(ints, address_of, 0);
+    const Ints q = load_blocks(ints, address_of, 1);
+    const Ints r = load_blocks(ints, address_of, 2);
+    const Ints s = load_blocks(ints, address_of, 3);
+    const auto front_pq = hn::BitCast(pairs, hn::InterleaveLower(ints, p, q));
+    const auto front_rs = hn::BitCast(pairs, hn::InterleaveLower(ints, r, s));
+    const auto back_pq = hn::BitCast(pairs, hn::InterleaveUpper(ints, p, q));
+    const auto back_rs = hn::BitCast(pairs, hn::InterleaveUpper(ints, r, s));
+    return {hn::BitCast(ints, hn::InterleaveLower(pairs, front_pq, front_rs)),
+            hn::BitCast(ints, hn::InterleaveUpper(pairs, front_pq, front_rs)),
+            hn::BitCast(ints, hn::InterleaveLower(pairs, back_pq, back_rs)),
+            hn::BitCast(ints, hn::InterleaveUpper(pairs, back_pq, back_rs))};
 }
 #endif
 
-// This is TrimScreen::length_squared for a vector of particles.
-class TickScreen {
-  public:
-    HWY_INLINE TickScreen(const TrimTicks &ticks, int32_t i)
-        : screen_(*ticks.screen), points_(ticks.points), own_(ticks.points + i) {}
-
-    HWY_INLINE Floats lengths_squared(const uint32_t *particles) const {
-#if HWY_TARGET == HWY_SCALAR
-        return hn::Set(floats, screen_.length_squared(*own_, points_[*particles]));
-#else
-        constexpr hn::Repartition<int64_t, IntTag> pairs;
-        const Ints own = hn::LoadDup128(ints, &own_->a);
-        Ints from[4];
-        for (int k = 0; k < 4; k++)
-            from[k] = hn::Sub(load_ticks(ints, points_, particles + k), own);
-        const auto ab_low = hn::BitCast(pairs, hn::InterleaveLower(ints, from[0], from[1]));
-        const auto ab_high = hn::BitCast(pairs, hn::InterleaveLower(ints, from[2], from[3]));
-        const auto c_low = hn::BitCast(pairs, hn::InterleaveUpper(ints, from[0], from[1]));
-        const auto c_high = hn::BitCast(pairs, hn::InterleaveUpper(ints, from[2], from[3]));
-        const Floats a =
-            hn::ConvertTo(floats, hn::BitCast(ints, hn::InterleaveLower(pairs, ab_low, ab_high)));
-        const Floats b =
-            hn::ConvertTo(floats, hn::BitCast(ints, hn::InterleaveUpper(pairs, ab_low, ab_high)));
-        const Floats c =
-            hn::ConvertTo(floats, hn::BitCast(ints, hn::InterleaveLower(pairs, c_low, c_high)));
-        const auto along = [&](int axis) HWY_ATTR {
-            return hn::MulAdd(a, hn::Set(floats, screen_.rows[0][axis]),
-                              hn::MulAdd(b, hn::Set(floats, screen_.rows[1][axis]),
-                                         hn::Mul(c, hn::Set(floats, screen_.rows[2][axis]))));
-        };
-        const Floats x = along(0);
-        const Floats y = along(1);
-        const Floats z = along(2);
-        return hn::MulAdd(x, x, hn::MulAdd(y, y, hn::Mul(z, z)));
-#endif
-    }
-
-  private:
-    const TrimScreen &screen_;
-    const TickPoint *points_, *own_;
-};
-
 class RowTrimmer {
   public:
-    HWY_INLINE explicit RowTrimmer(const Trim &trim)
-        : trim_(trim), outer_(trim_.outer), inner_(trim_.inner), screened_(trim.ticks.are_usable()),
-          only_entries_(!inner_.stores_shifts() && !inner_.row_indices),
-          geometry_(inner_, {trim.particles.positions, trim.particles.positions, trim.frames}) {}
+    // The rows to come lie before the slot `limit`. Whole vectors are stored past each row's end,
+    // but not past that.
+    HWY_INLINE RowTrimmer(const Trim &trim, int64_t limit) : trim_(trim), limit_(limit) {}
 
-    // Returns the slot after the row. Slots from there up to `limit` may be overwritten.
-    HWY_INLINE int64_t trim_row(int32_t i, int64_t first, int64_t limit) {
-        const int32_t unmoved = outer_.counts[i];
-        const int32_t count = keep(i, 0, unmoved, first, limit);
-        const int32_t total =
-            count + (outer_.moved_bit ? keep_moved(i, first + count * inner_.stride, limit) : 0);
-        trim_.record(i, first, count, total);
-        if (trim_.pass != TrimPass::count)
-            geometry_.add_row(i, first, total);
-        return first + total;
+    // Returns whether all earlier rows are complete.
+    HWY_INLINE bool add_row(int32_t i) {
+        const int32_t system = trim_.particles.system_of(i);
+        const bool flushes = count_ >= most_pieces - 16 || system != system_;
+        if (flushes)
+            flush();
+        system_ = system;
+        // An empty row has a piece too, which records it.
+        const int64_t length = larger(trim_.outer.total_counts[i], 1);
+        for (int64_t start = 0; start < length; start += 8 * lanes) {
+            if (HWY_UNLIKELY(count_ > most_pieces - 8))
+                flush();
+            for (int32_t k = 0; k < 8; k++) {
+                rows_[count_ + k] = i;
+                starts_[count_ + k] = static_cast<uint32_t>(start) + k * lanes;
+            }
+            count_ += smaller<int64_t>(divide_up(length - start, lanes), 8);
+        }
+        return flushes;
     }
 
-    HWY_INLINE void close() { geometry_.close(); }
+    HWY_NOINLINE void flush() {
+        if (count_ == 0)
+            return;
+        read_entries();
+        const TrimScreen &screen = trim_.ticks.screens[system_];
+        if (trim_.cutoff.is_uniform() && !screen.needs_shifts())
+            screen_pieces<true>(screen);
+        else
+            screen_pieces<false>(screen);
+        const ListView &inner = trim_.inner;
+        if (inner.stride == 1 && !inner.shifts && !inner.images && !inner.row_indices &&
+            !inner.moved_bit)
+            write_pieces<true>();
+        else
+            write_pieces<false>();
+        count_ = 0;
+    }
 
   private:
-    HWY_NOINLINE int32_t keep_moved(int32_t i, int64_t first, int64_t limit) {
-        return keep(i, outer_.counts[i], outer_.total_counts[i], first, limit);
-    }
+    static constexpr float unused = 1e30F; // This is the excess of a lane past its row's end.
+    static constexpr int32_t most_pieces = smaller(1024 / lanes, 128);
 
-    // Filters part of a row, in order, and returns how many entries are left.
-    HWY_INLINE int32_t keep(int32_t i, int64_t begin, int32_t end, int64_t first, int64_t limit) {
-        int32_t kept = 0;
-        for (; begin < end; begin += geometry_block) {
-            const auto count = static_cast<int32_t>(smaller<int64_t>(end - begin, geometry_block));
-            const int64_t source = outer_.offsets[i] + begin * outer_.stride;
-            const int64_t slot = first + kept * inner_.stride;
-            const bool counts = trim_.pass == TrimPass::count;
-            const bool in_place =
-                only_entries_ && !counts && inner_.stride == 1 && slot + count + lanes <= limit;
-            reader_.read_entries(outer_, source, count);
-            const int32_t *values = in_place ? reader_.entries : numbers_.values;
-            int32_t *out = in_place ? inner_.neighbors + slot : chosen_;
-            int32_t found = screened_ ? screen(i, count, values, out) : -1;
-            if (HWY_UNLIKELY(found < 0))
-                found = decide(i, source, count, values, out);
-            if (!in_place && !counts)
-                store_chosen(i, source, found, slot);
-            kept += found;
-        }
-        return kept;
-    }
-
-    // Packs the values of the entries that stay. Returns their number, or -1 if one is in doubt.
-    HWY_INLINE int32_t screen(int32_t i, int32_t count, const int32_t *values, int32_t *out) const {
-        HWY_ALIGN int32_t particles[geometry_block];
-        const int32_t *entries = reader_.entries;
-        const Ints mask = hn::Set(ints, static_cast<int32_t>(outer_.index_mask));
-        const Ints base = hn::Set(ints, outer_.index_base);
-        for (int32_t k = 0; k < count; k += lanes) {
-            hwy::Prefetch(entries + k + 512);
+    HWY_INLINE void read_entries() {
+        const ListView list = trim_.outer;
+        const Ints mask = hn::Set(ints, static_cast<int32_t>(list.index_mask));
+        const Ints base = hn::Set(ints, list.index_base);
+        for (int64_t piece = 0, count = count_; piece < count; piece++) {
+            const int32_t i = rows_[piece];
+            const int64_t left = int64_t{list.total_counts[i]} - starts_[piece];
+            const int64_t slot = list.offsets[i] + starts_[piece] * list.stride;
+            const int32_t *from = list.neighbors + slot;
+            hwy::Prefetch(from + 1024);
+            if (list.stride != 1) {
+                for (int64_t k = 0; k < lanes; k++)
+                    entries_[piece][k] = from[(k < left ? k : 0) * list.stride];
+                from = entries_[piece];
+            }
+            const Mask used = first_lanes(left);
+            const Ints entries = hn::LoadU(ints, from);
+            const Ints particles = hn::IfThenElseZero(used, hn::Sub(hn::And(entries, mask), base));
+            hn::Store(entries, ints, entries_[piece]);
+            hn::Store(hn::ShiftLeft<1>(particles), ints, half_points_[piece]);
             hn::Store(
-                hn::IfThenElseZero(first_lanes(count - k),
-                                   hn::Sub(hn::And(hn::LoadU(ints, entries + k), mask), base)),
-                ints, particles + k);
+                hn::IfThenElseZero(hn::RebindMask(floats, hn::Not(used)), hn::Set(floats, unused)),
+                floats, excesses_[piece]);
+            sources_[piece] = slot;
         }
-        const TickScreen ticks(trim_.ticks, i);
-        const Floats outside = hn::Set(floats, trim_.ticks.screen->outside);
-        const Floats inside = hn::Set(floats, trim_.ticks.screen->inside);
-        Ints farthest = hn::Zero(ints); // Floats that are not negative are ordered as their bits.
-        int64_t found = 0;
-        for (int32_t k = 0; k < count; k += lanes) {
-            const Floats d2 =
-                ticks.lengths_squared(reinterpret_cast<const uint32_t *>(particles) + k);
-            const Mask near = hn::And(is_less(d2, outside), first_lanes(count - k));
-            farthest = hn::Max(farthest, hn::IfThenElseZero(near, hn::BitCast(ints, d2)));
-            const Packing packing(near);
-            store_packed(packing, hn::LoadU(ints, values + k), out + found);
-            found += packing.count;
-        }
-        return hn::AllTrue(ints, hn::Lt(farthest, hn::BitCast(ints, inside)))
-                   ? static_cast<int32_t>(found)
-                   : -1;
     }
 
-    HWY_INLINE void read_present_shifts(int32_t i, int64_t source, int32_t count) {
-        reader_.read_shifts(outer_, source, count);
-        if (!trim_.has_deferred_wraps())
-            return;
-        const uint8_t *has_new_wraps = trim_.wraps.has_new_wraps;
-        int touched = has_new_wraps[i];
-        for (int32_t k = 0; k < count; k++)
-            touched |= has_new_wraps[outer_.particle_of(reader_.entries[k])];
-        if (touched)
-            reader_.set_shifts(count, [&](int32_t k) {
-                return trim_.present_shift(i, outer_.particle_of(reader_.entries[k]),
-                                           source + k * outer_.stride);
+    // This is TrimScreen::excess for vectors. A plain list has one cutoff, and needs no shifts.
+    template <bool plain>
+    HWY_INLINE void screen_pieces(const TrimScreen screen) {
+        const TickPoint *points = trim_.ticks.points;
+        const auto all = [](float value) HWY_ATTR { return hn::Set(floats, value); };
+        Ints nearest = hn::BitCast(ints, all(unused)); // Positive floats are ordered as their bits.
+        const Floats only_r = all(bits_as<float>(points[rows_[0]].size));
+        for (int64_t piece = 0, count = count_; piece < count; piece++) {
+            const TickPoint &own = points[rows_[piece]];
+            TickVectors other = load_transposed([&](int64_t lane) {
+                return &points->ticks.a +
+                       2 * int64_t{static_cast<uint32_t>(half_points_[piece][lane])};
             });
-    }
-
-    // Does the same as screen() by the defining formula.
-    HWY_NOINLINE int32_t decide(int32_t i, int64_t source, int32_t count, const int32_t *values,
-                                int32_t *out) {
-        const PointSet particles = trim_.particles;
-        const Cutoff rule = trim_.cutoff;
-        Vec3 vectors[geometry_block + 1];
-        double radii[geometry_block];
-        HWY_ALIGN int32_t stays[geometry_block + max_lanes];
-        read_present_shifts(i, source, count);
-        set_displacements(reader_.entries, reader_.shifts, count, outer_, particles.positions + i,
-                          particles.positions, trim_.frames.of(i).cell, vectors);
-        if (rule.is_uniform())
-            std::fill_n(radii, count, rule.list_radius(particles, i, particles, i));
-        else
-            for (int32_t k = 0; k < count; k++)
-                radii[k] = rule.list_radius(particles, i, particles,
-                                            outer_.particle_of(reader_.entries[k]));
-        for (int32_t k = 0; k < count; k++)
-            stays[k] =
-                rule.is_within({vectors[k].x, vectors[k].y, vectors[k].z}, radii[k]) ? -1 : 0;
-        hn::StoreU(hn::Zero(ints), ints, stays + count);
-        int64_t found = 0;
-        for (int32_t k = 0; k < count; k += lanes) {
-            const Packing packing(hn::MaskFromVec(hn::Load(ints, stays + k)));
-            store_packed(packing, hn::LoadU(ints, values + k), out + found);
-            found += packing.count;
+            if (!plain && screen.needs_shifts())
+                add_shifts(piece, screen.steps, other);
+            const Floats a = hn::ConvertTo(floats, hn::Sub(other.a, hn::Set(ints, own.ticks.a)));
+            const Floats b = hn::ConvertTo(floats, hn::Sub(other.b, hn::Set(ints, own.ticks.b)));
+            const Floats c = hn::ConvertTo(floats, hn::Sub(other.c, hn::Set(ints, own.ticks.c)));
+            const Floats x = hn::MulAdd(a, all(screen.xa),
+                                        hn::MulAdd(b, all(screen.xb), hn::Mul(c, all(screen.xc))));
+            const Floats y = hn::MulAdd(b, all(screen.yb), hn::Mul(c, all(screen.yc)));
+            const Floats z = hn::Mul(c, all(screen.zc));
+            const Floats r = plain ? only_r : radii(screen, own.size, other.size);
+            const Floats offset = hn::NegMulAdd(r, r, hn::Load(floats, excesses_[piece]));
+            const Floats excess = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::MulAdd(z, z, offset)));
+            hn::Store(excess, floats, excesses_[piece]);
+            nearest = hn::Min(nearest, hn::BitCast(ints, hn::Abs(excess)));
         }
-        return static_cast<int32_t>(found);
+        if (!hn::AllFalse(ints, is_less(hn::BitCast(floats, nearest), all(screen.band))))
+            settle(smaller(screen.band, unused / 2));
     }
 
-    HWY_NOINLINE void store_chosen(int32_t i, int64_t source, int32_t count, int64_t slot) const {
-        const ListView to = inner_;
+    HWY_INLINE Floats radii(const TrimScreen &screen, int32_t own, Ints others) const {
+        const Cutoff &rule = trim_.cutoff;
+        if (rule.uses_types()) {
+            HWY_ALIGN int32_t types[lanes];
+            HWY_ALIGN float found[lanes];
+            hn::Store(others, ints, types);
+            for (int32_t k = 0; k < lanes; k++)
+                found[k] = screen.radius_by_type(rule, own, types[k]);
+            return hn::Load(floats, found);
+        }
+        const Floats p = hn::Set(floats, bits_as<float>(own));
+        const Floats q = hn::BitCast(floats, others);
+        if (rule.adds_radii())
+            return hn::Max(hn::Add(p, q), hn::Zero(floats));
+        return rule.takes_larger_radius() ? hn::Max(p, q) : p;
+    }
+
+    HWY_INLINE void add_shifts(int64_t piece, Shift steps, TickVectors &ticks) const {
+        const ListView &list = trim_.outer;
+        Shift copies[lanes + 1];
+        const Shift *shifts = copies;
+        if (list.shifts && list.stride == 1) {
+            shifts = list.shifts + sources_[piece];
+        } else {
+            for (int64_t k = 0; k < lanes; k++)
+                copies[k] = excesses_[piece][k] == 0 ? list.shift(sources_[piece] + k * list.stride)
+                                                     : Shift{};
+            copies[lanes] = {};
+        }
+        const TickVectors digits = load_transposed([&](int64_t lane) { return &shifts[lane].a; });
+        constexpr hn::RebindToUnsigned<IntTag> words;
+        const auto add = [&](Ints &sum, Ints digit, int32_t step) HWY_ATTR {
+            sum = hn::Add(sum,
+                          hn::BitCast(ints, hn::Mul(hn::BitCast(words, digit),
+                                                    hn::Set(words, static_cast<uint32_t>(step)))));
+        };
+        add(ticks.a, digits.a, steps.a);
+        add(ticks.b, digits.b, steps.b);
+        add(ticks.c, digits.c, steps.c);
+    }
+
+    HWY_NOINLINE void settle(float band) {
+        for (int64_t piece = 0; piece < count_; piece++) {
+            const Floats excess = hn::Load(floats, excesses_[piece]);
+            for (uint32_t doubts = bits_of(is_less(hn::Abs(excess), hn::Set(floats, band)));
+                 doubts != 0; doubts &= doubts - 1) {
+                const int lane = std::countr_zero(doubts);
+                const int64_t slot = sources_[piece] + lane * trim_.outer.stride;
+                excesses_[piece][lane] = trim_.stays(rows_[piece], slot) ? -1 : 1;
+            }
+        }
+    }
+
+    // A plain list has contiguous rows, and nothing but their entries.
+    template <bool plain>
+    HWY_INLINE void write_pieces() {
+        const ListView to = trim_.inner;
+        const TrimPass pass = trim_.pass;
+        const int64_t *firsts = pass == TrimPass::at_offsets ? to.offsets : trim_.outer.offsets;
+        const bool sets_offsets = pass == TrimPass::shared_offsets || pass == TrimPass::packed;
+        const int64_t last_whole =
+            plain || (to.stride == 1 && !to.images) ? limit_ - lanes - 1 : -1;
+        const bool is_bare_column = to.stride != 1 && !to.stores_shifts() && !to.row_indices;
+        int64_t first = first_;
+        int64_t total = total_;
+        for (int64_t piece = 0, count = count_; piece < count; piece++) {
+            const int32_t i = rows_[piece];
+            // A branch here would be mispredicted once in each row.
+            const int64_t goes_on = -int64_t{starts_[piece] != 0};
+            first = pass == TrimPass::packed ? first + (total & ~goes_on) : firsts[i];
+            total &= goes_on;
+            const Mask kept = is_less(hn::Load(floats, excesses_[piece]), hn::Zero(floats));
+            const Packing packing(kept);
+            const int64_t slot = first + total * (plain ? 1 : to.stride);
+            if (pass != TrimPass::count && slot <= last_whole) {
+                __builtin_prefetch(to.neighbors + slot + 512, 1);
+                store_packed(packing, hn::Load(ints, entries_[piece]), to.neighbors + slot);
+                if constexpr (!plain)
+                    store_outputs(piece, packing, slot);
+            } else if (!plain && is_bare_column && total + lanes <= to.row_width) {
+                store_in_column(piece, packing, to.neighbors + slot, to.stride);
+            } else if (pass != TrimPass::count) {
+                store_singly(piece, bits_of(kept), slot);
+            }
+            total += packing.count;
+            to.total_counts[i] = static_cast<int32_t>(total);
+            if (sets_offsets)
+                to.offsets[i] = first;
+            if (!plain && to.moved_bit)
+                to.counts[i] = static_cast<int32_t>(
+                    (goes_on ? to.counts[i] : 0) +
+                    Packing(
+                        hn::And(kept, first_lanes(int64_t{trim_.outer.counts[i]} - starts_[piece])))
+                        .count);
+        }
+        first_ = first;
+        total_ = total;
+    }
+
+    HWY_INLINE void store_in_column(int64_t piece, const Packing &packing, int32_t *out,
+                                    int64_t stride) const {
+        HWY_ALIGN int32_t packed[lanes];
+        store_packed(packing, hn::Load(ints, entries_[piece]), packed);
+        for (int64_t k = 0; k < lanes; k++)
+            out[k * stride] = packed[k];
+    }
+
+    HWY_INLINE void store_outputs(int64_t piece, const Packing &packing, int64_t slot) const {
+        const ListView &to = trim_.inner;
+        if (to.row_indices)
+            hn::StoreU(hn::Set(ints, rows_[piece] + to.index_base), ints, to.row_indices + slot);
+        if (!to.shifts)
+            return;
+        for (int64_t word = 0; word < 3 * lanes; word += 16) {
+            hwy::Prefetch(&trim_.outer.shifts[sources_[piece]].a + word + 512);
+            __builtin_prefetch(&to.shifts[slot].a + word + 512, 1);
+        }
+        HWY_ALIGN int32_t words[lanes];
+        store_packed(packing, hn::Mul(hn::Iota(ints, 0), hn::Set(ints, 3)), words);
+        const int32_t *from = &trim_.outer.shifts[sources_[piece]].a;
+        int32_t *out = &to.shifts[slot].a;
+        for (int64_t k = 0; k < lanes; k++)
+            std::memcpy(out + 3 * k, from + words[k], 4 * sizeof(int32_t));
+    }
+
+    HWY_NOINLINE void store_singly(int64_t piece, uint32_t kept, int64_t slot) const {
+        const ListView &to = trim_.inner;
+        const int32_t i = rows_[piece];
         const int64_t stride = to.stride;
-        const int32_t *entries = reader_.entries;
-        for (int32_t k = 0; k < count; k++)
-            to.neighbors[slot + k * stride] = entries[chosen_[k]];
-        for (int32_t k = 0; to.row_indices && k < count; k++)
-            to.row_indices[slot + k * stride] = i + to.index_base;
-        // An inner list that stores shifts stores them in the same forms as the outer one.
-        if (const Shift *shifts = outer_.shifts; to.shifts && !trim_.has_deferred_wraps())
-            for (int32_t k = 0; k < count; k++)
-                to.shifts[slot + k * stride] = shifts[source + chosen_[k] * stride];
-        else if (to.shifts)
-            for (int32_t k = 0; k < count; k++)
-                to.shifts[slot + k * stride] = trim_.present_shift(
-                    i, to.particle_of(entries[chosen_[k]]), source + chosen_[k] * stride);
-        for (int32_t k = 0; to.images && k < count; k++)
-            to.images[slot + k * stride] = outer_.images[source + chosen_[k] * stride];
-    }
-
-    struct Numbers {
-        int32_t values[geometry_block] = {};
-
-        constexpr Numbers() {
-            for (int32_t k = 0; k < geometry_block; k++)
-                values[k] = k;
+        int32_t *out = to.neighbors + slot;
+        for (uint32_t left = kept; left != 0; left &= left - 1, out += stride)
+            *out = entries_[piece][std::countr_zero(left)];
+        if (!to.stores_shifts() && !to.row_indices)
+            return;
+        for (; kept != 0; kept &= kept - 1, slot += stride) {
+            trim_.copy_shift(i, sources_[piece] + std::countr_zero(kept) * stride, slot);
+            if (to.row_indices)
+                to.row_indices[slot] = i + to.index_base;
         }
-    };
-    static const Numbers numbers_;
+    }
 
     const Trim trim_;
-    const ListView &outer_, &inner_;
-    const bool screened_;
-    const bool only_entries_;
-    EntryReader reader_;
-    GeometryWriter geometry_;
-    int32_t chosen_[geometry_block + max_lanes]; // These entries of the block stay.
-};
+    const int64_t limit_;
+    int32_t system_ = 0;
+    int64_t first_ = 0, total_ = 0; // These belong to the row of the last piece that was written.
 
-constexpr RowTrimmer::Numbers RowTrimmer::numbers_;
+    // A piece has the entries of its row from its start on, the first of them in its source slot.
+    int64_t count_ = 0;
+    int32_t rows_[most_pieces];
+    uint32_t starts_[most_pieces];
+    int64_t sources_[most_pieces];
+    alignas(64) int32_t entries_[most_pieces][lanes];
+    alignas(64) int32_t half_points_[most_pieces][lanes]; // An address can scale these by 8 bytes.
+    alignas(64) float excesses_[most_pieces][lanes];      // An entry stays if this is negative.
+};
 
 void trim_rows(const RowJob<Trim> &job, int64_t begin, int64_t end) {
     const Trim &trim = job.stage;
-    const bool packs = trim.pass == TrimPass::packed;
-    const auto row_at = [&](int64_t place) { return job.row_order[place] - trim.outer.index_base; };
-    // Later rows of this interval are yet to be written, but those after it may be another
-    // thread's.
-    const int64_t limit =
-        end < trim.outer.rows ? trim.first_slot(row_at(end)) : trim.inner.capacity;
-    RowTrimmer trimmer(trim);
-    for (int64_t place = begin, next = 0; place < end; place++) {
-        const int32_t ahead = row_at(smaller(place + 8, end - 1));
-        hwy::Prefetch(trim.outer.offsets + ahead);
-        hwy::Prefetch(trim.outer.counts + ahead);
-        const int32_t i = row_at(place);
-        next = trimmer.trim_row(i, packs ? next : trim.first_slot(i), limit);
-    }
-    trimmer.close();
+    const ListView &inner = trim.inner;
+    const auto row_at = [&](int64_t place) { return job.row_order[place] - inner.index_base; };
+    RowTrimmer trimmer(trim, end < inner.rows ? trim.first_slot(row_at(end)) : inner.capacity);
+    GeometryWriter geometry(inner,
+                            {trim.particles.positions, trim.particles.positions, trim.frames});
+    int64_t measured =
+        trim.pass != TrimPass::count && (inner.vectors || inner.distances) ? begin : end;
+    const auto measure_until = [&](int64_t place) HWY_ATTR {
+        for (; measured < place; measured++) {
+            const int32_t i = row_at(measured);
+            geometry.add_row(i, inner.offsets[i], inner.total_counts[i]);
+        }
+    };
+    for (int64_t place = begin; place < end; place++)
+        if (trimmer.add_row(row_at(place)))
+            measure_until(place);
+    trimmer.flush();
+    measure_until(end);
+    geometry.close();
 }

@@ -20,7 +20,8 @@ struct Budget {
 enum class Call {
     later_build, // on storage that an earlier one has sized
     first_build,
-    kept_update, // queued
+    kept_update,     // queued
+    strained_update, // the same, in a slightly changed cell
 };
 
 struct CountedWorkload {

@@ -24,10 +24,16 @@ ptxsim_totals count(const CountedWorkload &workload, const Problem &problem, int
     Context context(with(problem.options(), &nbor_options::backend, NBOR_CUDA));
     if (workload.call != Call::first_build)
         PlacedProblem(problem, NBOR_CUDA, workload.precision).build(context);
-    const bool is_kept = workload.call == Call::kept_update;
+    const bool is_strained = workload.call == Call::strained_update;
+    const bool is_kept = is_strained || workload.call == Call::kept_update;
     Problem later = problem;
     if (is_kept)
         later.particles = displaced(problem.particles, problem.rule.skin / 20);
+    if (is_strained)
+        later.particles = deformed(later.particles, 0.999, 0.001);
+    // An engine has the list's pointers before it queues anything.
+    if (is_kept && context.list(NBOR_DEVICE).rows == 0)
+        throw std::runtime_error("the list has no rows");
     const PlacedProblem placed(later, NBOR_CUDA, workload.precision);
 
     ptxsim_begin();
@@ -41,6 +47,10 @@ ptxsim_totals count(const CountedWorkload &workload, const Problem &problem, int
         throw std::runtime_error("the list was not built or kept as meant");
     Context cpu(with(problem.options(), &nbor_options::backend, NBOR_CPU));
     PlacedProblem(problem, NBOR_CPU, workload.precision).build(cpu);
+    if (is_kept) {
+        const PlacedProblem on_host(later, NBOR_CPU, workload.precision);
+        require(nbor_update(cpu.get(), &on_host.system, nullptr));
+    }
     if (statistics.entries == 0 ||
         !have_the_same_pairs(context.list(), cpu.list(), problem.rule.pairs != NBOR_FULL))
         throw std::runtime_error("the pairs are not those of the CPU backend");
