@@ -85,7 +85,7 @@ void ListStore::size_by_count(const Totals &totals, double headroom) {
         return;
     }
     const bool appending = can_append();
-    const double base = appending ? with_gaps(entries) : entries + 64;
+    const double base = slots_for(entries);
     const bool affordable = base <= static_cast<double>(affordable_slots(base));
     hold(appending && affordable ? to_count(base) : totals.entries,
          to_count(base * (1 + headroom)));
@@ -101,7 +101,7 @@ void ListStore::size_like(const ListStore &outer) {
 std::optional<ListStore::Extent> ListStore::smaller_extent(const Totals &totals, int64_t used_slots,
                                                            double headroom) const {
     const int64_t width = smaller(roomy_width(totals.longest_row, headroom), view_.row_width);
-    const int64_t roomy = to_count(with_gaps(static_cast<double>(totals.entries)) * (1 + headroom));
+    const int64_t roomy = to_count(slots_for(static_cast<double>(totals.entries)) * (1 + headroom));
     const Extent extent{
         placement_ == Placement::pitched ? view_.rows * width : larger(used_slots, roomy), width};
     if (extent.capacity + extent.capacity / 8 >= view_.capacity)
@@ -167,6 +167,10 @@ void ListStore::hold(int64_t needed, int64_t wanted) {
         slots_.reserve(bytes, bytes);
     }
     point_into_slots();
+}
+
+double ListStore::slots_for(double entries) const {
+    return can_append() ? with_gaps(entries) : entries + 64;
 }
 
 int64_t ListStore::roomy_width(int64_t longest_row, double headroom) const {

@@ -76,6 +76,7 @@ class ListStore {
     nbor_list describe(const Totals &totals, int64_t appended_slots) const;
 
   private:
+    double slots_for(double entries) const;
     int64_t roomy_width(int64_t longest_row, double headroom) const;
     int64_t point_into_rows();
     void hold(int64_t needed, int64_t wanted);

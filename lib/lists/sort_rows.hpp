@@ -50,11 +50,6 @@ struct EntryKeys {
     const ListView &list;
     SharedFault *faults;
 
-    NBOR_INLINE static bool fits(Shift shift) {
-        const Shift digits = shift + Shift{half, half, half};
-        return static_cast<uint32_t>(digits.a | digits.b | digits.c) < 2 * half;
-    }
-
     // A flag lies just above the index, and marks take the two bits above both.
     NBOR_INLINE int mark_bits() const { return (list.index_mask | list.moved_bit) >> 31 ? 0 : 2; }
 
@@ -147,12 +142,19 @@ struct SortRows {
     static constexpr int per_lane = LaneKeys<Key>::size;
 
     ListView list;
+    const double *largest_shift; // No |S| is larger.
     SharedFault *faults;
 
     template <class Team>
     NBOR_HD void operator()(int64_t item, const Team &team) const {
         const int64_t begin = item * rows_per_team;
         const int64_t end = smaller(begin + rows_per_team, list.rows);
+        if (EntryKeys<Key>::has_shifts && *largest_shift >= EntryKeys<Key>::half) {
+            NBOR_ROLLED
+            for (int64_t i = begin; i < end; i++)
+                sort_in_place(run_of(i, end), team);
+            return;
+        }
         const int32_t longest =
             team.largest(static_cast<int32_t>(run_of(begin + team.lane, end).count));
         int lanes = Team::size / rows_per_team;
@@ -160,36 +162,13 @@ struct SortRows {
             lanes *= 2;
         const int shift = highest_bit32(lanes);
         NBOR_ROLLED
-        for (int64_t i = begin; i < end; i += Team::size >> shift) {
-            const Run run = run_of(i + (team.lane >> shift), end);
-            if (!fits(run, lanes, team))
-                sort_wide_shifts(i, smaller<int64_t>(i + (Team::size >> shift), end), team);
-            else
-                sort(run, lanes, team);
-        }
+        for (int64_t i = begin; i < end; i += Team::size >> shift)
+            sort(run_of(i + (team.lane >> shift), end), lanes, team);
     }
 
   private:
     NBOR_INLINE Run run_of(int64_t i, int64_t end) const {
         return {list, i < end ? list.offsets[i] : 0, i < end ? list.total_counts[i] : 0};
-    }
-
-    template <class Team>
-    NBOR_INLINE bool fits(const Run &run, int lanes, const Team &team) const {
-        if (!EntryKeys<Key>::has_shifts || !list.shifts)
-            return true;
-        bool all = true;
-        NBOR_ROLLED
-        for (int64_t k = team.lane & (lanes - 1); k < run.count; k += lanes)
-            all &= EntryKeys<Key>::fits(list.shifts[run.slot(k)]);
-        return !team.any(!all);
-    }
-
-    template <class Team>
-    NBOR_INLINE void sort_wide_shifts(int64_t i, int64_t end, const Team &team) const {
-        NBOR_ROLLED
-        for (; i < end; i++)
-            sort_in_place(run_of(i, end), team);
     }
 
     // A run that is longer than a tile has all the lanes.
@@ -239,14 +218,15 @@ struct SortRow {
 };
 
 template <class Executor>
-void queue_sort(Executor &executor, const ListView &list, SharedFault *faults, Gate gate) {
+void queue_sort(Executor &executor, const ListView &list, const double *largest_shift,
+                SharedFault *faults, Gate gate) {
     const int64_t teams = divide_up(list.rows, SortRows<uint32_t>::rows_per_team);
     if constexpr (!Executor::queues)
         executor.run(each_row(list.rows, SortRow{list}, gate));
     else if (list.stores_shifts())
-        executor.run(each_row(teams, SortRows<uint64_t>{list, faults}, gate));
+        executor.run(each_row(teams, SortRows<uint64_t>{list, largest_shift, faults}, gate));
     else
-        executor.run(each_row(teams, SortRows<uint32_t>{list, faults}, gate));
+        executor.run(each_row(teams, SortRows<uint32_t>{list, largest_shift, faults}, gate));
 }
 
 } // namespace nbor

@@ -7,7 +7,7 @@
 // than one cell needs the entry's shift for that.
 #pragma once
 
-#include "lib/geometry/motion.hpp"
+#include "lib/geometry/lattice.hpp"
 #include "lib/rule/cutoff.hpp"
 
 namespace nbor {
@@ -29,30 +29,35 @@ struct TrimScreen {
     NBOR_HD static TrimScreen of(const Mat3 &cell, Shift axes, double unit, double reach,
                                  double magnitude) {
         Mat3 basis = completed(cell, axes, 4 * reach);
-        Mat3 duals = dual_rows(basis, {1, 1, 1});
+        const double per_volume = 1 / dot(basis.a, cross(basis.b, basis.c));
+        Mat3 duals{per_volume * cross(basis.b, basis.c), per_volume * cross(basis.c, basis.a),
+                   per_volume * cross(basis.a, basis.b)};
         Vec3 steps{0x1p32, 0x1p32, 0x1p32};
+        NBOR_UNROLLED
         for (int row = 0; row < 3; row++)
-            while (reach * length(duals[row]) >= 0.48 && steps[row] > 1) {
+            while (length_squared(reach * duals[row]) >= squared(0.48) && steps[row] > 1) {
                 basis[row] = 2 * basis[row];
                 duals[row] = 0.5 * duals[row];
                 steps[row] /= 2;
             }
         const Vec3 sides = row_lengths(basis);
-        const double skew = dot(sides, row_lengths(duals));
+        const Vec3 inverse_heights = row_lengths(duals);
+        const double skew = dot(sides, inverse_heights);
         // A length is off by the ticks' rounding, by that of doubles in a basis whose skew is at
         // most 16, and by five roundings in float of terms that add up to at most skew times it.
         const double error =
             (0x1p-31 * (sides.x + sides.y + sides.z) + 0x1p-39 * magnitude) / unit + 0x1p-20 * skew;
-        if (!(skew <= 16 && error < 0.01 && reach * largest_component(row_lengths(duals)) < 0.48))
+        if (!(skew <= 16 && error < 0.01 && reach * largest_component(inverse_heights) < 0.48))
             return {{}, 0, {}, 0, 0, 0, 0, 0, 0, INFINITY};
-        const Vec3 x = normalized(basis.a);
-        const Vec3 z = normalized(duals.c);
+        const double per_unit = 1 / unit;
+        const Vec3 x = 1 / sides.x * basis.a;
+        const Vec3 z = 1 / inverse_heights.z * duals.c;
         const Vec3 y = cross(z, x);
         const auto part = [&](Vec3 axis, Vec3 row) {
-            return static_cast<float>(dot(axis, row) / unit * 0x1p-32);
+            return static_cast<float>(dot(axis, row) * per_unit * 0x1p-32);
         };
         return {duals,
-                1 / unit,
+                per_unit,
                 to_shift(steps),
                 part(x, basis.a),
                 part(x, basis.b),
@@ -111,6 +116,8 @@ struct TrimScreen {
   private:
     // Replaces the rows that are not periodic by rows of this length.
     NBOR_HD static Mat3 completed(Mat3 cell, Shift axes, double side) {
+        if (axes.a == NBOR_PERIODIC && axes.b == NBOR_PERIODIC && axes.c == NBOR_PERIODIC)
+            return cell;
         Mat3 spanned{};
         int count = 0;
         for (int row = 0; row < 3; row++)

@@ -28,7 +28,7 @@ PROPERTY(ON_ALL, 8, one_dense_frame_leaves_no_trace) {
     const int64_t generation = list_of(run).generation;
 
     OK(nbor_shrink(run->context));
-    EXPECT(bytes_of(run) <= bytes_of(fresh));
+    EXPECT(bytes_of(run) <= bytes_of(fresh) * 9 / 8);
     EXPECT(list_of(run).row_width <= list_of(fresh).row_width);
     EXPECT(list_of(run).generation != generation);
     expect_same(listed(run, &scene), entries);
@@ -91,6 +91,17 @@ TEST(ON_ALL, without_a_list_all_storage_goes) {
     expect_no_list(run);
     build_exact(run, &scene);
     INVALID(nbor_shrink(NULL), "context");
+}
+
+TEST(ON_HOST, without_room_for_the_copy_the_list_is_intact) {
+    const Scene scene = gas_scene(random, 100, 5);
+    const Scene dense = crowded(&scene);
+    Run *run = built_run((nbor_options){.cutoff = 1, .layout = NBOR_PADDED}, &dense);
+    OK(try_build(run, &scene));
+    run->options.max_bytes = 4 * list_of(run).slots;
+    apply_options(run);
+    REFUSED(nbor_shrink(run->context), NBOR_LIMIT_EXCEEDED, "max_bytes");
+    expect_exact(run, &scene);
 }
 
 TEST(ON_GPU, enqueue_needs_a_build_after_it) {

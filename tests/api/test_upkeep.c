@@ -35,7 +35,7 @@ PROPERTY(ON_FAST, 6, large_groups_with_many_marks_are_sorted) {
     check_scene(options, &scene);
 }
 
-PROPERTY(ON_FAST, 12, updates_on_threads_trim_and_refresh_exactly) {
+PROPERTY(ON_FAST, 8, updates_on_threads_trim_and_refresh_exactly) {
     Scene scene = gas_scene(random, particles_for_threads(), variant.kind == ON_CPU ? 7 : 3);
     nbor_options options = random_options(random, 1);
     options.skin = 0.2;

@@ -279,6 +279,8 @@ void call_shrink(Trial *trial, int choice, Random *random) {
     trial->budget -= COST_OF_AN_ENTRY * (double)before.count;
     const nbor_status status = noted(nbor_shrink(context));
     EXPECT(status == NBOR_OK || is_over_budget(status));
+    /* Cells are made anew after it, by the options that then hold. */
+    noted(nbor_shrink(trial->reference->context));
     if (!is_read)
         return;
     OK(nbor_get(context, NBOR_HOST, &list));

@@ -1,17 +1,18 @@
 // Sorting, trimming and refreshing, each beside the plain call that it is measured against.
 #include "counted.hpp"
 
-#include "liquid.hpp"
-
 namespace bench {
 namespace {
+
+Particles liquid(int cells, double radius) {
+    return sorted_by_bin(wrapped(displaced(fcc(cells), 0.3)), radius / 2);
+}
 
 using Make = std::function<Problem()>;
 
 Make half_list(int cells, int32_t layout = NBOR_ROWS, int32_t outputs = 0) {
     return [=] {
-        const double radius = melt_cutoff + melt_skin;
-        Problem problem = within(sorted_by_bin(melted(fcc(cells)), radius / 2), melt_cutoff);
+        Problem problem = within(liquid(cells, melt_cutoff + melt_skin), melt_cutoff);
         problem.rule.skin = melt_skin;
         problem.rule.pairs = NBOR_HALF;
         problem.rule.layout = layout;
@@ -21,7 +22,7 @@ Make half_list(int cells, int32_t layout = NBOR_ROWS, int32_t outputs = 0) {
 }
 
 Make full_list(double cutoff) {
-    return [=] { return within(sorted_by_bin(melted(fcc(8)), cutoff / 2), cutoff); };
+    return [=] { return within(liquid(8, cutoff), cutoff); };
 }
 
 Make with_flag(const Make &make, int32_t nbor_options::*flag) {
@@ -40,9 +41,9 @@ std::vector<CountedWorkload> counted_lists() {
                            Call call = Call::kept_update) {
         return CountedWorkload{name, make, budget, NBOR_F64, call};
     };
-    const Make rows_of_40 = half_list(12);
-    const Make shifts = half_list(12, NBOR_ROWS, NBOR_SHIFTS);
-    const Make outputs = half_list(12, NBOR_CSR, NBOR_SHIFTS | NBOR_VECTORS | NBOR_DISTANCES);
+    const Make rows_of_40 = half_list(20);
+    const Make shifts = half_list(20, NBOR_ROWS, NBOR_SHIFTS);
+    const Make outputs = half_list(20, NBOR_CSR, NBOR_SHIFTS | NBOR_VECTORS | NBOR_DISTANCES);
     return {
         {"rows_of_40", rows_of_40},
         {"sorted_40", sorted(rows_of_40)},
