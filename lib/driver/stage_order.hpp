@@ -140,7 +140,8 @@ class StageOrder {
             work_.passes.queue_totals(std::exchange(passes.to_add_up, {}));
         if ((sorts || finishes_rows) && wait_to_see_open(&Gates::building)) {
             if (sorts)
-                queue_sort(executor_, list.list, &state_->planned.summary.largest_shift,
+                queue_sort(executor_, list.list,
+                           {in_.sources.count, &state_->planned.summary.largest_shift},
                            &call_->reported, building);
             if (finishes_rows)
                 executor_.run(

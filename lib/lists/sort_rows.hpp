@@ -40,44 +40,56 @@ NBOR_HD void sort_in_place(const Run &run, const Team &team) {
         merge_in_place(run, block, 1, team);
 }
 
+// A flag lies just above the index, and marks take the two bits above both.
+NBOR_INLINE int mark_bits_of(const ListView &list) {
+    return (list.index_mask | list.moved_bit) >> 31 ? 0 : 2;
+}
+
 // Packs a whole entry into one integer that sorts as the entry should. From the top it has the
-// flag, the index, the shift if the key has 64 bits, and the marks.
-template <class Key>
+// flag, the index, any shift as three digits, and the marks.
+template <class Integer, bool has_shifts>
 struct EntryKeys {
-    static constexpr bool has_shifts = sizeof(Key) == 8;
-    static constexpr int32_t half = 512; // Each digit of a shift has ten bits.
+    using Key = Integer;
+    // Short keys serve no list with images, which spares each entry two branches.
+    static constexpr bool is_short = sizeof(Key) == 4;
 
     const ListView &list;
     SharedFault *faults;
-
-    // A flag lies just above the index, and marks take the two bits above both.
-    NBOR_INLINE int mark_bits() const { return (list.index_mask | list.moved_bit) >> 31 ? 0 : 2; }
+    int digit_bits;
 
     NBOR_INLINE Key load(int64_t slot) const {
+        const int marks = mark_bits_of(list);
         const auto entry = static_cast<uint32_t>(list.neighbors[slot]);
-        const uint32_t turned = entry << mark_bits() | entry >> (-mark_bits() & 31);
-        if constexpr (has_shifts) {
-            const uint32_t marks = turned & ((1U << mark_bits()) - 1);
-            const Shift digits = list.shift(slot) + Shift{half, half, half};
-            const auto low = static_cast<uint32_t>((digits.a << 10 | digits.b) << 10 | digits.c);
-            return uint64_t{turned - marks} << 32 | low << 2 | marks;
-        } else {
+        const uint32_t turned = entry << marks | entry >> (-marks & 31);
+        if constexpr (!has_shifts)
             return turned;
-        }
+        const Shift digits = (is_short ? list.shifts[slot] : list.shift(slot)) + zero_digits();
+        const auto code =
+            static_cast<uint32_t>((digits.a << digit_bits | digits.b) << digit_bits | digits.c);
+        return (Key{turned >> marks} << 3 * digit_bits | code) << marks |
+               (turned & ((1U << marks) - 1));
     }
 
     NBOR_INLINE void store(int64_t slot, Key key) const {
+        const int marks = mark_bits_of(list);
         auto turned = static_cast<uint32_t>(key);
         if constexpr (has_shifts) {
-            const auto digit = [low = turned](int k) {
-                return static_cast<int32_t>(low >> (2 + 10 * k) & 1023) - half;
+            const auto digit = [&](int k) {
+                return static_cast<int32_t>(turned >> (marks + digit_bits * k) &
+                                            ((1U << digit_bits) - 1));
             };
-            list.set_shift(slot, {digit(2), digit(1), digit(0)}, 0, *faults);
-            turned = static_cast<uint32_t>(key >> 32) | (turned & 3);
+            const Shift shift = Shift{digit(2), digit(1), digit(0)} - zero_digits();
+            if constexpr (is_short)
+                list.shifts[slot] = shift;
+            else
+                list.set_shift(slot, shift, 0, *faults);
+            turned = static_cast<uint32_t>(key >> (3 * digit_bits + marks)) << marks |
+                     (turned & ((1U << marks) - 1));
         }
-        list.neighbors[slot] =
-            static_cast<int32_t>(turned >> mark_bits() | turned << (-mark_bits() & 31));
+        list.neighbors[slot] = static_cast<int32_t>(turned >> marks | turned << (-marks & 31));
     }
+
+    NBOR_INLINE Shift zero_digits() const { return (1 << (digit_bits - 1)) * Shift{1, 1, 1}; }
 };
 
 // One lane's eight consecutive keys of a run that some lanes sort in their registers.
@@ -134,27 +146,47 @@ struct LaneKeys {
     }
 };
 
+// These say how many bits a key needs.
+struct SortBounds {
+    int32_t sources;
+    const double *largest_shift; // No |S| is larger.
+};
+
 // A warp takes a few rows, and sorts as many of them at once as its registers hold. A longer row is
 // sorted a tile at a time, and only the steps between tiles go through memory.
-template <class Key>
+template <bool has_shifts>
 struct SortRows {
     static constexpr int rows_per_team = 4;
-    static constexpr int per_lane = LaneKeys<Key>::size;
+    static constexpr int per_lane = LaneKeys<uint32_t>::size;
 
     ListView list;
-    const double *largest_shift; // No |S| is larger.
+    SortBounds bounds;
     SharedFault *faults;
 
     template <class Team>
     NBOR_HD void operator()(int64_t item, const Team &team) const {
         const int64_t begin = item * rows_per_team;
         const int64_t end = smaller(begin + rows_per_team, list.rows);
-        if (EntryKeys<Key>::has_shifts && *largest_shift >= EntryKeys<Key>::half) {
+        const int digit_bits =
+            has_shifts ? highest_bit32(static_cast<uint32_t>(*bounds.largest_shift) | 1) + 2 : 0;
+        const int index_bits = list.moved_bit ? 32 : highest_bit32(bounds.sources | 1) + 1;
+        if (!has_shifts ||
+            (!list.images && index_bits + 3 * digit_bits + mark_bits_of(list) <= 32)) {
+            sort_rows(begin, end, EntryKeys<uint32_t, has_shifts>{list, faults, digit_bits}, team);
+        } else if constexpr (has_shifts) {
+            if (digit_bits <= 10)
+                return sort_rows(begin, end, EntryKeys<uint64_t, true>{list, faults, digit_bits},
+                                 team);
             NBOR_ROLLED
             for (int64_t i = begin; i < end; i++)
                 sort_in_place(run_of(i, end), team);
-            return;
         }
+    }
+
+  private:
+    template <class Format, class Team>
+    NBOR_INLINE void sort_rows(int64_t begin, int64_t end, const Format &format,
+                               const Team &team) const {
         const int32_t longest =
             team.largest(static_cast<int32_t>(run_of(begin + team.lane, end).count));
         int lanes = Team::size / rows_per_team;
@@ -163,17 +195,16 @@ struct SortRows {
         const int shift = highest_bit32(lanes);
         NBOR_ROLLED
         for (int64_t i = begin; i < end; i += Team::size >> shift)
-            sort(run_of(i + (team.lane >> shift), end), lanes, team);
+            sort(run_of(i + (team.lane >> shift), end), lanes, format, team);
     }
 
-  private:
     NBOR_INLINE Run run_of(int64_t i, int64_t end) const {
         return {list, i < end ? list.offsets[i] : 0, i < end ? list.total_counts[i] : 0};
     }
 
     // A run that is longer than a tile has all the lanes.
-    template <class Team>
-    NBOR_INLINE void sort(const Run &run, int lanes, const Team &team) const {
+    template <class Format, class Team>
+    NBOR_INLINE void sort(const Run &run, int lanes, const Format &format, const Team &team) const {
         constexpr int64_t tile = Team::size * per_lane;
         const int64_t own = (team.lane & (lanes - 1)) * per_lane;
         NBOR_ROLLED
@@ -185,14 +216,15 @@ struct SortRows {
             NBOR_ROLLED
             for (int64_t start = 0; start == 0 || start < run.count; start += tile)
                 sort_tile(run.slot(start + own), static_cast<int32_t>(run.count - start - own),
-                          block == tile ? lanes : 0, team);
+                          block == tile ? lanes : 0, format, team);
         }
     }
 
     // This lane's keys start at `slot`. Without `lanes`, the tile only lacks a block's last steps.
-    template <class Team>
-    NBOR_INLINE void sort_tile(int64_t slot, int32_t left, int lanes, const Team &team) const {
-        const EntryKeys<Key> format{list, faults};
+    template <class Format, class Team>
+    NBOR_INLINE void sort_tile(int64_t slot, int32_t left, int lanes, const Format &format,
+                               const Team &team) const {
+        using Key = typename Format::Key;
         LaneKeys<Key> own;
         NBOR_UNROLLED
         for (int k = 0; k < per_lane; k++)
@@ -218,15 +250,15 @@ struct SortRow {
 };
 
 template <class Executor>
-void queue_sort(Executor &executor, const ListView &list, const double *largest_shift,
-                SharedFault *faults, Gate gate) {
-    const int64_t teams = divide_up(list.rows, SortRows<uint32_t>::rows_per_team);
+void queue_sort(Executor &executor, const ListView &list, SortBounds bounds, SharedFault *faults,
+                Gate gate) {
+    const int64_t teams = divide_up(list.rows, SortRows<false>::rows_per_team);
     if constexpr (!Executor::queues)
         executor.run(each_row(list.rows, SortRow{list}, gate));
     else if (list.stores_shifts())
-        executor.run(each_row(teams, SortRows<uint64_t>{list, largest_shift, faults}, gate));
+        executor.run(each_row(teams, SortRows<true>{list, bounds, faults}, gate));
     else
-        executor.run(each_row(teams, SortRows<uint32_t>{list, largest_shift, faults}, gate));
+        executor.run(each_row(teams, SortRows<false>{list, bounds, faults}, gate));
 }
 
 } // namespace nbor

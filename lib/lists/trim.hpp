@@ -125,10 +125,13 @@ struct Trim {
     }
 };
 
+// The first two kinds have one cutoff, no entries that are moved, and no other outputs.
+enum class TrimKind { entries, shifts, any };
+
 // On a GPU each row gets a few lanes of a warp, since most rows would leave a whole one half idle.
-// A plain list has one cutoff, and nothing but its entries.
-template <bool plain>
+template <TrimKind kind>
 struct TrimRows : Trim {
+    static constexpr bool plain = kind != TrimKind::any;
     static constexpr int rows_per_team = 4;
 
     template <class Team>
@@ -177,6 +180,8 @@ struct TrimRows : Trim {
 
     NBOR_INLINE void store(int32_t i, int32_t entry, int64_t source, int64_t slot) const {
         inner.neighbors[slot] = entry;
+        if constexpr (kind == TrimKind::shifts)
+            inner.shifts[slot] = outer.shifts[source];
         if constexpr (!plain) {
             copy_shift(i, source, slot);
             if (inner.vectors || inner.distances)
@@ -211,13 +216,15 @@ struct TrimRequest {
 template <class Executor>
 void queue_trim_pass(Executor &executor, const Trim &trim, const int32_t *row_order, Gate gate) {
     const ListView &list = trim.inner;
-    const int64_t teams = divide_up(list.rows, TrimRows<true>::rows_per_team);
+    const int64_t teams = divide_up(list.rows, TrimRows<TrimKind::any>::rows_per_team);
     if constexpr (!Executor::queues)
         executor.run(each_row(list.rows, executor.own_form(trim, row_order), gate));
-    else if (FinishRow{list, {}}.has_work() || list.stores_shifts() || !trim.cutoff.is_uniform())
-        executor.run(each_row(teams, TrimRows<false>{trim}, gate));
+    else if (FinishRow{list, {}}.has_work() || list.images || !trim.cutoff.is_uniform())
+        executor.run(each_row(teams, TrimRows<TrimKind::any>{trim}, gate));
+    else if (list.shifts)
+        executor.run(each_row(teams, TrimRows<TrimKind::shifts>{trim}, gate));
     else
-        executor.run(each_row(teams, TrimRows<true>{trim}, gate));
+        executor.run(each_row(teams, TrimRows<TrimKind::entries>{trim}, gate));
 }
 
 template <class Executor>

@@ -206,7 +206,12 @@ void call_update(Trial *trial, int choice, Random *random) {
     }
     compare_lists(trial, scene);
     /* Which rank lists a ghost of equal tag was settled by the build. */
-    if (kept && !(scene->ghost_count && trial->fast->options.pairs == NBOR_HALF))
+    const bool splits_ghosts = scene->ghost_count && trial->fast->options.pairs == NBOR_HALF;
+    /* These scenes may lack the ghost that is an excluded pair's nearest image. */
+    bool lacks_nearest = false;
+    for (int axis = 0; axis < 3; axis++)
+        lacks_nearest |= scene->exclusions && scene->periodic[axis] == NBOR_THROUGH_GHOSTS;
+    if (kept && !splits_ghosts && !lacks_nearest)
         expect_nothing_missed(trial);
 }
 

@@ -44,21 +44,25 @@ std::vector<CountedWorkload> counted_lists() {
     const Make rows_of_40 = half_list(20);
     const Make shifts = half_list(20, NBOR_ROWS, NBOR_SHIFTS);
     const Make outputs = half_list(20, NBOR_CSR, NBOR_SHIFTS | NBOR_VECTORS | NBOR_DISTANCES);
+    // Beside their plain builds, these budgets keep sorting under 2.2 for short rows and under 6
+    // for long ones, trimming under 1.3 and refreshing under 0.9.
     return {
-        {"rows_of_40", rows_of_40},
-        {"sorted_40", sorted(rows_of_40)},
-        {"rows_of_40_shifts", shifts},
-        {"sorted_40_shifts", sorted(shifts)},
-        {"rows_of_760", full_list(6)},
-        {"sorted_760", sorted(full_list(6))},
-        {"rows_of_1800", full_list(8)},
-        {"sorted_1800", sorted(full_list(8))},
-        update("trim", with_flag(rows_of_40, &nbor_options::trim), {}),
-        update("trim_shifts", with_flag(shifts, &nbor_options::trim), {}),
-        {"csr_outputs", outputs},
-        update("refresh_csr_outputs", outputs, {}),
-        update("new_cell_shifts", half_list(4, NBOR_ROWS, NBOR_SHIFTS), {}, Call::strained_update),
-        update("new_cell_images", half_list(4, NBOR_ROWS, NBOR_IMAGES), {}, Call::strained_update),
+        {"rows_of_40", rows_of_40, {190}},
+        {"sorted_40", sorted(rows_of_40), {360}},
+        {"rows_of_40_shifts", shifts, {235}},
+        {"sorted_40_shifts", sorted(shifts), {480}},
+        {"rows_of_760", full_list(6), {5700}},
+        {"sorted_760", sorted(full_list(6)), {13'000}},
+        {"rows_of_1800", full_list(8), {11'000}},
+        {"sorted_1800", sorted(full_list(8)), {37'500}},
+        update("trim", with_flag(rows_of_40, &nbor_options::trim), {195}),
+        update("trim_shifts", with_flag(shifts, &nbor_options::trim), {270}),
+        {"csr_outputs", outputs, {570}},
+        update("refresh_csr_outputs", outputs, {360}),
+        update("new_cell_shifts", half_list(4, NBOR_ROWS, NBOR_SHIFTS), {135},
+               Call::strained_update),
+        update("new_cell_images", half_list(4, NBOR_ROWS, NBOR_IMAGES), {140},
+               Call::strained_update),
     };
 }
 
