@@ -51,6 +51,23 @@ struct PairList {
     return energy;
 }
 
+PairList in_row_order(const nbor_list &list) {
+    PairList pairs;
+    for (const int32_t i : std::span(list.row_order, list.rows))
+        pairs.add(i, std::span(list.neighbors + list.offsets[i], list.counts[i]));
+    return pairs;
+}
+
+// Returns a copy of an array of owned atoms and ghosts, with the owned ones in the rows' order.
+template <class T>
+std::vector<T> resorted(const void *array, const nbor_system &system, const nbor_list &list) {
+    const auto *given = static_cast<const T *>(array);
+    std::vector<T> copy(given, given + system.count + system.ghost_count);
+    for (int64_t place = 0; place < list.rows; place++)
+        copy[place] = given[list.row_order[place]];
+    return copy;
+}
+
 void time_loops(const std::string &name, const Particles &liquid, const Settings &settings) {
     if (!settings.selects(name))
         return;
@@ -64,25 +81,34 @@ void time_loops(const std::string &name, const Particles &liquid, const Settings
     const nbor_list list = context.list();
 
     PairList theirs;
-    PairList ours;
     for (const LammpsRow &row : lammps.pair_list())
         theirs.add(row.atom, row.entries);
-    for (const int32_t i : std::span(list.row_order, list.rows))
-        ours.add(i, std::span(list.neighbors + list.offsets[i], list.counts[i]));
+    const PairList ours = in_row_order(list);
     PairList by_index = ours;
     std::iota(by_index.ilist.begin(), by_index.ilist.end(), 0);
 
-    std::vector<Vector> forces(system.count + system.ghost_count);
+    // LAMMPS keeps its atoms in the order of its own bins. An engine can give nbor that advantage.
+    const auto positions = resorted<Vector>(system.positions, system, list);
+    const auto tags = resorted<int32_t>(system.tags, system, list);
+    Context second(settings.options());
+    second.build(with(with(system, &nbor_system::positions, positions.data()), &nbor_system::tags,
+                      tags.data()));
+    const PairList sorted = in_row_order(second.list());
+
+    std::vector<Vector> forces(positions.size());
     const auto energy = [&](const PairList &pairs) {
-        return add_forces(pairs, static_cast<const Vector *>(system.positions), forces.data());
+        const void *x = &pairs == &sorted ? positions.data() : system.positions;
+        return add_forces(pairs, static_cast<const Vector *>(x), forces.data());
     };
     const auto check = [&] {
-        if (std::abs(energy(ours) / energy(theirs) - 1) > 1e-10)
-            throw std::runtime_error(name + ": the two lists give different energies");
+        for (const PairList *pairs : {&ours, &sorted})
+            if (std::abs(energy(*pairs) / energy(theirs) - 1) > 1e-10)
+                throw std::runtime_error(name + ": the two lists give different energies");
     };
     print_ratios(
         "A Lennard-Jones loop over nbor's list, over the same loop over LAMMPS's",
         {{name + ", in row_order", [&] { energy(ours); }, [&] { energy(theirs); }, 1.03, check},
+         {name + ", atoms sorted by it", [&] { energy(sorted); }, [&] { energy(theirs); }, 1.03},
          {name + ", by index", [&] { energy(by_index); }, [&] { energy(theirs); }}},
         settings);
 }
