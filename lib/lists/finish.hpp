@@ -27,6 +27,21 @@ NBOR_HD void store_row_geometry(const Run &row, Vec3 from, const Vec3 *positions
     }
 }
 
+// Few entries are flagged, so one lane looks at a block of them at once. Returns the last entry up
+// to `top` that may be flagged, or -1.
+NBOR_INLINE int64_t skip_unflagged(const Run &row, int64_t top) {
+    constexpr int64_t block = 16;
+    for (; row.list.stride == 1 && top % block == block - 1; top -= block) {
+        const int32_t *entries = row.list.neighbors + row.first + (top - block + 1);
+        uint32_t all = 0;
+        for (int64_t k = 0; k < block; k++)
+            all |= static_cast<uint32_t>(entries[k]);
+        if (all & row.list.moved_bit)
+            break;
+    }
+    return top;
+}
+
 // Moves the flagged entries to the end, and returns how many others there are. A sorted row has
 // them there already, and keeps its order.
 template <class Team>
@@ -34,6 +49,8 @@ NBOR_HD int64_t move_flagged_to_end(const Run &row, const Team &team) {
     const ListView &list = row.list;
     int64_t end = row.count;
     for (int64_t top = row.count - 1; top >= 0; top -= Team::size) {
+        if constexpr (Team::size == 1)
+            top = skip_unflagged(row, top);
         const int64_t k = top - team.lane;
         uint64_t flagged = team.ballot(
             k >= 0 && (static_cast<uint32_t>(list.neighbors[row.slot(k)]) & list.moved_bit));
