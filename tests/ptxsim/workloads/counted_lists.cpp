@@ -1,4 +1,4 @@
-// Sorting, trimming and refreshing, each beside the plain call that it is measured against.
+// Sorting, trimming and refreshing, and the plain calls that no other workload counts.
 #include "counted.hpp"
 
 namespace bench {
@@ -47,13 +47,10 @@ std::vector<CountedWorkload> counted_lists() {
     // Beside their plain builds, these budgets keep sorting under 2.2 for short rows and under 6
     // for long ones, trimming under 1.3 and refreshing under 0.9.
     return {
-        {"rows_of_40", rows_of_40, {190}},
         {"sorted_40", sorted(rows_of_40), {360}},
         {"rows_of_40_shifts", shifts, {235}},
         {"sorted_40_shifts", sorted(shifts), {480}},
-        {"rows_of_760", full_list(6), {5700}},
         {"sorted_760", sorted(full_list(6)), {13'000}},
-        {"rows_of_1800", full_list(8), {11'000}},
         {"sorted_1800", sorted(full_list(8)), {37'500}},
         update("trim", with_flag(rows_of_40, &nbor_options::trim), {195}),
         update("trim_shifts", with_flag(shifts, &nbor_options::trim), {270}),
