@@ -2,59 +2,71 @@
 #pragma once
 
 #include "lib/driver/state_store.hpp"
-#include "lib/plan/close_pairs.hpp"
+#include "lib/plan/sure_entries.hpp"
 
 namespace nbor {
 
-// Returns a number of entries that the full list surely has, or 0 if there is no memory to count
-// them. Two points in one cube of side r / 1.8 are well within r.
+// Returns what the list surely holds, which is nothing if there is no memory to count that.
 template <class Executor>
-double wait_for_entries_in_cubes(Executor &executor, Pool &pool, StateStore<Executor> &store,
-                                 const Ingested &in, double least_radius) {
-    const int32_t particles = in.owned_sources();
-    const int64_t size = CubeTables::size_for(particles);
-    if (pool.room(0) < size * static_cast<int64_t>(sizeof(CubeCount)))
-        return 0;
-    Buffer<CubeCount> cubes(pool);
+SureEntries wait_for_sure_entries(Executor &executor, Pool &pool, StateStore<Executor> &store,
+                                  const Ingested &in) {
+    const int32_t sources = in.owned_sources();
+    const int64_t size = CubeTables::size_for(sources, bool(in.sources.bodies));
+    const int64_t bytes = size * static_cast<int64_t>(sizeof(CubeCount));
+    if (pool.room(bytes) < bytes)
+        return {};
+    Buffer<CubeCount> storage(pool);
     PlanState *planned = &store.data()->planned;
-    const CubeTables tables{cubes.reserve(size, size), size, 1, &planned->cube_levels};
-    const double per_radius = 1.8 / least_radius;
-    const CountClosePairs count{tables, in.rule, in.sources, in.frames.all, particles, per_radius};
-    const CountSourcesAround around{tables, in.own(), in.frames.all, per_radius};
-    const KeepClosePairs keep{planned};
-    executor.run(clear_cubes(tables, nullptr),
-                 reduce<ClosePairs>(particles, executor.own_form(count), keep),
-                 only_if(in.rule.two_sets, reduce<ClosePairs>(in.input.owned, around, keep)));
-    const int64_t pairs = store.wait_and_read().planned.close_pairs.pairs[0];
-    return (in.rule.two_sets ? 1 : 2) * static_cast<double>(pairs);
+    const SureCubes cubes{{storage.reserve(size, size), size, 1, &planned->cube_levels},
+                          in.frames.all,
+                          store.seen().planned.summary.sure_radius};
+    executor.run(
+        clear_cubes(cubes, nullptr), each(sources, AddToCubes{cubes, in.sources}),
+        reduce<SureEntries>(
+            in.input.owned,
+            CountSureEntries{cubes, in.rule, in.own(), in.input.exclusions, bool(in.sources.tags)},
+            KeepSureEntries{planned, in.input.owned, in.rule.pairs != NBOR_FULL}));
+    return store.wait_and_read().planned.summary.sure;
 }
 
-// The host must have seen the plan. It waits again only for a list that looks far too large.
+// The host must have seen the plan. It waits again only for a list that looks far too large. The
+// search needs `candidate_bytes` of scratch for each entry of the longest row.
 template <class Executor>
 void wait_to_refuse_hopeless(Executor &executor, Pool &pool, StateStore<Executor> &store,
-                             const Ingested &in, ListStore &list) {
+                             const Ingested &in, ListStore &list, int32_t candidate_bytes) {
     const Rule &rule = in.rule;
-    const Summary summary = store.seen().planned.summary;
-    const double least = summary.sure_radius;
-    const double expected = store.seen().planned.plan.expected_entries * (least * least * least);
+    const Summary &summary = store.seen().planned.summary;
     const double share = rule.pairs == NBOR_FULL ? 1 : 0.5;
-    const bool unfiltered = !in.input.bodies && !in.input.exclusions;
     // Whatever filters remove, these would all have to be looked at.
-    if (summary.own_images * share > max_row_entries &&
-        !(rule.nearest && unfiltered && rule.is_uniform()))
+    if (summary.own_images * share > max_row_entries && rule.nearest == 0)
         raise({FaultKind::row_too_long, 0, summary.own_images * share}, 0);
-    if (!unfiltered || rule.uses_types() || rule.nearest || least == 0 ||
+
+    const double least = summary.sure_radius;
+    const double expected = store.seen().planned.plan.unfiltered_entries *
+                            (rule.nearest > 0 ? 1 : least * least * least);
+    // Such a list may stay far below the expectation, and its builds must not allocate each time.
+    const bool may_stay_short = in.input.bodies || in.input.exclusions || rule.nearest > 0;
+    if (least == 0 || (may_stay_short && list.is_sized()) ||
         expected <= 4 * static_cast<double>(list.view().capacity))
         return;
-    const auto limit = static_cast<double>(list.affordable_slots(8 * expected));
-    if (8 * expected <= limit)
+    const double slots_per_candidate =
+        rule.nearest > 0 || list.is_sized()
+            ? 0
+            : candidate_bytes / static_cast<double>(list.format().bytes_per_slot());
+    const double feared = (rule.nearest > 0 ? 1 : 8) * expected *
+                          (1 + slots_per_candidate / larger(in.input.owned, 1));
+    const auto limit = static_cast<double>(list.affordable_slots(feared));
+    if (feared <= limit)
         return;
 
-    const double fewest =
-        share *
-        larger(wait_for_entries_in_cubes(executor, pool, store, in, least), summary.fewest_entries);
-    if (fewest > limit)
-        raise({FaultKind::too_many_entries, 0, fewest}, 0);
+    const SureEntries sure = wait_for_sure_entries(executor, pool, store, in);
+    const auto entries = static_cast<double>(sure.all);
+    if (entries > limit)
+        raise({FaultKind::too_many_entries, 0, entries}, 0);
+    if (sure.longest_row > max_row_entries)
+        raise({FaultKind::row_too_long, 0, static_cast<double>(sure.longest_row)}, 0);
+    if (entries + slots_per_candidate * static_cast<double>(sure.longest_row) > limit)
+        pool.refuse(sure.all * list.format().bytes_per_slot() + sure.longest_row * candidate_bytes);
 }
 
 } // namespace nbor

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "lib/driver/nearest_draft.hpp"
 #include "lib/driver/search_backend.hpp"
 #include "lib/driver/state_store.hpp"
 #include "lib/lists/lists.hpp"
@@ -18,16 +19,19 @@ class ListPasses {
         bool finished_rows = false;
     };
 
-    ListPasses(Executor &executor, Search &search, StateStore<Executor> &state, Lists &lists)
+    ListPasses(Executor &executor, Pool &pool, Search &search, StateStore<Executor> &state,
+               Lists &lists)
         : executor_(executor), search_(search), state_(state), lists_(lists),
-          list_(lists.outer().store()) {}
+          list_(lists.outer().store()), draft_(pool) {}
 
     // Sizes a new list by the entries that the plan expects.
-    void provide_for(const Rule &rule, double expected_entries, double headroom) {
+    void provide_for(const Rule &rule, const PlanState &planned, double headroom) {
+        if (!list_.is_sized())
+            draft_.provide_for(list_, rule, planned.summary.mean_entries);
         entry_limit_ = list_.affordable_slots(0);
         // With several cutoffs, the expectation is that of the largest.
         if (!list_.is_sized() && !has_overflowed_ && rule.is_uniform())
-            list_.size_by_guess(expected_entries, headroom);
+            list_.size_by_guess(planned.plan.expected_entries, headroom);
     }
 
     void note_overflow() {
@@ -38,10 +42,10 @@ class ListPasses {
 
     // Frees the hits that a count keeps, and returns whether that freed any memory.
     bool release_kept_hits() {
+        bool freed = draft_.release();
         if constexpr (KeepsHits<Search>)
-            return search_.kept_hits().release();
-        else
-            return false;
+            freed = search_.kept_hits().release() || freed;
+        return freed;
     }
 
     int64_t regrowths() const { return regrowths_; }
@@ -55,10 +59,14 @@ class ListPasses {
         if (mode.is_watched())
             lists_.size_inner_like_outer();
         if (!counts_first || list_.placement() == Placement::pitched)
-            return {list_.placement(), queue_pass(job, list_.placement())};
+            return {list_.placement(), queue_pass(job, target_for(list_.placement()))};
         const ListView &list = list_.view();
         executor_.scan(list.total_counts, list.offsets, list.rows + 1, lists_.scan_scratch());
-        return {{}, queue_pass(job, Placement::at_offsets)};
+        if (!has_draft_)
+            return {{}, queue_pass(job, target_for(Placement::at_offsets))};
+        executor_.run(draft_.copy_to(target_for(Placement::at_offsets), job.view.rule.nearest,
+                                     job.view.gate));
+        return {};
     }
 
     // Queues the end of a pass, if there is one, and then the loops that follow it.
@@ -85,7 +93,9 @@ class ListPasses {
         const bool sized = list_.is_sized();
         if (!sized)
             guess_kept_hits(job.view.rule);
-        queue_pass(job, Placement::nowhere);
+        has_draft_ = draft_.serves(list_);
+        const RowTarget count = target_for(Placement::nowhere);
+        queue_pass(job, has_draft_ ? draft_.instead_of(count, job.view.rule.nearest) : count);
         queue_totals(mode.is_watched() ? Placement::nowhere : Placement::at_offsets,
                      empty_on_fault(list_.view(), &state_.data()->call));
         if (!state_.wait_to_see_open(mode, &Gates::building))
@@ -118,9 +128,10 @@ class ListPasses {
         if (KeepsHits<Search> && (list_.format().is_matrix() ||
                                   (totals.entries > list_.view().capacity &&
                                    roomy > static_cast<double>(list_.affordable_slots(roomy)))))
-            release_kept_hits();
+            has_draft_ = !release_kept_hits() && has_draft_;
         list_.size_by_count(totals, headroom);
         lists_.size_inner_like_outer();
+        draft_.provide_for(list_, rule, entries);
         if constexpr (KeepsHits<Search>)
             if (list_.placement() == Placement::at_offsets && rule.nearest == 0)
                 search_.kept_hits().reserve(
@@ -128,12 +139,15 @@ class ListPasses {
                     static_cast<double>(state_.seen().pass.last.kept_bytes), headroom);
     }
 
-    // Returns whether the pass has finished its rows.
-    bool queue_pass(const SearchJob &job, Placement placement) {
+    RowTarget target_for(Placement placement) {
         State *state = state_.data();
-        const PassOutcome outcome =
-            search_.write_rows(job, {list_.view(), placement, list_.format().stores_shifts(),
-                                     &state->pass.running, entry_limit_, &state->call.reported});
+        return {list_.view(),         placement,    list_.format().stores_shifts(),
+                &state->pass.running, entry_limit_, &state->call.reported};
+    }
+
+    // Returns whether the pass has finished its rows.
+    bool queue_pass(const SearchJob &job, const RowTarget &target) {
+        const PassOutcome outcome = search_.write_rows(job, target);
         regrowths_ += outcome.restarts;
         return outcome.finished_rows;
     }
@@ -143,6 +157,8 @@ class ListPasses {
     StateStore<Executor> &state_;
     Lists &lists_;
     ListStore &list_;
+    NearestDraft draft_;
+    bool has_draft_ = false; // The last count has filled the draft.
     int64_t entry_limit_ = 0;
     int64_t regrowths_ = 0;
     bool has_overflowed_ = false; // The next size then comes from a count, and not from a guess.

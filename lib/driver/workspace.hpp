@@ -18,7 +18,8 @@ class Workspace {
     explicit Workspace(const nbor_options &options)
         : executor(options), pool(executor), search(executor, pool), state(executor), frames(pool),
           sources(pool), reciprocity(pool), planner(pool), indexer(pool),
-          lists(pool, Search::appends), passes(executor, search, state, lists), tables_(pool) {}
+          lists(pool, Search::appends), passes(executor, pool, search, state, lists),
+          tables_(pool) {}
 
     void configure(const Settings &settings) {
         search.configure(settings.options);
@@ -60,7 +61,9 @@ class Workspace {
     Ingested ingested(const Input &input, State *in_state) const {
         assert(rule_ && "the storage must be reserved before a call is queued");
         Ingested in{
-            *rule_, input, lists.outer().snapshot(), frames.view(input, &in_state->ingest), {}};
+            *rule_, input,      lists.outer().snapshot(), frames.view(input, &in_state->ingest),
+            {},     input.types};
+        in.input.types = in.rule.uses_types() ? input.types : Column{};
         in.rule.two_sets = sources.is_held();
         in.rule.self_pairs = in.rule.self_pairs && !in.rule.two_sets;
         in.sources = in.rule.two_sets ? sources.view() : in.own();
@@ -82,7 +85,8 @@ class Workspace {
         reserve_for_ingest(input);
         lists.reserve(executor, settings(), input);
         reciprocity.reserve(*rule_, input);
-        planner.reserve(*rule_, input, index_shape(input).sources);
+        const IndexShape shape = index_shape(input);
+        planner.reserve(*rule_, input, shape.sources, shape.with_bodies);
         is_sized_ = is_sized_ && lists.outer().store().is_sized();
         if (is_sized_ && Executor::queues) {
             reserve_index(input);
@@ -94,12 +98,12 @@ class Workspace {
     // Sizes the index and the list by the plan, which the host must have seen.
     void wait_to_provide_for_plan(const Ingested &in) {
         const State &seen = state.seen();
-        const double expected = seen.planned.plan.expected_entries;
         indexer.provide_for(seen.planned.plan, seen.ingest.frame.grid, in.sources.count,
                             options().sparse_cells != 0, Executor::queues && !in.rule.two_sets);
-        wait_to_refuse_hopeless(executor, pool, state, in, lists.outer().store());
+        wait_to_refuse_hopeless(executor, pool, state, in, lists.outer().store(),
+                                search.costs().candidate_bytes);
         reserve_index(in.input);
-        passes.provide_for(in.rule, expected, options().headroom);
+        passes.provide_for(in.rule, seen.planned, options().headroom);
     }
 
     // Calls attempt(), and notes if that may have moved any storage.
@@ -151,7 +155,8 @@ class Workspace {
                 shape.root_bits(),
                 pairs == NBOR_HALF,
                 pairs != NBOR_FULL,
-                sources.is_held()};
+                sources.is_held(),
+                shape.with_bodies};
     }
 
     Executor executor;
@@ -170,11 +175,14 @@ class Workspace {
     IndexShape index_shape(const Input &input) const {
         const Rule &rule = settings().rule;
         const bool two_sets = sources.is_held();
-        return {two_sets ? sources.view().count : input.total,
+        const int32_t count = two_sets ? sources.view().count : input.total;
+        return {count,
                 two_sets ? input.total : -1,
                 input.has_ghosts() ? 2 : input.frame_count(),
                 options().leaf_size ? options().leaf_size : search.costs().leaf_size,
+                counts_types(rule, count) ? rule.type_count : 0,
                 !rule.is_uniform(),
+                count > 0 && (two_sets ? sources.view().bodies : input.bodies),
                 lists.outer().store().format().stores_shifts(),
                 rule.nearest > 0};
     }

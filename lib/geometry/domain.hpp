@@ -87,23 +87,37 @@ NBOR_HD inline double fewest_own_images(const Lattice &lattice, double radius) {
     return images;
 }
 
-// Returns a lower bound on the images of any point that lie within `radius` of any other point.
-NBOR_HD inline double fewest_images(const Domain &domain, double radius) {
-    if (!(domain.wraps.a && domain.wraps.b && domain.wraps.c) || domain.extent.x > 2 * radius)
+// Returns a lower bound on the images of any point that lie within `radius` of any other point,
+// which is at most `across` away along the open axes.
+NBOR_HD inline double fewest_images(const Domain &domain, double radius, double across) {
+    const int32_t rank = domain.lattice.rank;
+    Vec3 brick{};
+    double volume = 1;
+    for (int k = 0; k < rank; k++) {
+        if (!domain.wraps[k] || domain.extent[k] > 2 * radius)
+            return 0;
+        brick[k] = domain.extent[k] / radius;
+        volume *= brick[k];
+    }
+    const double left2 = squared(0.99) - (rank < 3 ? squared(across / radius) : 0);
+    const double covered = sqrt(larger(left2, 0.0)) - length(brick) / 2;
+    if (covered <= 0)
         return 0;
-    const Vec3 brick = 1 / radius * domain.extent;
-    const double covered = larger(0.99 - length(brick) / 2, 0.0);
-    return floor(4.18 * covered * covered * covered / (brick.x * brick.y * brick.z));
+    const double ball = rank == 3   ? 4.18 * covered * covered * covered
+                        : rank == 2 ? 3.14 * covered * covered
+                        : rank == 1 ? 2 * covered
+                                    : 1;
+    return floor(ball / volume);
 }
 
-// Returns a radius within which each point in the box finds k of the `count` particles or their
-// images, or all of them if there are fewer.
-NBOR_HD inline double radius_holding(int32_t k, const Box &box, int32_t count,
-                                     const Lattice &lattice) {
-    const double images = count <= k && lattice.rank > 0 ? k / 2.0 + 1 : 0;
-    const double step = images > 0 ? sqrt(lattice.shortest_squared) : 0;
+// Returns a radius within which each point in the box finds every other, and so many of its images.
+NBOR_HD inline double radius_holding(int32_t images, const Box &box, const Lattice &lattice) {
+    const double beyond = images > 0 && lattice.rank > 0
+                              ? smaller(distances_holding(lattice, images).z,
+                                        (images / 2.0 + 1) * sqrt(lattice.shortest_squared))
+                              : 0;
     const double farthest = largest_component(upper_corner(absolute(box.low), absolute(box.high)));
-    const double r = 1.001 * (length(box.high - box.low) + images * step);
+    const double r = 1.001 * (length(box.high - box.low) + beyond);
     return larger(larger(r, 0x1p-30 * farthest), 1e-90);
 }
 

@@ -119,6 +119,21 @@ NBOR_HD inline void order_by_length(Lattice &lattice) {
     set_axes(lattice);
 }
 
+// Returns how far any point must look to find `count` points of the lattice: along its first row,
+// in the plane of the first two, and in the span of all.
+NBOR_HD inline Vec3 distances_holding(const Lattice &lattice, int32_t count) {
+    const Vec3 sides = row_lengths(lattice.rows);
+    const double line = (count / 2.0 + 1) * sides.x;
+    if (lattice.rank < 2)
+        return {line, line, line};
+    const double plane = smaller(length({line, sides.y / 2, 0}),
+                                 (sqrt(1.0 * count) / 2 + 1) * length({sides.x, sides.y, 0}));
+    if (lattice.rank < 3)
+        return {line, plane, plane};
+    return {line, plane,
+            smaller(length({plane, sides.z / 2, 0}), (cbrt(1.0 * count) / 2 + 1) * length(sides))};
+}
+
 // Makes the reduced lattice of the cell rows that are nonzero in `chosen`.
 NBOR_HD inline Fault reduce_lattice(const Mat3 &cell, Shift chosen, Lattice &lattice) {
     lattice = {};

@@ -123,7 +123,24 @@ class GravityTree {
         counting.accepted.nodes = counting.opened.nodes = nullptr;
         counting.entries = &state_->interactions;
         counting.entry_limit = (pool_.room(most * entry_bytes) + lists_.bytes()) / entry_bytes;
-        executor.run(each(walk_.groups + 1, counting));
+        // Counting up to the limit takes seconds. Bounds take a fraction of that, and ever closer
+        // ones are tried while the last comes near the limit.
+        bool is_in_doubt = most > counting.entry_limit;
+        for (const auto &[span, most_missed] : {std::pair{512, 32}, {64, 6}, {8, 0}})
+            if (is_in_doubt)
+                is_in_doubt =
+                    most_missed * wait_for_count(executor, counting,
+                                                 each(divide_up(walk_.groups, span),
+                                                      BoundInteractions{counting, span})) >
+                    counting.entry_limit;
+        return wait_for_count(executor, counting, each(walk_.groups + 1, counting));
+    }
+
+    // Runs a loop that counts interactions, and throws if they pass the limit.
+    template <class Executor, class Count>
+    static int64_t wait_for_count(Executor &executor, const WalkGroup &counting,
+                                  const Count &count) {
+        executor.run(once(ClearCount{counting.entries}), count);
         int64_t entries = 0;
         executor.wait_and_fetch(&entries, counting.entries, sizeof entries);
         if (entries > counting.entry_limit)

@@ -78,17 +78,17 @@ struct WalkGroup {
         int32_t accepted_count = 0;
         int32_t opened_count = 0;
         if (group < groups)
-            walk(group, accepted_count, opened_count);
+            walk(group, group_boxes[group], group_starts[group], group_starts[group + 1],
+                 accepted_count, opened_count);
         accepted.counts[group] = accepted_count;
         opened.counts[group] = opened_count;
         if (entries)
             atomic_add(entries, int64_t{accepted_count} + opened_count);
     }
 
-    NBOR_INLINE void walk(int64_t group, int32_t &accepted_count, int32_t &opened_count) const {
-        const Box box = group_boxes[group];
-        const int32_t begin = group_starts[group];
-        const int32_t end = group_starts[group + 1];
+    // The members are those from `begin` to `end`.
+    NBOR_INLINE void walk(int64_t group, Box box, int32_t begin, int32_t end,
+                          int32_t &accepted_count, int32_t &opened_count) const {
         Siblings above[max_generations];
         Siblings left{0, 1};
         for (int depth = 0; depth > 0 || left.next < left.end;) {
@@ -117,6 +117,33 @@ struct WalkGroup {
             lists.nodes[lists.offsets[group] + count] = node + index_base;
         count++;
     }
+};
+
+// Finds a lower bound on the interactions with one walk for each `span` groups. It opens only the
+// nodes that all of them open.
+struct BoundInteractions : WalkGroup {
+    int32_t span;
+
+    NBOR_HD void operator()(int64_t item) const {
+        if (atomic_read(entries) > entry_limit)
+            return;
+        const int64_t first = item * span;
+        const int64_t end = smaller<int64_t>(first + span, groups);
+        // No point is nearer to this box, which may be inside out, than to that of any group.
+        Box shared = group_boxes[first];
+        for (int64_t group = first + 1; group < end; group++)
+            shared = {upper_corner(shared.low, group_boxes[group].low),
+                      lower_corner(shared.high, group_boxes[group].high)};
+        int32_t count = 0;
+        walk(first, shared, 0, 0, count, count);
+        atomic_add(entries, count * (end - first));
+    }
+};
+
+struct ClearCount {
+    int64_t *count;
+
+    NBOR_HD void operator()() const { *count = 0; }
 };
 
 } // namespace nbor

@@ -108,7 +108,6 @@ class CellView {
             // No ticks are subtracted here.
             make_grid(domain, {side, side, side}, domain.radius, 1);
         out.open = 1;
-        refuse_endless_links(out.grid);
 
         index_.reserve(executor, shape.total, out.grid.key_bits(), true);
         CellViewArrays *stored = nullptr;
@@ -129,6 +128,7 @@ class CellView {
 
         int32_t occupied = 0;
         executor.wait_and_fetch(&occupied, out.cells_before + n, sizeof occupied);
+        refuse_endless_links(domain, out.grid, occupied);
         carve(per_cell_, [&](Carver &carver) {
             out.coordinates = carver.take<int64_t>(3 * int64_t{occupied});
             out.starts = carver.take<int32_t>(occupied + 1);
@@ -152,13 +152,14 @@ class CellView {
 
   private:
     // A box far smaller than r is its own neighbor through a great many images.
-    void refuse_endless_links(const Grid &grid) {
+    void refuse_endless_links(const Domain &domain, const Grid &grid, int32_t occupied) {
         double images = 1;
         for (int axis = 0; axis < 3; axis++)
             images *= 1 + floor(grid.radius * grid.inverse_period[axis]);
         if (images > 0x1p27)
             raise({FaultKind::row_too_long, 0, images}, 0);
-        const int64_t bytes = 16 * static_cast<int64_t>(images);
+        const double links = occupied * larger(images, fewest_images(domain, domain.radius, 0));
+        const auto bytes = static_cast<int64_t>(smaller(16 * links, 0x1p60));
         if (bytes > pool_.room(bytes) + per_link_.bytes())
             pool_.refuse(bytes);
     }

@@ -14,7 +14,9 @@ struct IndexShape {
     int32_t points; // A second set has this many, and otherwise it is -1.
     int32_t roots;
     int32_t leaf_size;
+    int32_t counted_types; // This is 0 unless there is a census of the types.
     bool with_extents;
+    bool with_bodies;
     bool with_wraps;
     bool with_exact;
 
@@ -31,7 +33,8 @@ struct IndexLinks {
 class Indexer {
   public:
     explicit Indexer(Pool &pool)
-        : cells_(pool), row_cells_(pool), curve_(pool), row_curve_(pool), nodes_(pool) {}
+        : cells_(pool), row_cells_(pool), curve_(pool), row_curve_(pool), nodes_(pool),
+          types_(pool), bodies_(pool) {}
 
     const Capacity &capacity() const { return capacity_; }
 
@@ -82,13 +85,20 @@ class Indexer {
         }
         const int32_t digits = capacity_.digits;
         const int32_t key_bits = digits > 0 ? smaller(shape.root_bits() + 3 * digits, 128) : 0;
-        curve_.reserve(executor, shape.sources, shape.with_extents, shape.with_exact, key_bits);
+        const TreeArrays arrays{shape.with_extents, shape.with_bodies, shape.with_exact,
+                                shape.with_exact && shape.counted_types > 0};
+        curve_.reserve(executor, shape.sources, arrays, key_bits);
         if (two_sets)
-            row_curve_.reserve(executor, shape.points, shape.with_extents, false, key_bits);
-        nodes_.reserve(executor, TreeGrower::capacity_for(shape.sources, shape.roots,
-                                                          shape.leaf_size, all_nodes_));
+            row_curve_.reserve(executor, shape.points,
+                               {arrays.extents, arrays.bodies, false, false}, key_bits);
+        nodes_.reserve(
+            executor,
+            TreeGrower::capacity_for(shape.sources, shape.roots, shape.leaf_size, all_nodes_),
+            arrays);
+        types_.reserve(shape.counted_types);
+        bodies_.reserve(shape.with_bodies);
         view_.tree = {(two_sets ? row_curve_ : curve_).view(), curve_.view(), nodes_.view(),
-                      shape.leaf_size};
+                      types_.facts(), shape.leaf_size};
     }
 
     const SearchIndex &view() const { return view_; }
@@ -151,11 +161,23 @@ class Indexer {
                     const Gates &open, bool host_can_mend) {
         const Gates *gates = &links.call->gates;
         const int32_t digits = capacity_.digits;
-        const CurveJob job{&gates->indexing, &gates->sorting,    links.plan, in.frames.all, in.rule,
-                           in.sources,       in.owned_sources(), false,      curve_.view()};
+        const CurveJob job{&gates->indexing,
+                           &gates->sorting,
+                           links.plan,
+                           in.frames.all,
+                           types_.applied_to(in.rule),
+                           in.sources,
+                           in.owned_sources(),
+                           false,
+                           false,
+                           curve_.view(),
+                           types_.facts(),
+                           bodies_.census()};
         TreeGrower &grower = nodes_.grower();
         grower.set_limits(links.generations, shape_.roots, digits, !Executor::queues);
         if (open.indexing) {
+            types_.queue(executor, in.rule, in.sources, job.storing);
+            bodies_.queue(executor, in.sources, job.sorting);
             const Keys keys = curve_.fill(executor, job, open.sorting != 0);
             if (open.sorting) {
                 executor.run(each(shape_.roots,
@@ -166,22 +188,29 @@ class Indexer {
             const bool may_be_shallow = in.rule.nearest > 0 && !all_levels_;
             grower.queue_fits_or_wait(
                 executor, job.storing,
-                FitNode{nodes_.view(), curve_.view(), in.sources.positions, shape_.leaf_size,
+                FitNode{nodes_.view(), curve_.view(), in.sources, types_.facts(), shape_.leaf_size,
                         may_be_shallow ? &links.generations->too_shallow : nullptr});
             if (host_can_mend && digits > 0)
                 executor.run(
                     once(CheckTree{links.call, links.generations, all_nodes_}, job.sorting));
         }
-        if (in.rule.two_sets)
-            row_curve_.fill(executor,
-                            {&gates->building, &gates->building, links.plan, in.frames.all, in.rule,
-                             in.own(), in.input.total, true, row_curve_.view()},
-                            true);
+        if (!in.rule.two_sets)
+            return;
+        CurveJob rows = job;
+        rows.storing = rows.sorting = &gates->building;
+        rows.particles = in.own();
+        rows.first_ghost = in.input.total;
+        rows.are_rows = true;
+        rows.are_sparse = in.input.total < in.sources.count / 8;
+        rows.curve = row_curve_.view();
+        row_curve_.fill(executor, rows, true);
     }
 
     CellStore cells_, row_cells_;
     CurveStore curve_, row_curve_;
     NodeStore nodes_;
+    TypeCensusStore types_;
+    BodyCensusStore bodies_;
     Capacity capacity_;
     IndexShape shape_{};
     SearchIndex view_{};

@@ -8,7 +8,7 @@
 
 namespace nbor {
 
-// The roots, the digit of the size class and each level can each make one generation.
+// The roots and each digit of the keys can each make one generation.
 inline constexpr int max_generations = max_tree_levels + 2;
 
 struct Generations {

@@ -5,7 +5,7 @@
 #include "lib/index/curve.hpp"
 #include "lib/index/sorted_particles.hpp"
 #include "lib/index/topology.hpp"
-#include "lib/rule/cutoff.hpp"
+#include "lib/index/type_census.hpp"
 
 namespace nbor {
 
@@ -54,12 +54,22 @@ struct alignas(32) CurveRecord {
     int32_t particle;
 };
 
+inline constexpr int32_t no_body = -1;
+
+NBOR_INLINE int32_t common_body(const int32_t *bodies, int32_t count) {
+    for (int32_t k = 1; k < count; k++)
+        if (bodies[k] != bodies[0])
+            return no_body;
+    return count > 0 ? bodies[0] : no_body;
+}
+
 struct CurveParticles : SortedParticles {
     // The sorted points are an array for each part on the host, and records on a GPU.
     PerAxis<float *> high{}, low{};
     CurveRecord *records = nullptr;
-    float *extents = nullptr; // Each is Cutoff::extent, at least 0. A uniform cutoff has none.
-    Exact *exact = nullptr;   // Only a search for nearest neighbors has this array.
+    float *extents = nullptr;  // Each is Cutoff::extent, at least 0. A uniform cutoff has none.
+    Exact *exact = nullptr;    // Only a search for nearest neighbors has this array.
+    int32_t *bodies = nullptr; // This array is there only if the sources have bodies.
     Splits splits{};
 
     NBOR_INLINE SplitPoint point(int64_t place) const {
@@ -85,6 +95,7 @@ struct CurveParticles : SortedParticles {
         low.z[place] = point.low.z;
     }
     NBOR_INLINE float extent(int64_t place) const { return extents ? extents[place] : 0; }
+    NBOR_INLINE int32_t body(int64_t place) const { return bodies ? bodies[place] : no_body; }
 };
 
 // The first nodes are the roots: one per system, or one each for owned particles and ghosts.
@@ -92,7 +103,10 @@ struct TreeNodes : Topology {
     PerAxis<double *> low, high; // Each node's box fits its particles tightly.
     double *extents;             // This is the largest extent of each node's particles.
     uint8_t *branches;           // Bit k is set if child k has children.
-    uint8_t *coincident;         // This flags an overfull leaf whose particles share one position.
+    // The arrays below are null unless the search needs them.
+    int32_t *bodies;     // This is the body of all the node's particles, or else no_body.
+    uint8_t *coincident; // This flags a leaf whose particles share one position, in order of index.
+    KindRange *kinds;
 
     NBOR_INLINE Box box(int64_t node) const {
         return {{low.x[node], low.y[node], low.z[node]},
@@ -103,6 +117,7 @@ struct TreeNodes : Topology {
 struct TreeIndex {
     CurveParticles rows, sources; // The two differ only with two point sets.
     TreeNodes nodes;
+    const TypeFacts *types; // These are null if there was no census.
     int32_t leaf_size;
 };
 
@@ -138,6 +153,7 @@ struct TreeGroup {
     int32_t begin, end;
     Vec3 centre, half; // These are the centre and the half sides of the members' box.
     Reach reach;
+    int32_t body = no_body; // This is the body of all members, if they share one.
 
     // Sets the box from the members' extreme offsets from `first`, and their largest extent.
     NBOR_INLINE void set_box(Vec3 first, Offset low, Offset high, float extent, const Cutoff &rule,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/call_state.hpp"
+#include "lib/index/body_census.hpp"
 #include "lib/index/key_sort.hpp"
 #include "lib/index/tree_index.hpp"
 #include "lib/ingest/frame.hpp"
@@ -24,8 +25,11 @@ struct CurveJob {
     Cutoff rule;
     PointSet particles;
     int32_t first_ghost;
-    bool are_rows; // The particles are the query points of a second set.
+    bool are_rows;   // The particles are the query points of a second set.
+    bool are_sparse; // They are far fewer than the sources.
     CurveParticles curve;
+    const TypeFacts *types; // These two are null if there was no such census.
+    const BodyCensus *bodies;
     CurvePoint *points = nullptr; // The points are in the caller's order.
     KeySort sort{};
 
@@ -62,13 +66,16 @@ struct LocateOnCurve : CurveJob {
 
     // Stores the extent, and returns the key's digits above the curve's.
     NBOR_INLINE uint64_t add_size(int32_t i, const Grid &grid, KeyFormat format) const {
-        const auto root = static_cast<uint64_t>(points[i].root);
-        if (!curve.extents)
-            return root;
-        const double extent = grid.ticks_per_length * rule.extent(particles, i);
-        points[i].extent = static_cast<float>(clamped(extent, 0.0, 2 * tree_growth));
-        return format.classes ? root << 3 | size_class(rule.averages() ? 2 * extent : extent)
-                              : root;
+        auto digits = static_cast<uint64_t>(points[i].root);
+        if (curve.extents) {
+            const double extent = grid.ticks_per_length * rule.extent(particles, i);
+            points[i].extent = static_cast<float>(clamped(extent, 0.0, 2 * tree_growth));
+            if (format.class_digits > 0)
+                digits = digits << 3 * format.class_digits |
+                         (types ? types[particles.type(i)].kind
+                                : size_class(rule.averages() ? 2 * extent : extent));
+        }
+        return format.body_digits > 0 ? digits << 3 | bodies->digit_of(particles.body(i)) : digits;
     }
 
     // Each size class spans a factor of 4 and has a subtree of its own, so a few large particles do
@@ -105,14 +112,37 @@ struct StoreOnCurve : CurveJob {
         curve.store(place, {own.point, own.extent, i});
         if (curve.exact)
             curve.exact[place] = {particles.positions[i], curve.wraps[i], i};
+        if (curve.bodies)
+            curve.bodies[place] = larger(particles.body(i), no_body);
         if (!*sorting)
             return;
         curve.order[place] = i;
+        const CellKey before = sorted.keys[larger<int64_t>(place - 1, 0)];
+        const CellKey key = sorted.keys[place];
         curve.splits.heights[place] =
-            Splits::height(sorted.keys[larger<int64_t>(place - 1, 0)], sorted.keys[place],
-                           place - range_of(own.root).begin);
+            (are_sparse || types || bodies) && before != key &&
+                    is_too_far(before, key, i, own.extent)
+                ? Splits::barrier
+                : Splits::height(before, key, place - range_of(own.root).begin);
         if (place + 1 == curve.count)
             curve.splits.heights[place + 1] = Splits::barrier;
+    }
+
+    // Returns whether a sparse row is too far from the one before it to share its group.
+    NBOR_INLINE bool is_too_far(CellKey before, CellKey key, int32_t i, float extent) const {
+        const KeyFormat format = plan->key_format;
+        const auto classes = static_cast<uint32_t>(key >> 3 * format.levels);
+        const bool is_sparse = are_sparse ||
+                               (format.body_digits > 0 && bodies->is_sparse(classes & 7)) ||
+                               (types && format.class_digits > 0 &&
+                                (classes >> 3 * format.body_digits & 7) == sparse_kind);
+        if (!is_sparse)
+            return false;
+        const Grid &grid = frame_of(i).grid;
+        const int digit = highest_key_bit(before ^ key) / 3;
+        const double shared_cube = ldexp(grid.width.x, max_tree_levels - format.levels + digit + 1);
+        const double own = rule.is_uniform() ? grid.radius : (rule.averages() ? 2 : 1) * extent;
+        return shared_cube > larger(own, plan->widest_group);
     }
 };
 
@@ -133,7 +163,8 @@ struct PlantRoot {
 struct FitNode {
     TreeNodes nodes;
     CurveParticles curve;
-    const Vec3 *positions;
+    Attributes sources;
+    const TypeFacts *types;
     int32_t leaf_size;
     int32_t *too_shallow; // This is set if a leaf is far too full, and is null if that is allowed.
 
@@ -153,12 +184,14 @@ struct FitNode {
             box.add(curve.point(place).whole());
             extent = larger<double>(extent, curve.extent(place));
         }
-        bool coincident = end - begin > leaf_size;
-        for (int32_t place = begin + 1; coincident && place < end; place++)
-            coincident = positions[curve.order[place]] == positions[curve.order[begin]] &&
-                         curve.order[place] > curve.order[place - 1];
-        if (too_shallow && !coincident && end - begin > 256 + leaf_size)
-            atomic_replace(too_shallow, 0, 1);
+        if (nodes.bodies)
+            nodes.bodies[node] =
+                children > 0 ? common_body(nodes.bodies + nodes.first_children[node], children)
+                             : common_body(curve.bodies + begin, end - begin);
+        if (nodes.kinds)
+            nodes.kinds[node] = kinds_of(node, begin, end);
+        if (nodes.coincident)
+            flag_coincident(node, begin, end);
         nodes.low.x[node] = box.low.x;
         nodes.low.y[node] = box.low.y;
         nodes.low.z[node] = box.low.z;
@@ -167,7 +200,28 @@ struct FitNode {
         nodes.high.z[node] = box.high.z;
         nodes.extents[node] = extent;
         nodes.branches[node] = static_cast<uint8_t>(branches);
+    }
+
+    NBOR_INLINE KindRange kinds_of(int32_t node, int32_t begin, int32_t end) const {
+        KindRange kinds;
+        for (int32_t k = 0; k < nodes.child_counts[node]; k++)
+            kinds.merge(nodes.kinds[nodes.first_children[node] + k]);
+        for (int32_t place = begin; place < end; place++) {
+            const uint16_t kind = types[sources.type(curve.order[place])].kind;
+            kinds.merge({kind, kind});
+        }
+        return kinds;
+    }
+
+    NBOR_INLINE void flag_coincident(int32_t node, int32_t begin, int32_t end) const {
+        const Exact *exact = curve.exact;
+        bool coincident = end > begin;
+        for (int32_t place = begin + 1; coincident && place < end; place++)
+            coincident = exact[place].position == exact[begin].position &&
+                         exact[place].particle > exact[place - 1].particle;
         nodes.coincident[node] = coincident ? 1 : 0;
+        if (too_shallow && !coincident && end - begin > 256 + leaf_size)
+            atomic_replace(too_shallow, 0, 1);
     }
 };
 
@@ -183,13 +237,19 @@ struct CheckTree {
     }
 };
 
+// Says which of the optional arrays a tree has.
+struct TreeArrays {
+    bool extents, bodies;
+    bool exact; // These two serve a search for nearest neighbors.
+    bool kinds;
+};
+
 class CurveStore {
   public:
     explicit CurveStore(Pool &pool) : arrays_(pool), scratch_(pool) {}
 
     template <class Executor>
-    void reserve(const Executor &executor, int32_t count, bool with_extents, bool with_exact,
-                 int32_t key_bits) {
+    void reserve(const Executor &executor, int32_t count, TreeArrays wanted, int32_t key_bits) {
         const int64_t n = padded(count);
         view_.count = count;
         carve(arrays_, [&](Carver &carver) {
@@ -201,8 +261,9 @@ class CurveStore {
                                   &view_.low.y, &view_.low.z})
                 *array = Executor::queues ? nullptr : carver.take<float>(n + 16);
             view_.records = Executor::queues ? carver.take<CurveRecord>(n) : nullptr;
-            view_.extents = with_extents ? carver.take<float>(n) : nullptr;
-            view_.exact = with_exact ? carver.take<Exact>(count) : nullptr;
+            view_.extents = wanted.extents ? carver.take<float>(n) : nullptr;
+            view_.exact = wanted.exact ? carver.take<Exact>(count) : nullptr;
+            view_.bodies = wanted.bodies ? carver.take<int32_t>(n) : nullptr;
             view_.splits.heights = carver.take<uint8_t>(n);
         });
         sort_ = KeySort::in(scratch_, executor, count, key_bits);
@@ -233,14 +294,16 @@ class NodeStore {
     explicit NodeStore(Pool &pool) : arrays_(pool) {}
 
     template <class Executor>
-    void reserve(const Executor &executor, int32_t capacity) {
+    void reserve(const Executor &executor, int32_t capacity, TreeArrays wanted) {
         carve(arrays_, [&](Carver &carver) {
             grower_.lay_out(carver, executor, capacity);
             for (double **array : {&view_.low.x, &view_.low.y, &view_.low.z, &view_.high.x,
                                    &view_.high.y, &view_.high.z, &view_.extents})
                 *array = carver.take<double>(capacity + 8);
             view_.branches = carver.take<uint8_t>(capacity);
-            view_.coincident = carver.take<uint8_t>(capacity);
+            view_.bodies = wanted.bodies ? carver.take<int32_t>(capacity) : nullptr;
+            view_.coincident = wanted.exact ? carver.take<uint8_t>(capacity) : nullptr;
+            view_.kinds = wanted.kinds ? carver.take<KindRange>(capacity) : nullptr;
         });
         static_cast<Topology &>(view_) = grower_.nodes();
     }

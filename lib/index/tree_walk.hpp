@@ -16,6 +16,23 @@ struct WalkStack {
     Pending entries[max_generations];
 };
 
+// A walk's filter knows of nodes that hold no entry of its rows, however near they are. This one
+// skips the nodes whose particles all have the rows' own body.
+struct OwnBody {
+    int32_t body = no_body;
+
+    NBOR_INLINE bool is_active() const { return body != no_body; }
+    NBOR_INLINE bool admits(const TreeNodes &nodes, int64_t node) const {
+        return nodes.bodies[node] != body;
+    }
+};
+
+template <class Filter>
+NBOR_INLINE bool has_sources(const TreeNodes &nodes, int32_t node, const Filter &filter) {
+    return nodes.begins[node] < nodes.ends[node] &&
+           (!filter.is_active() || filter.admits(nodes, node));
+}
+
 // Steps through the periodic images of a box that come near another box, in the order (z, y, x).
 class Images {
   public:
@@ -35,18 +52,19 @@ class Images {
     }
 
     // Moves to the next image, or returns false at the end. The reach may shrink between calls.
-    NBOR_INLINE bool next(double reach) {
+    // Images further than `window` along an axis are left out.
+    NBOR_INLINE bool next(double reach, Vec3 window) {
         const Mat3 &periods = grid_.periods;
         while (++image_.x > last_.x) {
             while (++image_.y > last_.y) {
                 if (!started_)
-                    enter<2>({}, reach);
+                    enter<2>({}, reach, window.z);
                 started_ = true;
                 if (++image_.z > last_.z)
                     return false;
-                enter<1>(image_.z * periods.c, reach);
+                enter<1>(image_.z * periods.c, reach, window.y);
             }
-            enter<0>(image_.z * periods.c + image_.y * periods.b, reach);
+            enter<0>(image_.z * periods.c + image_.y * periods.b, reach, window.x);
         }
         return true;
     }
@@ -58,10 +76,11 @@ class Images {
   private:
     // Where an axis does not wrap, its inverse period of 0 leaves only image 0.
     template <int axis>
-    NBOR_INLINE void enter(Vec3 offset, double reach) {
+    NBOR_INLINE void enter(Vec3 offset, double reach, double window) {
         const Vec3 gap = touching_.gap_to(offset);
         const double used = (axis < 2 ? squared(gap.z) : 0) + (axis < 1 ? squared(gap.y) : 0);
-        const double left = used > 0 ? sqrt(larger(squared(reach) - used, 0.0)) : reach;
+        const double left =
+            smaller(used > 0 ? sqrt(larger(squared(reach) - used, 0.0)) : reach, window);
         const double per_tick = grid_.inverse_period[axis];
         image_[axis] = ceil((touching_.low[axis] - offset[axis] - left) * per_tick) - 1;
         last_[axis] = floor((touching_.high[axis] - offset[axis] + left) * per_tick);
@@ -83,12 +102,13 @@ struct WalkProgress {
 
 // A half walk visits only what comes after the group in the order (place, image), with the group
 // itself counted as one place. That order is antisymmetric, so each pair is met from one side.
-template <class Team>
+template <class Team, class Filter = OwnBody>
 class TreeWalk {
   public:
     NBOR_INLINE TreeWalk(const TreeNodes &nodes, int32_t root, const Grid &grid,
-                         const TreeGroup &group, bool half, WalkStack &stack, const Team &team)
-        : nodes_(nodes), group_(group), stack_(stack), team_(team),
+                         const TreeGroup &group, const Filter &filter, bool half, WalkStack &stack,
+                         const Team &team)
+        : nodes_(nodes), group_(group), filter_(filter), stack_(stack), team_(team),
           images_(grid, nodes.box(root), group.centre, group.half), root_(root), half_(half) {}
 
     NBOR_INLINE WalkProgress progress() const {
@@ -104,11 +124,11 @@ class TreeWalk {
     }
 
     // Skips all nodes beyond this distance from now on. Boxes are tested in double, because from
-    // far away the widening for floats would take in millions of a slab's images.
-    NBOR_INLINE void limit_to(double distance) { limit_ = distance + group_.reach.margin; }
+    // far away the widening for floats would take in much of a slab.
+    NBOR_INLINE void limit_to(double distance) { limit_ = distance; }
 
-    NBOR_INLINE bool next_image() {
-        if (nodes_.begins[root_] == nodes_.ends[root_] || !images_.next(reach_to(root_)))
+    NBOR_INLINE bool next_image(Vec3 window = {INFINITY, INFINITY, INFINITY}) {
+        if (!has_sources(nodes_, root_, filter_) || !images_.next(reach_to(root_), window))
             return false;
         centre_ = group_.centre - images_.offset();
         const Vec3 n = images_.image();
@@ -164,9 +184,13 @@ class TreeWalk {
         const int32_t node = branches_.first + lowest_bit(branches_.children);
         branches_.children &= branches_.children - 1;
         const int64_t first = nodes_.first_children[node];
-        const uint64_t near =
+        uint64_t near =
             team_.template votes<8>(nodes_.child_counts[node], [&](int64_t k) NBOR_INLINE_LAMBDA {
                 return is_near(first + k);
+            });
+        if (filter_.is_active())
+            near = team_.template votes<8>(8, [&](int64_t k) NBOR_INLINE_LAMBDA {
+                return (near >> k & 1) != 0 && filter_.admits(nodes_, first + k);
             });
         take(static_cast<int32_t>(first), static_cast<uint32_t>(near), nodes_.branches[node]);
         return true;
@@ -187,6 +211,7 @@ class TreeWalk {
 
     const TreeNodes &nodes_;
     const TreeGroup &group_;
+    const Filter filter_;
     WalkStack &stack_;
     const Team &team_;
     Images images_;

@@ -38,12 +38,8 @@ struct CopyParticle {
             bounds.fault.merge(check_radius(rule, i, radius));
             bounds.radii.merge({radius, radius});
         }
-        if (input.types) {
-            const Fault fault = check_type(rule, input, i);
-            const double radius = fault ? 0 : rule.own_radius(input, i);
-            bounds.fault.merge(fault);
-            bounds.radii.merge({radius, radius});
-        }
+        if (input.types)
+            bounds.fault.merge(check_type(rule, input, i));
         if (input.exclusions && i < input.owned)
             bounds.fault.merge(check_exclusions(input, i));
     }
@@ -72,7 +68,7 @@ template <class Executor>
 auto copy_particles(const Executor &executor, const Ingested &in, CallState *call,
                     IngestState *state) {
     return reduce<Bounds>(in.input.total,
-                          executor.own_form(CopyParticle{in.rule, in.input, in.snapshot}),
+                          executor.own_form(CopyParticle{in.rule, in.as_given(), in.snapshot}),
                           KeepBounds{call, state, in.input.is_batch(), in.rule.two_sets,
                                      in.rule.ignores_source_radii()},
                           &call->gates.building);

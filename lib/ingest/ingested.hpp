@@ -26,6 +26,13 @@ struct Ingested {
     Snapshot snapshot;
     Frames frames;
     PointSet sources;
+    Column given_types; // The input leaves these out if they change no cutoff.
+
+    Input as_given() const {
+        Input given = input;
+        given.types = given_types;
+        return given;
+    }
 
     // Returns the input's particles. They are the sources too, unless there are two sets.
     PointSet own() const { return {input, snapshot.positions, frames.systems, input.total}; }

@@ -36,7 +36,7 @@ class SourceStore {
     // Points `in` at this store, for ingest to fill. The store is held once that has succeeded.
     template <class Executor>
     void receive(Executor &executor, Ingested &in) {
-        const Input &input = in.input;
+        const Input input = in.as_given();
         const int64_t n = input.total;
         CopyAttributes copy{input, nullptr, nullptr, nullptr, nullptr};
         carve(arrays_, [&](Carver &carver) {
@@ -66,9 +66,10 @@ class SourceStore {
     void admit(Input &points, const Rule &rule, const nbor_options &options) const {
         require(rule.pairs == NBOR_FULL && !options.trim,
                 "nbor_search needs options.pairs NBOR_FULL and no trim");
+        // A new table may have equal entries where the old one had not.
         require(
-            rule.kind == rule_.kind && rule.type_count == rule_.type_count &&
-                options.index_base == view_.index_base,
+            (rule.kind == rule_.kind || rule.type_count > 0) &&
+                rule.type_count == rule_.type_count && options.index_base == view_.index_base,
             "options.radius_rule, type_count or index_base has changed since the particles were "
             "taken; call nbor_build_index again");
         require(!points.has_ghosts(), "points.ghost_count must be 0");

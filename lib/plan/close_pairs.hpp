@@ -1,5 +1,4 @@
-// Counts the pairs that share a cube. Among a sample they give the density, and among all particles
-// they give a lower bound on the list's size.
+// Counts the particles that share a cube. Among a sample, their pairs give the density.
 #pragma once
 
 #include <bit>
@@ -22,15 +21,16 @@ struct CubeTables {
     int32_t most_levels;
     const int32_t *useful_levels;
 
-    static int64_t size_for(int32_t particles) {
-        return static_cast<int64_t>(std::bit_ceil(uint64_t{3} * particles / 2 + 1));
+    // With bodies, a particle is also counted among those of its body in the cube.
+    static int64_t size_for(int32_t particles, bool with_bodies) {
+        return static_cast<int64_t>(
+            std::bit_ceil(uint64_t{with_bodies ? 6U : 3U} * particles / 2 + 1));
     }
 
     NBOR_INLINE int levels() const { return smaller(most_levels, *useful_levels); }
 
     // Adds a particle to a cube, and returns how many the cube held before.
-    NBOR_HD int64_t insert(int level, int32_t system, Vec3 cube) const {
-        const uint64_t key = key_of(system, cube);
+    NBOR_HD int64_t insert(int level, uint64_t key) const {
         for (uint64_t step = 0;; step++) {
             CubeCount &entry = probe(level, key, step);
             const auto found = atomic_replace<uint64_t>(&entry.key, 0, key);
@@ -40,16 +40,15 @@ struct CubeTables {
     }
 
     // Returns the number of particles in a cube. All insertions must have finished.
-    NBOR_HD int64_t count(int level, int32_t system, Vec3 cube) const {
-        const uint64_t key = key_of(system, cube);
+    NBOR_HD int64_t count(int level, uint64_t key) const {
         for (uint64_t step = 0;; step++)
             if (const CubeCount &entry = probe(level, key, step);
                 entry.key == 0 || entry.key == key)
                 return entry.particles;
     }
 
-    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube) {
-        uint64_t key = scrambled(static_cast<uint64_t>(system)) + 1;
+    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube, int32_t body = -1) {
+        uint64_t key = scrambled(static_cast<uint64_t>(system) + ((body + uint64_t{1}) << 32)) + 1;
         for (int axis = 0; axis < 3; axis++)
             key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
         return key | 1;
@@ -80,8 +79,7 @@ struct CountClosePairs : CubeTables {
     Rule rule;
     PointSet sources;
     const Frame *frames;
-    int32_t particles; // Only this many of the sources, from the first on, are sampled.
-    double cubes_per_radius;
+    bool with_bodies;
 
     // This many samples give a few hundred close pairs in a liquid. Small systems take none, since
     // they are cheap with any grid.
@@ -92,14 +90,14 @@ struct CountClosePairs : CubeTables {
     // Returns the k-th particle of a fixed shuffle. Evenly spaced samples of sorted input would
     // never be close to each other.
     NBOR_INLINE uint64_t sampled(uint64_t k) const {
-        const int bits = ilogb(static_cast<double>(particles)) + 1;
+        const int bits = ilogb(static_cast<double>(sources.count)) + 1;
         const uint64_t mask = (uint64_t{1} << bits) - 1;
         do {
             for (int round = 0; round < 3; round++) {
                 k = (k * 0x9E3779B1 + 0x7F4A7C15) & mask;
                 k ^= k >> (bits / 2 + 1);
             }
-        } while (k >= static_cast<uint64_t>(particles));
+        } while (k >= static_cast<uint64_t>(sources.count));
         return k;
     }
 
@@ -110,9 +108,11 @@ struct CountClosePairs : CubeTables {
     NBOR_HD void add(int32_t i, ClosePairs &close) const {
         const int32_t system = sources.system_of(i);
         const Domain &domain = frames[system].domain;
-        Vec3 cube = cubes_per_radius / domain.radius * (sources.positions[i] - domain.origin);
+        Vec3 cube = 1 / domain.radius * (sources.positions[i] - domain.origin);
+        if (const int32_t body = with_bodies ? sources.body(i) : -1; body >= 0)
+            close.in_one_body += insert(0, key_of(system, cube, body));
         for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube) {
-            const int64_t before = insert(level, system, cube);
+            const int64_t before = insert(level, key_of(system, cube));
             close.pairs[level] += before;
             close.occupied += level == 1 && before == 0 ? 1 : 0;
         }
@@ -120,28 +120,16 @@ struct CountClosePairs : CubeTables {
             return;
         // The radii of query points are not sampled, so they count as the largest.
         const bool unknown = rule.two_sets && rule.ignores_source_radii();
-        const double r =
-            unknown ? 1 : clamped(rule.own_radius(sources, i) / domain.radius, 0.0, 1.0);
+        const double r = unknown ? 1 : clamped(typical_radius(i) / domain.radius, 0.0, 1.0);
         close.volumes += static_cast<int64_t>(r * r * r * ClosePairs::whole_volume);
     }
-};
 
-// Counts the entries that each query point has with the sources in its cube, and with their nearest
-// images. The tables must already hold all sources.
-struct CountSourcesAround : CubeTables {
-    PointSet points;
-    const Frame *frames;
-    double cubes_per_radius;
-
-    NBOR_HD void operator()(int64_t i, ClosePairs &close) const {
-        const int32_t system = points.system_of(i);
-        const Domain &domain = frames[system].domain;
-        const Vec3 cube = cubes_per_radius / domain.radius * (points.positions[i] - domain.origin);
-        // At least this much of r is left beyond a cube's diagonal.
-        const double spare = 0.05 * domain.radius / cubes_per_radius;
-        const double found =
-            static_cast<double>(count(0, system, cube)) * fewest_own_images(domain.lattice, spare);
-        close.pairs[0] += static_cast<int64_t>(smaller<double>(found, max_row_entries));
+    // A type has no r of its own, so it is paired with another sample.
+    NBOR_HD double typical_radius(int32_t i) const {
+        if (rule.uses_radii())
+            return rule.own_radius(sources, i);
+        return rule.list_radius(sources, i, sources,
+                                static_cast<int32_t>(sampled_particle(i, 0, sources.count)));
     }
 };
 

@@ -26,6 +26,8 @@ struct SearchCosts {
     // On a GPU, this many lanes hold a group's members. A sweep costs the same if some are idle.
     int32_t member_lanes = 0;
     float entry = 0; // This step expands one entry in each of those lanes.
+    // A search that holds all of a group's candidates at once needs at least this much for each.
+    int32_t candidate_bytes = 0;
 
     // The largest group_size stands for a whole warp, which may be wider.
     NBOR_HD int32_t members_of(int32_t group_size) const {

@@ -7,20 +7,28 @@ namespace nbor {
 
 inline constexpr double unit_sphere = 4.19;
 
+// Returns the k-th of a fixed sample of the particles, which takes them in turn if they are few.
+NBOR_INLINE int64_t sampled_particle(int64_t k, int32_t samples, int32_t particles) {
+    const auto number = static_cast<uint32_t>(particles > samples ? scrambled(k + 1) : k);
+    return number % static_cast<uint32_t>(particles);
+}
+
 // Counts the pairs of sampled particles that share a cube of side r, 8 r, 64 r and so on.
 struct ClosePairs {
-    static constexpr int most_levels = 14;
+    static constexpr int most_levels = 13;
     static constexpr double growth = 8;
 
     static constexpr double whole_volume = 0x1p36;
 
     int64_t pairs[most_levels] = {};
+    int64_t in_one_body = 0; // This many of the closest pairs are within a body.
     int64_t volumes = 0;  // This sums the samples' own spheres, with the largest as whole_volume.
     int64_t occupied = 0; // The samples occupy this many cubes of side 8 r.
 
     NBOR_HD void merge(const ClosePairs &other) {
         for (int level = 0; level < most_levels; level++)
             pairs[level] += other.pairs[level];
+        in_one_body += other.in_one_body;
         volumes += other.volumes;
         occupied += other.occupied;
     }
@@ -57,6 +65,15 @@ NBOR_HD inline double local_density(const Vec3 &thickness, double particles, dou
         side *= ClosePairs::growth;
     }
     return mean;
+}
+
+// Returns the side of a cube that holds at most this many particles, to within a factor of 2.
+NBOR_HD inline double side_holding(double particles, const Vec3 &thickness, double density) {
+    double side = cbrt(particles / density);
+    while (side < largest_component(thickness) &&
+           density * ClosePairs::cube_volume(thickness, 2 * side) <= particles)
+        side *= 2;
+    return side;
 }
 
 } // namespace nbor

@@ -9,12 +9,13 @@
 
 namespace nbor {
 
-// Returns the smallest r of any particle, divided by the largest.
+// Returns the smallest r of any pair that is not off, divided by the largest.
 NBOR_HD inline double least_radius(const Cutoff &rule, const RadiusRange &radii) {
     if (rule.is_uniform())
         return 1;
     const double least =
-        rule.uses_radii() ? rule.largest_cutoff(radii.smallest) + rule.skin : radii.smallest;
+        (rule.uses_radii() ? rule.largest_cutoff(radii.smallest) : rule.shortest_cutoff) +
+        rule.skin;
     return clamped(least / (rule.largest_cutoff(radii.largest) + rule.skin), 0.0, 1.0);
 }
 
@@ -73,22 +74,14 @@ struct MeasureSystem {
         if (frame.particles.count() == 0 || frame.sources.count() == 0)
             return own;
         const double sources = frame.sources.count();
-        const double rows = smaller(frame.particles.count(), shape.owned);
-        const auto own_images = [&](double r) {
-            return larger(fewest_own_images(domain.lattice, r), fewest_images(domain, r)) - 1;
-        };
-        own.own_images = own_images(domain.radius);
+        own.own_images = larger(fewest_own_images(domain.lattice, domain.radius),
+                                fewest_images(domain, domain.radius, 0)) -
+                         1;
         own.mean_entries = frame.particles.count() * sources * unit_sphere /
                            (thickness.x * thickness.y * thickness.z);
         own.most_entries = is_zero(domain.wraps) ? frame.particles.count() * sources : INFINITY;
-        const double least = least_radius(rule, *radii);
-        const double sure = least * domain.radius;
-        own.sure_radius = sure >= 128 * domain.rounding_error() ? least : 0;
-        if (own.sure_radius == 0)
-            return own;
-        const double per_pair = fewest_images(domain, sure);
-        own.fewest_entries = rule.two_sets ? rows * sources * per_pair
-                                           : rows * larger(own_images(sure), rows * per_pair - 1);
+        const double least = rule.has_pairs_off ? 0 : least_radius(rule, *radii);
+        own.sure_radius = least * domain.radius >= 128 * domain.rounding_error() ? least : 0;
         return own;
     }
 };

@@ -5,6 +5,7 @@
 #include "lib/geometry/domain.hpp"
 #include "lib/plan/cost_model.hpp"
 #include "lib/plan/density.hpp"
+#include "lib/rule/pair_rule.hpp"
 
 namespace nbor {
 
@@ -29,20 +30,39 @@ struct PlanRequest {
     bool half_stencil;
     bool half_list;
     bool two_sets;
+    bool with_bodies; // The sources have bodies.
+};
+
+// A census of the types visits each entry of their table a few times, which must cost little beside
+// the search.
+NBOR_HD inline bool counts_types(const Rule &rule, int64_t sources) {
+    return rule.uses_types() &&
+           squared<int64_t>(rule.type_count) <= (rule.nearest > 0 ? 32 : 4) * sources + 4096;
+}
+
+// The list has at least this many entries.
+struct SureEntries {
+    int64_t all = 0;
+    int64_t longest_row = 0;
+
+    NBOR_HD void merge(const SureEntries &other) {
+        all += other.all;
+        longest_row = larger(longest_row, other.longest_row);
+    }
 };
 
 // Sums up all systems of a call. Lengths are in units of the largest r.
 struct Summary {
     Fault fault;
     int32_t largest_system = 0;
-    int32_t needs_index = 0;   // The index of an earlier search does not serve.
-    double widest = 0;         // No brick has a longer side.
-    double largest_shift = 0;  // No |S| is larger.
-    double mean_entries = 0;   // A full list of evenly spread particles would have this many.
-    double most_entries = 0;   // With images, there is no such bound, and it is infinite.
-    double fewest_entries = 0; // Images alone make this many in an unfiltered full list.
-    double sure_radius = 1;    // No pair's r is shorter. It is 0 if that is not known.
-    double own_images = 0;     // Some particle has this many of its own images within r.
+    int32_t needs_index = 0;  // The index of an earlier search does not serve.
+    double widest = 0;        // No brick has a longer side.
+    double largest_shift = 0; // No |S| is larger.
+    double mean_entries = 0;  // A full list of evenly spread particles would have this many.
+    double most_entries = 0;  // With images, there is no such bound, and it is infinite.
+    double sure_radius = 1;   // No pair's r is shorter. It is 0 if that is not known.
+    double own_images = 0;    // Some particle has this many of its own images within r.
+    SureEntries sure;         // These are counted only for a list that looks far too large.
 
     NBOR_HD void merge(const Summary &other) {
         fault.merge(other.fault);
@@ -52,19 +72,19 @@ struct Summary {
         largest_shift = larger(largest_shift, other.largest_shift);
         mean_entries += other.mean_entries;
         most_entries += other.most_entries;
-        fewest_entries += other.fewest_entries;
         sure_radius = smaller(sure_radius, other.sure_radius);
         own_images = larger(own_images, other.own_images);
     }
 };
 
-// A tree's key has an octal digit for each level, below one for the class of sizes if there are
-// several, below the number of its root.
+// A tree's key has the number of its root, and then octal digits: for the class of sizes or the
+// kind of type, for the body, and for each level.
 struct KeyFormat {
     int32_t levels;
-    int32_t classes; // This is 1 if there is a digit for the class, and else 0.
+    int32_t class_digits;
+    int32_t body_digits;
 
-    NBOR_INLINE int32_t digits() const { return levels + classes; }
+    NBOR_INLINE int32_t digits() const { return levels + class_digits + body_digits; }
 };
 
 struct Plan {
@@ -79,6 +99,11 @@ struct Plan {
     double crowding;   // This is the density where the particles are, over the mean.
     double candidates; // A group is expected to sweep this many.
     double expected_entries;
+    double unfiltered_entries; // The list would be expected to have this many without bodies.
+    double share_across_bodies;
+    // Where rows are far sparser than the sources, a group must fit a cube of this side, in ticks,
+    // or of its own r. It would otherwise gather all that lies between its members.
+    double widest_group;
     int64_t batches;   // The present rows make this many.
     Workload workload; // `tuning` is cached under this key.
     Tuning tuning;
@@ -160,9 +185,10 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     return grid;
 }
 
-// `finest` is the least length that matters, in units of r. `spread` says that sizes differ widely.
+// `finest` is the least length that matters, in units of r. `classes` has the digits that are
+// wanted above the levels.
 NBOR_HD inline void plan_tree(const Summary &summary, const PlanRequest &request, double finest,
-                              bool spread, int32_t most_digits, Plan &plan) {
+                              KeyFormat classes, int32_t most_digits, Plan &plan) {
     plan.method = NBOR_TREE;
     plan.row_pencils = plan.pencil_cells = 0;
     plan.group_size = request.group_size ? request.group_size : larger(largest_group(request), 8);
@@ -178,8 +204,8 @@ NBOR_HD inline void plan_tree(const Summary &summary, const PlanRequest &request
     // In a cube a quarter of r wide, all are neighbors: there is nothing left to prune.
     const double cubes = finest > 0 ? 4 * summary.widest / finest : INFINITY;
     const int32_t levels = ilogb(clamped(cubes, 1.0, most_cells_per_axis / 2)) + 1;
-    const int32_t classes = spread && most_digits > 1 ? 1 : 0;
-    plan.key_format = {smaller(levels, most_digits - classes), classes};
+    plan.key_format = most_digits > classes.digits() ? classes : KeyFormat{};
+    plan.key_format.levels = smaller(levels, most_digits - plan.key_format.digits());
 }
 
 // The host has set aside storage for this much. A plan that needs more reports `unprepared`.

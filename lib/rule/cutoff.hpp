@@ -12,14 +12,17 @@ enum class CutoffKind : int32_t { uniform, sum, max, own, by_type };
 struct Cutoff {
     CutoffKind kind = CutoffKind::uniform;
     bool inclusive = false;
+    bool has_pairs_off = false; // The table switches some pair of types off.
     // With types this is the table's largest entry. With only `nearest` it is infinite.
     double cutoff = 0;
+    double shortest_cutoff = 0; // This is the table's smallest entry that is not off.
     double skin = 0;
     double radius_scale = 1;
     const double *type_cutoffs = nullptr;
     // Each fraction is (r / the largest r)^2, or -1 for a pair of types that is off.
     const float *type_fractions = nullptr;
     const double *type_radii = nullptr; // No pair's r is above the mean of its two types' radii.
+    // A table whose entries are all equal gives a uniform cutoff, whose types are only checked.
     int32_t type_count = 0;
 
     NBOR_INLINE bool is_uniform() const { return kind == CutoffKind::uniform; }

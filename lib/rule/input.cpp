@@ -136,7 +136,7 @@ void require_arrays_for(const Rule &rule, const nbor_system &system, const Input
             "options.radius_rule needs system.radii");
     require(!rule.is_unbounded() || (!input.bodies && !input.exclusions),
             "options.nearest with bodies or exclusions needs a cutoff, to end the search");
-    require(!rule.uses_types() || system.types, "options.type_cutoffs needs system.types");
+    require(rule.type_count == 0 || system.types, "options.type_cutoffs needs system.types");
     if (system.tags || !input.has_ghosts() || input.owned == 0)
         return;
     require(rule.pairs != NBOR_HALF, "NBOR_HALF with ghosts needs system.tags, to list each pair "
@@ -188,7 +188,7 @@ Input make_input(const nbor_system &given, const Settings &settings, Role role) 
     input.radii = make_column(system.radii, system.radius_stride,
                               width_or(system.radius_bytes, input.x.bytes, "system.radius_bytes"),
                               "system.radius_stride");
-    if (settings.rule.uses_types())
+    if (settings.rule.type_count > 0)
         input.types = make_column(system.types, system.type_stride, 4, "system.type_stride");
     input.bodies = make_column(system.bodies, system.body_stride, 4, "system.body_stride");
     if (input.owned > 0)

@@ -46,7 +46,6 @@ NBOR_HD inline Fault check_exclusions(const Input &input, int32_t i) {
     return {};
 }
 
-// With cutoffs by type, this holds the range of the types' own r in place of particle radii.
 struct RadiusRange {
     double smallest = INFINITY;
     double largest = -INFINITY;

@@ -78,7 +78,7 @@ void check_combinations(const nbor_options &options) {
 }
 
 // Returns an r for each type, such that no pair's r is above the mean of its two. Types with short
-// cutoffs go first, so that they keep their short r.
+// cutoffs go first, so that they keep their short r. A tree does better where it can count types.
 std::vector<double> radii_of_types(const std::vector<double> &cutoffs, int64_t count, double skin) {
     std::vector<int64_t> types(count);
     std::iota(types.begin(), types.end(), 0);
@@ -139,25 +139,36 @@ Settings::Settings(const nbor_options &given) : options(given) {
     if (uses_action(NBOR_MOVE_TO_END))
         rule.moved_bit = uses_action(NBOR_MARK) ? 1U << 29 : 1U << 31;
 
-    if (given.type_count > 0) {
-        const double largest = check_type_cutoffs(given);
-        rule.kind = CutoffKind::by_type;
-        rule.cutoff = largest > 0 ? largest : 1; // With every pair off, any grid will do.
-        rule.type_count = given.type_count;
-        type_cutoffs.assign(given.type_cutoffs,
-                            given.type_cutoffs + squared<int64_t>(given.type_count));
-        for (const double entry : type_cutoffs)
-            type_fractions.push_back(static_cast<float>(
-                entry > 0 ? squared((entry + rule.skin) / (rule.cutoff + rule.skin)) : -1));
-        type_radii = radii_of_types(type_cutoffs, given.type_count, rule.skin);
-    }
+    if (given.type_count > 0)
+        take_table(given);
     if (rule.uses_radii())
         return;
     const double r = rule.cutoff + rule.skin;
-    if (rule.cutoff > 0 && !(r >= min_radius && r <= max_radius))
+    // The search for nearest neighbors shortens a cutoff that is far longer than the system.
+    if (rule.cutoff > 0 && !(r >= min_radius && (r <= max_radius || rule.nearest > 0)))
         raise({FaultKind::radius_out_of_range, 0, r}, 0);
     if (rule.cutoff == 0 && rule.nearest > 0)
         rule.cutoff = INFINITY;
+}
+
+void Settings::take_table(const nbor_options &given) {
+    const double largest = check_type_cutoffs(given);
+    rule.cutoff = rule.shortest_cutoff = largest > 0 ? largest : 1; // Else any grid will do.
+    rule.type_count = given.type_count;
+    type_cutoffs.assign(given.type_cutoffs,
+                        given.type_cutoffs + squared<int64_t>(given.type_count));
+    for (const double entry : type_cutoffs) {
+        rule.has_pairs_off = rule.has_pairs_off || entry <= 0;
+        rule.shortest_cutoff =
+            entry > 0 ? std::min(rule.shortest_cutoff, entry) : rule.shortest_cutoff;
+    }
+    if (!rule.has_pairs_off && rule.shortest_cutoff == largest)
+        return;
+    rule.kind = CutoffKind::by_type;
+    for (const double entry : type_cutoffs)
+        type_fractions.push_back(static_cast<float>(
+            entry > 0 ? squared((entry + rule.skin) / (rule.cutoff + rule.skin)) : -1));
+    type_radii = radii_of_types(type_cutoffs, given.type_count, rule.skin);
 }
 
 nbor_tree_request checked(nbor_tree_request request) {
@@ -176,7 +187,7 @@ nbor_tree_request checked(nbor_tree_request request) {
 
 Rule Settings::rule_in(Space &space, Buffer<char> &tables) const {
     const auto count = std::ssize(type_cutoffs);
-    if (count == 0)
+    if (!rule.uses_types())
         return rule;
     double *cutoffs = nullptr;
     double *radii = nullptr;

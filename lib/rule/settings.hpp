@@ -21,6 +21,9 @@ struct Settings {
     Rule rule;            // The pointers to its tables are null; rule_in() sets them.
     std::vector<double> type_cutoffs, type_radii;
     std::vector<float> type_fractions;
+
+  private:
+    void take_table(const nbor_options &given);
 };
 
 // A system supplies the rows (points), the particles that the entries name (sources), or both.

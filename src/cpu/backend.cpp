@@ -21,7 +21,11 @@ class VectorSearch {
         drafts_.configure(options);
         sorted_ = options.sorted != 0;
     }
-    SearchCosts costs() const { return executor_.kernels().costs; }
+    SearchCosts costs() const {
+        SearchCosts costs = executor_.kernels().costs;
+        costs.candidate_bytes = GroupSearch::fewest_candidate_bytes;
+        return costs;
+    }
 
     void reserve_dense_binning(CellStore &store, int32_t particles) {
         if (store.key_bits() == 0)

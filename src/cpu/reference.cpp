@@ -1,6 +1,7 @@
 // The NBOR_REFERENCE backend offers the pair rule every pair of particles, in every image that
-// could be in reach. It uses no cells, no floats and no reduced lattice.
+// could be in reach. It uses no cells and no floats, and counts images in the caller's own rows.
 #include "lib/driver/driver.hpp"
+#include "lib/search/nearest_filter.hpp"
 #include "src/cpu/backends.hpp"
 #include "src/cpu/stages/executor.hpp"
 
@@ -18,7 +19,7 @@ class ReferenceRow {
         if (exact_test_.rule.nearest > 0)
             add_nearest();
         else
-            each_entry(frame_.domain.radius, [&](const Found &found) { add(found); });
+            each_entry(frame_.domain.radius, INFINITY, [&](const Found &found) { add(found); });
         if (count_ > max_row_entries)
             report_.faults().report({FaultKind::row_too_long, i_, static_cast<double>(count_)});
         target_.record(i_, static_cast<int32_t>(smaller(count_, max_row_entries)));
@@ -32,37 +33,45 @@ class ReferenceRow {
         std::array<Found, max_nearest + 1> heap;
         Found *end = nullptr;
         const Domain &domain = frame_.domain;
+        const double window = nearest_window(frame_, exact_test_.rule.nearest).z;
         double radius = sqrt(domain.lattice.shortest_squared) / 4;
         do {
             radius = smaller(2 * radius, domain.radius);
             end = heap.data();
-            each_entry(radius, [&](const Found &found) {
+            double needed = radius;
+            each_entry(needed, window, [&](const Found &found) {
                 if (radius < domain.radius && found.d2 > squared(radius))
                     return;
                 *end++ = found;
                 std::push_heap(heap.data(), end);
                 if (end - heap.data() > exact_test_.rule.nearest)
                     std::pop_heap(heap.data(), end--);
+                if (end - heap.data() == exact_test_.rule.nearest)
+                    needed = smaller(needed, sqrt(heap[0].d2));
             });
         } while (end - heap.data() < exact_test_.rule.nearest && radius < domain.radius);
         std::sort_heap(heap.data(), end);
         std::for_each(heap.data(), end, [&](const Found &found) { add(found); });
     }
 
-    // Visits at least the listed entries within the radius.
+    // Visits at least the listed entries within the radius, which a visit may shorten, and within
+    // the window along the periodic rows.
     template <class Visit>
-    void each_entry(double radius, const Visit &visit) {
+    void each_entry(const double &radius, double window, const Visit &visit) {
         const Shift axes = frame_.axes;
         const Mat3 duals = dual_rows(frame_.cell, {axes.a == NBOR_PERIODIC, axes.b == NBOR_PERIODIC,
                                                    axes.c == NBOR_PERIODIC});
-        // Sk = dot(d - (x[j] - x[i]), dual k), and |d| < r. The rest is a margin for rounding.
-        const Vec3 reach =
-            (1.001 * radius + 16 * frame_.domain.rounding_error()) * row_lengths(duals);
+        const Vec3 shifts_per_length = row_lengths(duals);
+        const double margin = 16 * frame_.domain.rounding_error();
         // In a very skewed cell, the reach alone would allow more shifts than an int holds.
         const Vec3 limit = frame_.domain.shift_bound + Vec3{2, 2, 2};
         for (int32_t j = frame_.sources.begin; j < frame_.sources.end; j++) {
-            const Vec3 middle =
-                project(exact_test_.positions[i_] - exact_test_.sources.positions[j], duals);
+            const Vec3 from_j = exact_test_.positions[i_] - exact_test_.sources.positions[j];
+            if (is_never_listed(j) || across_open_axes(from_j) > radius + margin)
+                continue;
+            // Sk = dot(d - (x[j] - x[i]), dual k), and |d| < r. The rest is a margin for rounding.
+            const Vec3 reach = (1.001 * smaller(radius, window) + margin) * shifts_per_length;
+            const Vec3 middle = project(from_j, duals);
             const Vec3 low = upper_corner(middle - reach, -1 * limit);
             const Vec3 high = lower_corner(middle + reach, limit);
             for (int32_t a = first_from(low.x); a <= high.x; a++)
@@ -70,6 +79,19 @@ class ReferenceRow {
                     for (int32_t c = first_from(low.z); c <= high.z; c++)
                         offer(j, {a, b, c}, visit);
         }
+    }
+
+    bool is_never_listed(int32_t j) const {
+        const Input &input = exact_test_.input;
+        const PointSet &sources = exact_test_.sources;
+        return (input.body(i_) >= 0 && input.body(i_) == sources.body(j)) ||
+               exact_test_.rule.list_radius(input, i_, sources, j) < 0;
+    }
+
+    // Returns the part of a distance that no image shortens. Without images it spares nothing.
+    double across_open_axes(Vec3 d) const {
+        const Lattice &lattice = frame_.domain.lattice;
+        return lattice.rank > 0 ? length(orthogonal_part(d, lattice.axes, lattice.rank)) : 0;
     }
 
     template <class Visit>

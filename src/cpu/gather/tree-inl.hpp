@@ -52,6 +52,8 @@ HWY_INLINE void set_box(TreeGroup &group, const CurveParticles &rows, const Rule
     }
     group.set_box(first.whole(), {lowest(low.x), lowest(low.y), lowest(low.z)},
                   {highest(high.x), highest(high.y), highest(high.z)}, highest(extent), rule, grid);
+    if (rows.bodies)
+        group.body = common_body(rows.bodies + group.begin, group.end - group.begin);
 }
 
 // Keeps the places that are within their own reach of the group's box.
@@ -83,8 +85,8 @@ class TreeGather {
         const Team team{};
         const TreeNodes nodes = tree_.nodes;
         const TreeGroup group = group_;
-        TreeWalk<Team> walk(nodes, root, frame_.grid, group, view_.rule.pairs == NBOR_HALF, stack,
-                            team);
+        TreeWalk<Team> walk(nodes, root, frame_.grid, group, {group.body},
+                            view_.rule.pairs == NBOR_HALF, stack, team);
         while (!fill_.is_far_over_capacity() && walk.next_image()) {
             // The members were gathered first, so they are cut out of their own image's ranges.
             const bool home = walk.is_home() && !view_.rule.two_sets;

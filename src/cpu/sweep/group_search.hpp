@@ -23,6 +23,8 @@ concept SinkPass = requires(const Pass &pass, Carver &scratch, int64_t candidate
 
 class GroupSearch {
   public:
+    static constexpr int32_t fewest_candidate_bytes = 40;
+
     GroupSearch(Threads &executor, Pool &pool)
         : executor_(executor), scratch_(pool), traits_(pool), row_traits_(pool) {}
 
@@ -37,6 +39,9 @@ class GroupSearch {
     int run(const SearchJob &job, const Pass &pass) {
         const double guess = smaller(4.0 * job.planned.plan.candidates + 256, 65536.0);
         capacity_ = scratch_.data() ? capacity_ : static_cast<int64_t>(guess);
+        // Growing step by step to a row of a billion images would take seconds, even if it failed.
+        if (const int64_t sure = job.planned.summary.sure.longest_row; sure > capacity_)
+            capacity_ = smaller(sure + sure / 16, pass.most_candidates());
         describe_places(job.view, job.index);
         for (int restarts = 0;; restarts++) {
             const int64_t needed = run_threads(job, pass);

@@ -64,6 +64,8 @@ class TreeGather {
             group.end = first + 1;
             group.set_box(head.point.whole(), {}, {}, head.extent, view_.rule, grid);
         }
+        if (rows.bodies && !team_.any(rows.bodies[place] != rows.bodies[first]))
+            group.body = rows.bodies[first];
 
         team_.sync();
         if (team_.lane == 0)
@@ -85,7 +87,8 @@ class TreeGather {
             Roots::of(tree_.rows.order[group.begin], view_.systems, view_.input, pairs, grid);
         bool more = false;
         for (int32_t root = roots.first; root < roots.end; root += more ? 0 : 1) {
-            Walk walk(tree_.nodes, root, grid, group, pairs == NBOR_HALF, scratch_.stack, team_);
+            Walk walk(tree_.nodes, root, grid, group, {group.body}, pairs == NBOR_HALF,
+                      scratch_.stack, team_);
             if (more)
                 walk.resume(scratch_.progress);
             const int ranges = fill_table(walk, more);

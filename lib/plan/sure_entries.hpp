@@ -1,0 +1,90 @@
+// Finds a lower bound on the size of a full list, in a time that follows the particles alone. Two
+// points in one cube of side r / 1.8 are well within r.
+#pragma once
+
+#include "lib/plan/close_pairs.hpp"
+
+namespace nbor {
+
+struct SureCubes : CubeTables {
+    const Frame *frames;
+    double least_radius; // No pair's r is shorter, in units of the largest.
+
+    // A particle is within r of `images` images of each source in its cube.
+    struct Surroundings {
+        Vec3 cube;
+        double images;
+    };
+
+    // A system that is small beside r counts as one cube.
+    NBOR_HD Surroundings around(int32_t system, Vec3 position) const {
+        const Frame &frame = frames[system];
+        const Domain &domain = frame.domain;
+        const double r = least_radius * domain.radius;
+        Box box = frame.box;
+        box.merge(frame.source_box);
+        if (const double images = fewest_images(domain, r, length(box.high - box.low)); images > 0)
+            return {{}, images};
+        // At least this much of r is left beyond a cube's diagonal.
+        return {1.8 / r * (position - domain.origin), fewest_own_images(domain.lattice, 0.027 * r)};
+    }
+};
+
+struct AddToCubes : SureCubes {
+    static constexpr int weight = 8;
+
+    PointSet sources;
+
+    NBOR_HD void operator()(int64_t j) const {
+        const int32_t system = sources.system_of(j);
+        const Vec3 cube = around(system, sources.positions[j]).cube;
+        insert(0, key_of(system, cube));
+        if (const int32_t body = sources.body(j); body >= 0)
+            insert(0, key_of(system, cube, body));
+    }
+};
+
+// The tables must already hold all sources.
+struct CountSureEntries : SureCubes {
+    static constexpr int weight = 8;
+    // An exclusion removes only the nearest image, but up to 27 may tie for that. It counts twice,
+    // since a half list may lose as many entries as the full one.
+    static constexpr double most_excluded_images = 2 * 27;
+
+    Rule rule;
+    PointSet rows;
+    Exclusions exclusions;
+    bool tags_may_repeat;
+
+    NBOR_HD void operator()(int64_t i, SureEntries &sure) const {
+        const int32_t system = rows.system_of(i);
+        const auto [cube, images] = around(system, rows.positions[i]);
+        const int32_t body = rows.body(i);
+        const auto partners =
+            static_cast<double>(count(0, key_of(system, cube)) -
+                                (body >= 0 ? count(0, key_of(system, cube, body)) : 0));
+        double entries = partners * images - (body < 0 && !rule.two_sets ? 1 : 0);
+        if (const auto excluded = static_cast<double>(exclusions ? exclusions.of(i).count : 0);
+            excluded > 0)
+            entries -= (tags_may_repeat ? partners : smaller(excluded, partners)) *
+                       smaller(2 * images, most_excluded_images);
+        const auto whole = static_cast<int64_t>(
+            clamped<double>(entries, rule.pairs == NBOR_FULL ? 0 : -max_row_entries,
+                            rule.nearest > 0 ? rule.nearest : max_row_entries + 1));
+        sure.merge({whole, whole});
+    }
+};
+
+struct KeepSureEntries {
+    PlanState *state;
+    int32_t rows;
+    bool is_half;
+
+    // Any row of a half list may be short, but not all of them.
+    NBOR_HD void operator()(const SureEntries &full) const {
+        state->summary.sure =
+            is_half ? SureEntries{full.all / 2, full.all / 2 / larger(rows, 1)} : full;
+    }
+};
+
+} // namespace nbor
