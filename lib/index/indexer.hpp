@@ -170,6 +170,7 @@ class Indexer {
                            in.owned_sources(),
                            false,
                            false,
+                           in.rule.nearest == 0 && !in.rule.two_sets,
                            curve_.view(),
                            types_.facts(),
                            bodies_.census()};
@@ -202,6 +203,7 @@ class Indexer {
         rows.first_ghost = in.input.total;
         rows.are_rows = true;
         rows.are_sparse = in.input.total < in.sources.count / 8;
+        rows.forms_groups = in.rule.nearest == 0;
         rows.curve = row_curve_.view();
         row_curve_.fill(executor, rows, true);
     }

@@ -25,8 +25,9 @@ struct CurveJob {
     Cutoff rule;
     PointSet particles;
     int32_t first_ghost;
-    bool are_rows;   // The particles are the query points of a second set.
-    bool are_sparse; // They are far fewer than the sources.
+    bool are_rows;     // The particles are the query points of a second set.
+    bool are_sparse;   // They are far fewer than the sources.
+    bool forms_groups; // The particles have rows, and those are searched in groups.
     CurveParticles curve;
     const TypeFacts *types; // These two are null if there was no such census.
     const BodyCensus *bodies;
@@ -67,6 +68,8 @@ struct LocateOnCurve : CurveJob {
     // Stores the extent, and returns the key's digits above the curve's.
     NBOR_INLINE uint64_t add_size(int32_t i, const Grid &grid, KeyFormat format) const {
         auto digits = static_cast<uint64_t>(points[i].root);
+        if (!curve.extents && !bodies)
+            return digits;
         if (curve.extents) {
             const double extent = grid.ticks_per_length * rule.extent(particles, i);
             points[i].extent = static_cast<float>(clamped(extent, 0.0, 2 * tree_growth));
@@ -112,37 +115,49 @@ struct StoreOnCurve : CurveJob {
         curve.store(place, {own.point, own.extent, i});
         if (curve.exact)
             curve.exact[place] = {particles.positions[i], curve.wraps[i], i};
-        if (curve.bodies)
-            curve.bodies[place] = larger(particles.body(i), no_body);
         if (!*sorting)
             return;
         curve.order[place] = i;
-        const CellKey before = sorted.keys[larger<int64_t>(place - 1, 0)];
-        const CellKey key = sorted.keys[place];
         curve.splits.heights[place] =
-            (are_sparse || types || bodies) && before != key &&
-                    is_too_far(before, key, i, own.extent)
-                ? Splits::barrier
-                : Splits::height(before, key, place - range_of(own.root).begin);
+            Splits::height(sorted.keys[larger<int64_t>(place - 1, 0)], sorted.keys[place],
+                           place - range_of(own.root).begin);
         if (place + 1 == curve.count)
             curve.splits.heights[place + 1] = Splits::barrier;
     }
+};
 
-    // Returns whether a sparse row is too far from the one before it to share its group.
-    NBOR_INLINE bool is_too_far(CellKey before, CellKey key, int32_t i, float extent) const {
+struct StoreBodies {
+    Attributes particles;
+    CurveParticles curve;
+
+    NBOR_INLINE void operator()(int64_t place) const {
+        curve.bodies[place] = larger(particles.body(curve.order[place]), no_body);
+    }
+};
+
+// Keeps a row that is far sparser than its candidates out of the group of a distant one before it.
+struct PartSparseRows : CurveJob {
+    Keys keys;
+
+    NBOR_INLINE void operator()(int64_t place) const {
         const KeyFormat format = plan->key_format;
-        const auto classes = static_cast<uint32_t>(key >> 3 * format.levels);
-        const bool is_sparse = are_sparse ||
-                               (format.body_digits > 0 && bodies->is_sparse(classes & 7)) ||
-                               (types && format.class_digits > 0 &&
-                                (classes >> 3 * format.body_digits & 7) == sparse_kind);
-        if (!is_sparse)
-            return false;
-        const Grid &grid = frame_of(i).grid;
-        const int digit = highest_key_bit(before ^ key) / 3;
+        const CellKey key = keys[place];
+        if (!is_sparse(static_cast<uint32_t>(key >> 3 * format.levels), format) || place == 0 ||
+            keys[place - 1] == key)
+            return;
+        const Grid &grid = frame_of(curve.order[place]).grid;
+        const int digit = highest_key_bit(keys[place - 1] ^ key) / 3;
         const double shared_cube = ldexp(grid.width.x, max_tree_levels - format.levels + digit + 1);
-        const double own = rule.is_uniform() ? grid.radius : (rule.averages() ? 2 : 1) * extent;
-        return shared_cube > larger(own, plan->widest_group);
+        const double own =
+            rule.is_uniform() ? grid.radius : (rule.averages() ? 2.0 : 1.0) * curve.extent(place);
+        if (shared_cube > larger(own, plan->widest_group))
+            curve.splits.heights[place] = Splits::barrier;
+    }
+
+    NBOR_INLINE bool is_sparse(uint32_t classes, KeyFormat format) const {
+        return are_sparse || (format.body_digits > 0 && bodies->is_sparse(classes & 7)) ||
+               (types && format.class_digits > 0 &&
+                (classes >> 3 * format.body_digits & 7) == sparse_kind);
     }
 };
 
@@ -218,6 +233,7 @@ struct FitNode {
         bool coincident = end > begin;
         for (int32_t place = begin + 1; coincident && place < end; place++)
             coincident = exact[place].position == exact[begin].position &&
+                         is_zero(exact[place].wraps - exact[begin].wraps) &&
                          exact[place].particle > exact[place - 1].particle;
         nodes.coincident[node] = coincident ? 1 : 0;
         if (too_shallow && !coincident && end - begin > 256 + leaf_size)
@@ -279,6 +295,10 @@ class CurveStore {
         executor.run(each(view_.count, executor.own_form(LocateOnCurve{job})));
         const Sorted sorted = may_sort ? sort_.queue(executor, job.sorting) : Sorted{};
         executor.run(each(view_.count, StoreOnCurve{job, sorted}, job.storing));
+        if (view_.bodies)
+            executor.run(each(view_.count, StoreBodies{job.particles, view_}, job.storing));
+        if (may_sort && job.forms_groups && (job.are_sparse || job.types || job.bodies))
+            executor.run(each(view_.count, PartSparseRows{job, sorted.keys}, job.sorting));
         return sorted.keys;
     }
 

@@ -18,7 +18,7 @@ foreach(variant reference cpu-portable cpu-sse4 cpu-avx2 cpu-avx512 cpu-neon cud
 endforeach()
 
 # Topics that choose their own methods need no second run.
-set(skip_own_methods tree/* nearest/* batches/* gravity/* forces/* launches/*)
+set(skip_own_methods tree/* census/* hopeless/* nearest/* batches/* gravity/* forces/* launches/*)
 list(TRANSFORM skip_own_methods PREPEND --exclude=)
 set(skip_own_methods ${skip_own_methods} PARENT_SCOPE)
 # Under sanitizers one instruction set has to do; tree/* still runs on all.

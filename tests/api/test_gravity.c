@@ -282,7 +282,8 @@ TEST(ON_ALL, bad_arguments_and_too_little_memory) {
     INVALID(nbor_get_tree(run->context, NBOR_HOST, &(nbor_tree){0}), "struct_size");
 }
 
-/* Each particle would meet all others: 2.5e7 interactions, of which max_bytes holds under 1e6. */
+/* Each particle would meet all others: 2.5e7 interactions, of which max_bytes holds under 1e6. A
+ * bound counts 512 groups at a time. */
 TEST(ON_HOST, interactions_that_cannot_fit_are_not_counted_to_the_end) {
     const Scene scene = gas_scene(random, 5000, 1);
     Run *run = open_run((nbor_options){.method = NBOR_TREE, .max_bytes = 4 << 20, .threads = 1});
@@ -290,5 +291,5 @@ TEST(ON_HOST, interactions_that_cannot_fit_are_not_counted_to_the_end) {
     REFUSED(try_build_tree(run, &scene, request), NBOR_LIMIT_EXCEEDED, "at least ", "theta");
     const double counted =
         strtod(strstr(nbor_last_error(), "at least ") + strlen("at least "), NULL);
-    EXPECT(counted > 1e5 && counted < 1.1e6);
+    EXPECT(counted > 1e5 && counted < 1e6 + 512 * 5000);
 }

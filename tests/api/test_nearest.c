@@ -272,48 +272,57 @@ static Scene unit_slab(Random *random, int32_t count) {
 }
 
 /* The oracle would visit every image within the height, so it gets those that can matter as plain
- * particles, in the order of (j, S). These coordinates and shifts add up without rounding. */
-PROPERTY(ON_FAST, 4, a_point_far_above_a_slab_tests_few_images) {
-    enum { REACH = 4, IMAGES = (2 * REACH + 1) * (2 * REACH + 1) };
-    Scene slab = unit_slab(random, random_integer(random, 1, 150));
-    Scene unrolled = scene_cube(1, IMAGES * slab.count, NULL);
+ * particles, in the order of (j, S). These coordinates and shifts add up without rounding. From 9e8
+ * away, images up to 12 cells aside tie. An emulated GPU takes too long for those. */
+PROPERTY(ON_ALL, 6, a_point_far_above_a_slab_tests_few_images) {
+    const bool is_farthest = variant.kind != ON_GPU && random_chance(random, 0.5);
+    const int32_t reach = is_farthest ? 24 : 4;
+    const int32_t images = (2 * reach + 1) * (2 * reach + 1);
+    Scene slab = unit_slab(random, random_integer(random, 1, is_farthest ? 10 : 150));
+    Scene unrolled = scene_cube(1, images * slab.count, NULL);
     unrolled.periodic[0] = unrolled.periodic[1] = unrolled.periodic[2] = NBOR_OPEN;
     for (int32_t j = 0, k = 0; j < slab.count; j++) {
         for (int axis = 0; axis < 3; axis++)
             slab.x[j][axis] = round(0x1p20 * slab.x[j][axis]) / 0x1p20;
-        for (int a = -REACH; a <= REACH; a++)
-            for (int b = -REACH; b <= REACH; b++)
+        for (int a = -reach; a <= reach; a++)
+            for (int b = -reach; b <= reach; b++)
                 memcpy(unrolled.x[k++], (Point){slab.x[j][0] + a, slab.x[j][1] + b, slab.x[j][2]},
                        sizeof(Point));
     }
-    const Point position = {0.25, 0.5, random_magnitude(random, 1e5, 3e6)};
+    const Point position = {0.25, 0.5,
+                            is_farthest ? random_uniform(random, 2e8, 9e8)
+                                        : random_magnitude(random, 1e5, 3e6)};
     const Scene over_slab = one_point_among(&slab, position);
     const Scene over_unrolled = one_point_among(&unrolled, position);
     const nbor_options options = {.nearest = 8, .outputs = NBOR_SHIFTS};
     Run *plain = open_run(options);
     build_exact(plain, &over_unrolled);
     Run *run = built_run(options, &over_slab);
-    EXPECT(statistics_of(run).candidates < 2000L * slab.count);
+    EXPECT(statistics_of(run).candidates < (is_farthest ? 200000L : 2000L) * slab.count);
 
     const Entries expected = in_list_order(plain);
     const Entries entries = in_list_order(run);
     EXPECT_EQUAL(entries.count, 8);
     for (int k = 0; k < 8; k++) {
         const Entry *entry = &entries.items[k];
-        EXPECT_EQUAL(IMAGES * entry->j + (2 * REACH + 1) * (entry->shift[0] + REACH) +
-                         entry->shift[1] + REACH,
+        EXPECT_EQUAL(images * entry->j + (2 * reach + 1) * (entry->shift[0] + reach) +
+                         entry->shift[1] + reach,
                      expected.items[k].j);
     }
 }
 
-/* It would visit 1e12 images. An emulated GPU takes too long to reach the limit. */
-TEST(ON_CPU, a_point_deep_between_two_slabs_is_refused) {
-    Scene slabs = unit_slab(random, 2);
-    slabs.x[1][2] = 2e6;
+/* There are 1e12 images nearer than the far slab. */
+TEST(ON_ALL, a_point_deep_between_two_slabs_tests_few_images) {
+    Scene slabs = scene_cube(1, 2, (Point[]){{0.25, 0.5, 0}, {0.5, 0.5, 2e6}});
+    slabs.periodic[2] = NBOR_OPEN;
     Scene point = one_point_among(&slabs, (Point){0.25, 0.5, 1e6});
-    Run *run = open_run((nbor_options){.nearest = 2});
-    REFUSED(try_build(run, &point), NBOR_LIMIT_EXCEEDED, "particle 0", "periodic images");
-    expect_no_list(run);
+    Run *run = built_run((nbor_options){.nearest = 2, .outputs = NBOR_SHIFTS}, &point);
+    const Entries entries = in_list_order(run);
+    for (int32_t k = 0; k < 2; k++) {
+        EXPECT_EQUAL(entries.items[k].j, k);
+        EXPECT(entries.items[k].shift[0] == 0 && entries.items[k].shift[1] == 0);
+    }
+    EXPECT(statistics_of(run).candidates < 10000);
     point.x[0][2] = 10;
     search_exact(run, &point);
 }

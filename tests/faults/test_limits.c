@@ -177,7 +177,11 @@ TEST(ON_CPU, a_refusal_never_overstates_the_entries) {
             add_radii(random, &scene, &options, 1 + k % 3);
         for (int32_t i = 1; scene.radii && i < scene.count; i++)
             scene.radii[i] = scene.radii[0] * random_uniform(random, 0.8, 1);
-        if (options.pairs == NBOR_FULL && k % 4 == 0)
+        if (k % 5 == 1)
+            add_any_filters(random, &scene, &options);
+        if (k % 5 == 2 && options.pairs == NBOR_FULL)
+            options.nearest = 300;
+        if (options.pairs == NBOR_FULL && k % 4 == 0 && !scene.exclusions && !scene.ghost_count)
             scene = split_into_sets(random, &scene);
         const int64_t entries = list_of(built_run(options, &scene)).entries;
         options.max_bytes = 150000;

@@ -1,9 +1,47 @@
 #include "counted.hpp"
 
+#include "clouds.hpp"
+#include "tree_inputs.hpp"
+
 namespace bench {
+namespace {
+
+constexpr double r = melt_cutoff + melt_skin;
+constexpr int32_t k = 16;
+constexpr double far = 100;
+
+std::function<Problem()> typed_liquid(const std::vector<double> &table, int64_t one_in,
+                                      int32_t rare) {
+    return
+        [=] { return with_rare_type(within(standard_liquid(), r), table, one_in, rare, 1 - rare); };
+}
+
+Particles open_gas(int count) {
+    return with(gas(count), &Particles::periodic, false);
+}
+
+Problem nearest_in_gas(double cutoff, int32_t layout = NBOR_ROWS) {
+    return nearest_within(gas(4096), k, cutoff, layout);
+}
+
+} // namespace
 
 std::vector<CountedWorkload> counted_trees() {
-    return {};
+    return {
+        {"rare_type", typed_liquid({r, 14, 14, r}, 30'000, 1), {}},
+        {"rare_type_first", typed_liquid({0, 20, 20, r}, 30'000, 0), {}},
+        {"equal_table", typed_liquid({r, r, r, r}, 2, 1), {}},
+        {"one_body", [] { return in_one_body(within(open_gas(32'768), far), 32'768); }, {}},
+        {"nearest_gas", [] { return nearest_in_gas(0); }, {}},
+        {"nearest_coincident", [] { return nearest_within(on_sites(gas(4096), 1000), k, 0); }, {}},
+        {"nearest_rare_type",
+         [] {
+             return with_rare_type(nearest_in_gas(far), {0, far, far, far}, 250);
+         },
+         {}},
+        {"nearest_outside_body", [] { return with_ball(nearest_in_gas(far), 0.9); }, {}},
+        {"nearest_csr", [] { return nearest_in_gas(1.6, NBOR_CSR); }, {}},
+    };
 }
 
 } // namespace bench
