@@ -11,7 +11,7 @@ namespace {
 
 constexpr int32_t k = 16;
 
-// The cells of a long reach would take far longer than the case, so the API suite checks these.
+// No second method could check these lists in good time, so the API suite checks their like.
 Ratio unchecked(std::string name, Problem subject, Problem baseline, double target,
                 const Settings &settings) {
     return {std::move(name), build_of(std::move(subject), settings),

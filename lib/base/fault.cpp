@@ -71,11 +71,6 @@ namespace {
         fail(status, "nearest: particle ", particle, " has over ", value,
              " others that do not all coincide, within about 2^-33 of the system's size or cutoff, "
              "where the search cannot tell them apart; check whether the run has blown up");
-    case FaultKind::nearest_too_far:
-        fail(status, "nearest: particle ", particle,
-             " is so many cell lengths from its nearest that the search would visit over ", value,
-             " periodic images; check that cell and positions share one unit, or set a shorter "
-             "cutoff");
     case FaultKind::row_too_long:
         fail(status, "a row would have about ", value,
              " entries, past the limit of 2^31 - 2; check that cell, positions and cutoff share "

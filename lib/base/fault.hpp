@@ -30,7 +30,6 @@ enum class FaultKind : int32_t {
     too_far,
     too_far_for_gravity,
     nearest_unresolved,
-    nearest_too_far,
     row_too_long,
     image_out_of_range,
     too_many_entries,

@@ -19,7 +19,8 @@ SureEntries wait_for_sure_entries(Executor &executor, Pool &pool, StateStore<Exe
     PlanState *planned = &store.data()->planned;
     const SureCubes cubes{{storage.reserve(size, size), size, 1, &planned->cube_levels},
                           in.frames.all,
-                          store.seen().planned.summary.sure_radius};
+                          store.seen().planned.summary.sure_radius,
+                          in.rule.has_pairs_off};
     executor.run(
         clear_cubes(cubes, nullptr), each(sources, AddToCubes{cubes, in.sources}),
         reduce<SureEntries>(
@@ -30,10 +31,12 @@ SureEntries wait_for_sure_entries(Executor &executor, Pool &pool, StateStore<Exe
 }
 
 // The host must have seen the plan. It waits again only for a list that looks far too large. The
-// search needs `candidate_bytes` of scratch for each entry of the longest row.
+// search needs `candidate_bytes` of scratch for each entry of the longest row. `passed` keeps the
+// expectation of the last list that was judged and let through.
 template <class Executor>
 void wait_to_refuse_hopeless(Executor &executor, Pool &pool, StateStore<Executor> &store,
-                             const Ingested &in, ListStore &list, int32_t candidate_bytes) {
+                             const Ingested &in, ListStore &list, int32_t candidate_bytes,
+                             double &passed) {
     const Rule &rule = in.rule;
     const Summary &summary = store.seen().planned.summary;
     const double share = rule.pairs == NBOR_FULL ? 1 : 0.5;
@@ -44,13 +47,13 @@ void wait_to_refuse_hopeless(Executor &executor, Pool &pool, StateStore<Executor
     const double least = summary.sure_radius;
     const double expected = store.seen().planned.plan.unfiltered_entries *
                             (rule.nearest > 0 ? 1 : least * least * least);
-    // Such a list may stay far below the expectation, and its builds must not allocate each time.
-    const bool may_stay_short = in.input.bodies || in.input.exclusions || rule.nearest > 0;
-    if (least == 0 || (may_stay_short && list.is_sized()) ||
-        expected <= 4 * static_cast<double>(list.view().capacity))
+    // A filtered list may stay far below the expectation, and must not allocate in every build.
+    if (least == 0 || expected <= 4 * static_cast<double>(list.view().capacity) ||
+        (list.is_sized() && expected <= 2 * passed))
         return;
+    // A build that is refused is tried again without its old scratch, but a search is not.
     const double slots_per_candidate =
-        rule.nearest > 0 || list.is_sized()
+        rule.nearest > 0 || (rule.two_sets && list.is_sized())
             ? 0
             : candidate_bytes / static_cast<double>(list.format().bytes_per_slot());
     const double feared = (rule.nearest > 0 ? 1 : 8) * expected *
@@ -67,6 +70,7 @@ void wait_to_refuse_hopeless(Executor &executor, Pool &pool, StateStore<Executor
         raise({FaultKind::row_too_long, 0, static_cast<double>(sure.longest_row)}, 0);
     if (entries + slots_per_candidate * static_cast<double>(sure.longest_row) > limit)
         pool.refuse(sure.all * list.format().bytes_per_slot() + sure.longest_row * candidate_bytes);
+    passed = expected;
 }
 
 } // namespace nbor

@@ -25,6 +25,7 @@ class Workspace {
         search.configure(settings.options);
         pool.set_max_bytes(settings.options.max_bytes);
         settings_ = &settings;
+        passed_entries_ = 0;
         rule_.reset();
     }
 
@@ -101,7 +102,7 @@ class Workspace {
         indexer.provide_for(seen.planned.plan, seen.ingest.frame.grid, in.sources.count,
                             options().sparse_cells != 0, Executor::queues && !in.rule.two_sets);
         wait_to_refuse_hopeless(executor, pool, state, in, lists.outer().store(),
-                                search.costs().candidate_bytes);
+                                search.costs().candidate_bytes, passed_entries_);
         reserve_index(in.input);
         passes.provide_for(in.rule, seen.planned, options().headroom);
     }
@@ -200,7 +201,8 @@ class Workspace {
     std::optional<Rule> rule_; // The rule's tables are in the executor's memory.
     Input last_input_;
     int64_t generation_ = 0;
-    bool is_sized_ = false; // The index and the lists have storage that should do for a build.
+    double passed_entries_ = 0; // A list of this expected size has been judged and let through.
+    bool is_sized_ = false;     // The index and the lists have storage that should do for a build.
 };
 
 } // namespace nbor

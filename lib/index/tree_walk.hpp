@@ -41,8 +41,12 @@ class Images {
         bool started = false;
     };
 
-    NBOR_INLINE Images(const Grid &grid, const Box &box, Vec3 centre, Vec3 half)
-        : grid_(grid), touching_{centre - half - box.high, centre + half - box.low} {}
+    NBOR_INLINE explicit Images(const Grid &grid) : grid_(grid) {}
+
+    NBOR_INLINE void start(const Box &box, Vec3 centre, Vec3 half) {
+        touching_ = {centre - half - box.high, centre + half - box.low};
+        resume({});
+    }
 
     NBOR_INLINE Progress progress() const { return {image_, last_, started_}; }
     NBOR_INLINE void resume(const Progress &saved) {
@@ -97,7 +101,7 @@ struct WalkProgress {
     Images::Progress images;
     Vec3 centre;
     Pending leaves, branches;
-    int32_t lowest_place, depth;
+    int32_t lowest_place, depth, top;
 };
 
 // A half walk visits only what comes after the group in the order (place, image), with the group
@@ -108,13 +112,21 @@ class TreeWalk {
     NBOR_INLINE TreeWalk(const TreeNodes &nodes, int32_t root, const Grid &grid,
                          const TreeGroup &group, const Filter &filter, bool half, WalkStack &stack,
                          const Team &team)
-        : nodes_(nodes), group_(group), filter_(filter), stack_(stack), team_(team),
-          images_(grid, nodes.box(root), group.centre, group.half), root_(root), half_(half) {}
+        : nodes_(nodes), group_(group), filter_(filter), stack_(stack), team_(team), images_(grid),
+          top_(root), last_top_(root), half_(half) {
+        if (has_far_class(root, grid)) {
+            top_ = nodes.first_children[root];
+            last_top_ = top_ + nodes.child_counts[root] - 1;
+        }
+        start_at(top_);
+    }
 
     NBOR_INLINE WalkProgress progress() const {
-        return {images_.progress(), centre_, leaves_, branches_, lowest_place_, depth_};
+        return {images_.progress(), centre_, leaves_, branches_, lowest_place_, depth_, top_};
     }
     NBOR_INLINE void resume(const WalkProgress &saved) {
+        if (saved.top != top_)
+            start_at(saved.top);
         images_.resume(saved.images);
         centre_ = saved.centre;
         leaves_ = saved.leaves;
@@ -128,15 +140,18 @@ class TreeWalk {
     NBOR_INLINE void limit_to(double distance) { limit_ = distance; }
 
     NBOR_INLINE bool next_image(Vec3 window = {INFINITY, INFINITY, INFINITY}) {
-        if (!has_sources(nodes_, root_, filter_) || !images_.next(reach_to(root_), window))
-            return false;
+        while (!has_sources(nodes_, top_, filter_) || !images_.next(reach_to(top_), window)) {
+            if (top_ == last_top_)
+                return false;
+            start_at(top_ + 1);
+        }
         centre_ = group_.centre - images_.offset();
         const Vec3 n = images_.image();
         const bool behind = (n.z != 0 ? n.z : n.y != 0 ? n.y : n.x) < 0;
         lowest_place_ = !half_ ? 0 : behind ? group_.end : group_.begin;
         depth_ = 0;
         branches_ = {};
-        take(root_, is_near(root_) ? 1 : 0, nodes_.child_counts[root_] > 0 ? 1 : 0);
+        take(top_, is_near(top_) ? 1 : 0, nodes_.child_counts[top_] > 0 ? 1 : 0);
         return true;
     }
 
@@ -165,6 +180,23 @@ class TreeWalk {
     NBOR_INLINE int32_t leaf() const { return leaf_; }
 
   private:
+    // Returns whether the root parts into a few classes of size, of which the last reaches far
+    // across the cell. Each then goes through its own images, or all would be opened for those of
+    // the last.
+    NBOR_INLINE bool has_far_class(int32_t root, const Grid &grid) const {
+        if (group_.reach.added == 0 ||
+            8 * nodes_.extents[root] * largest_component(grid.inverse_period) <= 1)
+            return false;
+        const int32_t classes = nodes_.child_counts[root];
+        return classes > 0 && classes <= 4 &&
+               2 * nodes_.extents[nodes_.first_children[root]] < nodes_.extents[root];
+    }
+
+    NBOR_INLINE void start_at(int32_t top) {
+        top_ = top;
+        images_.start(nodes_.box(top), group_.centre, group_.half);
+    }
+
     NBOR_INLINE double reach_to(int64_t node) const {
         return smaller(group_.reach.to(nodes_.extents[node]), limit_);
     }
@@ -218,7 +250,7 @@ class TreeWalk {
     Vec3 centre_{};
     double limit_ = INFINITY;
     Pending leaves_{}, branches_{};
-    int32_t root_;
+    int32_t top_, last_top_; // The walk starts from these nodes in turn.
     int32_t lowest_place_ = 0;
     int32_t leaf_ = 0;
     int32_t depth_ = 0;

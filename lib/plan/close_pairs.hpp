@@ -47,8 +47,9 @@ struct CubeTables {
                 return entry.particles;
     }
 
-    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube, int32_t body = -1) {
-        uint64_t key = scrambled(static_cast<uint64_t>(system) + ((body + uint64_t{1}) << 32)) + 1;
+    // A label other than -1 names a part of the cube's particles, such as those of a body.
+    NBOR_INLINE static uint64_t key_of(int32_t system, Vec3 cube, int32_t label = -1) {
+        uint64_t key = scrambled(static_cast<uint64_t>(system) + ((label + uint64_t{1}) << 32)) + 1;
         for (int axis = 0; axis < 3; axis++)
             key = scrambled(key + static_cast<uint64_t>(static_cast<int64_t>(cube[axis])));
         return key | 1;

@@ -80,7 +80,7 @@ struct MeasureSystem {
         own.mean_entries = frame.particles.count() * sources * unit_sphere /
                            (thickness.x * thickness.y * thickness.z);
         own.most_entries = is_zero(domain.wraps) ? frame.particles.count() * sources : INFINITY;
-        const double least = rule.has_pairs_off ? 0 : least_radius(rule, *radii);
+        const double least = least_radius(rule, *radii);
         own.sure_radius = least * domain.radius >= 128 * domain.rounding_error() ? least : 0;
         return own;
     }

@@ -60,7 +60,7 @@ struct Summary {
     double largest_shift = 0; // No |S| is larger.
     double mean_entries = 0;  // A full list of evenly spread particles would have this many.
     double most_entries = 0;  // With images, there is no such bound, and it is infinite.
-    double sure_radius = 1;   // No pair's r is shorter. It is 0 if that is not known.
+    double sure_radius = 1;   // No listed pair's r is less. It is 0 if that is not known.
     double own_images = 0;    // Some particle has this many of its own images within r.
     SureEntries sure;         // These are counted only for a list that looks far too large.
 

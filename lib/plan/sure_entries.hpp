@@ -9,6 +9,9 @@ namespace nbor {
 struct SureCubes : CubeTables {
     const Frame *frames;
     double least_radius; // No pair's r is shorter, in units of the largest.
+    bool by_type;        // Some pairs of types are off, so each type is counted apart.
+
+    NBOR_INLINE static int32_t label_of_type(int32_t type) { return -2 - type; }
 
     // A particle is within r of `images` images of each source in its cube.
     struct Surroundings {
@@ -38,7 +41,7 @@ struct AddToCubes : SureCubes {
     NBOR_HD void operator()(int64_t j) const {
         const int32_t system = sources.system_of(j);
         const Vec3 cube = around(system, sources.positions[j]).cube;
-        insert(0, key_of(system, cube));
+        insert(0, key_of(system, cube, by_type ? label_of_type(sources.type(j)) : -1));
         if (const int32_t body = sources.body(j); body >= 0)
             insert(0, key_of(system, cube, body));
     }
@@ -50,6 +53,7 @@ struct CountSureEntries : SureCubes {
     // An exclusion removes only the nearest image, but up to 27 may tie for that. It counts twice,
     // since a half list may lose as many entries as the full one.
     static constexpr double most_excluded_images = 2 * 27;
+    static constexpr int32_t most_types = 16; // Later ones only go uncounted.
 
     Rule rule;
     PointSet rows;
@@ -60,9 +64,10 @@ struct CountSureEntries : SureCubes {
         const int32_t system = rows.system_of(i);
         const auto [cube, images] = around(system, rows.positions[i]);
         const int32_t body = rows.body(i);
-        const auto partners =
-            static_cast<double>(count(0, key_of(system, cube)) -
-                                (body >= 0 ? count(0, key_of(system, cube, body)) : 0));
+        const auto partners = static_cast<double>(
+            larger<int64_t>(paired_by_type(i, system, cube) -
+                                (body >= 0 ? count(0, key_of(system, cube, body)) : 0),
+                            0));
         double entries = partners * images - (body < 0 && !rule.two_sets ? 1 : 0);
         if (const auto excluded = static_cast<double>(exclusions ? exclusions.of(i).count : 0);
             excluded > 0)
@@ -72,6 +77,16 @@ struct CountSureEntries : SureCubes {
             clamped<double>(entries, rule.pairs == NBOR_FULL ? 0 : -max_row_entries,
                             rule.nearest > 0 ? rule.nearest : max_row_entries + 1));
         sure.merge({whole, whole});
+    }
+
+    NBOR_HD int64_t paired_by_type(int64_t i, int32_t system, Vec3 cube) const {
+        if (!by_type)
+            return count(0, key_of(system, cube));
+        const double *cutoffs = rule.type_cutoffs + int64_t{rows.type(i)} * rule.type_count;
+        int64_t paired = 0;
+        for (int32_t type = 0; type < smaller(rule.type_count, most_types); type++)
+            paired += cutoffs[type] > 0 ? count(0, key_of(system, cube, label_of_type(type))) : 0;
+        return paired;
     }
 };
 

@@ -15,8 +15,11 @@ NBOR_HD void select_nearest(Found *found, int32_t count, int32_t wanted, Found *
     for (int32_t k = team.lane; k < count; k += Team::size) {
         const Found own = found[k];
         int32_t rank = 0;
-        for (int32_t other = 0; other < count; other++)
-            rank += found[other] < own ? 1 : 0;
+        for (int32_t other = 0; other < count; other++) {
+            // An entry's tie with itself would make every lane in turn compare the shifts.
+            const double d2 = found[other].d2;
+            rank += (d2 == own.d2 && other != k ? found[other] < own : d2 < own.d2) ? 1 : 0;
+        }
         if (rank < wanted)
             out[rank] = own;
     }
@@ -100,7 +103,7 @@ class NearestSearch {
         count_ = 0;
         if (!has_sources(nodes, root, filter_))
             return;
-        blurred_ = images_ = 0;
+        blurred_ = 0;
         if (only_counts && count_by_floats(i, row, roots, frame)) {
             last_ = {};
             return;
@@ -116,7 +119,7 @@ class NearestSearch {
             limit2_ = ticks < farthest ? squared(ticks / grid.ticks_per_length) : INFINITY;
             for (int32_t each = roots.first; each < roots.end; each++)
                 collect(i, row, each, frame);
-            if (count_ >= k_ || ticks == farthest || is_too_blurred() || images_ > most_images)
+            if (count_ >= k_ || ticks == farthest || is_too_blurred())
                 break;
             const double growth = count_ > 0 ? clamped(sqrt((k_ + 4.0) / count_), 1.2, 2.0) : 4;
             // From far away, a shorter step would be lost in the rounding of the gap.
@@ -180,10 +183,6 @@ class NearestSearch {
         TreeWalk<Team, NearestFilter> walk(tree_.nodes, root, frame.grid, row, filter_, false,
                                            *scratch_.stack, team_);
         for (walk.limit_to(limit_ + margin_); walk.next_image(filter_.window);) {
-            if (++images_ > most_images) {
-                report_.faults().report({FaultKind::nearest_too_far, i, most_images});
-                return;
-            }
             const NearestProbe<Team> probe{tree_.sources,
                                            exact_test,
                                            team_,
@@ -228,7 +227,6 @@ class NearestSearch {
                         }
                         return count_ < k_;
                     });
-            images_ = 0;
             count_ = smaller(count_, k_);
             if (count_ == (pass == 0 ? k_ : surely))
                 return true;
@@ -294,9 +292,8 @@ class NearestSearch {
         limit_ = sqrt(limit2_) * grid.ticks_per_length;
     }
 
-    // These limits apply to one row, over all its tries.
+    // This limit applies to one row, over all its tries.
     static constexpr int32_t most_blurred = 8192;
-    static constexpr int32_t most_images = 1 << 22;
 
     struct LastRow {
         const Frame *frame;
@@ -316,7 +313,6 @@ class NearestSearch {
     double margin_ = 0; // A node's box may seem this much further than a pair in it, in ticks.
     int32_t count_ = 0;
     int32_t blurred_ = 0;
-    int32_t images_ = 0;
     double limit_ = 0;  // The search looks this far, in ticks.
     double limit2_ = 0; // This is the same limit, squared and in the caller's units.
     int64_t candidates_ = 0;

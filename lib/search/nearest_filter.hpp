@@ -15,9 +15,13 @@ NBOR_HD inline Vec3 nearest_window(const Frame &frame, int32_t k) {
     // Two images of one source share x[j] - x[i], so only the later roundings can reorder them.
     const double error =
         0x1p-51 * (dot(domain.shift_bound, row_lengths(frame.cell)) + domain.radius);
-    Vec3 window = 1.01 * distances_holding(domain.lattice, k + most_filtered_images);
+    const Vec3 holding = 1.01 * distances_holding(domain.lattice, k + most_filtered_images);
+    const double farthest =
+        domain.lattice.rank < 3 ? domain.radius : smaller(domain.radius, 2 * holding.z + 4 * error);
+    Vec3 window{smaller(holding.x, smaller(holding.y, holding.z)), smaller(holding.y, holding.z),
+                holding.z};
     for (int axis = 0; axis < 3; axis++)
-        window[axis] = sqrt(squared(window[axis]) + 4 * domain.radius * error);
+        window[axis] = sqrt(squared(window[axis]) + 4 * farthest * error);
     return window;
 }
 

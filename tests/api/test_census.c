@@ -160,12 +160,13 @@ TEST(ON_ALL, a_table_of_equal_entries_still_checks_and_keeps_the_types) {
 }
 
 TEST(ON_FAST, one_body_within_the_cutoff_costs_few_candidates) {
-    Scene scene = unit_gas(random);
+    Scene scene = gas_scene(random, 16000, 30);
     scene.periodic[0] = scene.periodic[1] = scene.periodic[2] = NBOR_OPEN;
     scene.bodies = all_but_every(&scene, scene.count / 2, 7, -1);
     for (int32_t pairs = NBOR_FULL; pairs <= NBOR_HALF; pairs++) {
         const nbor_statistics found =
             statistics_for((nbor_options){.cutoff = 1000, .pairs = pairs}, &scene);
+        note("method %d, %ld candidates", found.method, found.candidates);
         EXPECT_EQUAL(found.entries, (2 - pairs) * (2L * scene.count - 3));
         EXPECT(found.candidates < 100L * scene.count);
     }

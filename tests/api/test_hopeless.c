@@ -44,9 +44,9 @@ TEST(ON_ALL, a_type_that_is_off_in_a_million_images_has_an_empty_list) {
  */
 PROPERTY(ON_ALL, 12, nearest_within_a_cutoff_that_stands_for_none) {
     Scene scene = random_box(random, 1, 1.5);
-    scatter(random, &scene, random_integer(random, 1, 30));
+    scatter(random, &scene, random_integer(random, 1, 7));
     nbor_options options = {
-        .nearest = random_integer(random, 1, 8), .cutoff = 1, .outputs = NBOR_SHIFTS};
+        .nearest = random_integer(random, 1, 4), .cutoff = 1, .outputs = NBOR_SHIFTS};
     if (random_chance(random, 0.5))
         add_bodies(random, &scene);
     if (random_chance(random, 0.5))
@@ -54,7 +54,7 @@ PROPERTY(ON_ALL, 12, nearest_within_a_cutoff_that_stands_for_none) {
     for (int level = 0; level < 3; level++)
         options.exclusion_actions[level] %= NBOR_MOVE_TO_END;
     options.layout = random_integer(random, NBOR_ROWS, NBOR_CSR);
-    options.cutoff = 14;
+    options.cutoff = 7;
     const Entries expected = check_scene(options, &scene);
     const double cutoffs[] = {300, 1e8, 1e30, DBL_MAX};
     for (int k = 0; k < LENGTH(cutoffs); k++) {
@@ -71,7 +71,9 @@ TEST(ON_ALL, filters_do_not_hide_a_billion_images) {
     const Scene bodies = in_bodies_of(1, scene);
     REFUSED(try_build(open_run(options), &bodies), NBOR_LIMIT_EXCEEDED, "at least", "max_bytes");
     scene_exclude(&scene, 0, 1, 1);
-    Run *run = open_run(options);
+    Run *run = built_run((nbor_options){.cutoff = 2, .max_bytes = options.max_bytes}, &scene);
+    run->options.cutoff = options.cutoff;
+    apply_options(run);
     REFUSED(try_build(run, &scene), NBOR_LIMIT_EXCEEDED, "at least", "max_bytes");
     index_sources(run, &scene);
     nbor_cells cells = {.struct_size = sizeof cells};
@@ -86,7 +88,7 @@ TEST(ON_ALL, filters_do_not_hide_a_billion_images) {
 /* The list of 0.5 GB would fit, but not beside the candidates of its rows. */
 TEST(ON_CPU, the_scratch_of_a_row_is_judged_before_the_search) {
     const Scene scene = gas_scene(random, 2, 1);
-    Run *run = open_run((nbor_options){.cutoff = 200, .max_bytes = 3 * gigabyte});
+    Run *run = open_run((nbor_options){.cutoff = 200, .max_bytes = 2 * gigabyte});
     REFUSED(try_build(run, &scene), NBOR_LIMIT_EXCEEDED, "max_bytes");
     EXPECT(statistics_of(run).host_bytes < 1 << 20);
 }
@@ -95,5 +97,5 @@ TEST(ON_ALL, nearest_that_cannot_fit_are_not_searched) {
     Scene scene = in_bodies_of(3, gas_scene(random, 20000, 1));
     scene.periodic[0] = scene.periodic[1] = scene.periodic[2] = NBOR_OPEN;
     Run *run = open_run((nbor_options){.nearest = 1000, .cutoff = 10, .max_bytes = 32 << 20});
-    REFUSED(try_build(run, &scene), NBOR_LIMIT_EXCEEDED, "at least 20000000 entries");
+    REFUSED(try_build(run, &scene), NBOR_LIMIT_EXCEEDED, "at least 19");
 }

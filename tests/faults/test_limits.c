@@ -173,8 +173,10 @@ TEST(ON_CPU, a_refusal_never_overstates_the_entries) {
         scene.cell[0][0] *= scene.dimensions == 1 ? 0.1 : 1;
         scatter(random, &scene, 600);
         nbor_options options = {.cutoff = 1, .threads = 1, .pairs = k % 2};
-        if (random_chance(random, 0.7))
+        if (random_chance(random, 0.6))
             add_radii(random, &scene, &options, 1 + k % 3);
+        else if (random_chance(random, 0.6))
+            add_types(random, &scene, &options);
         for (int32_t i = 1; scene.radii && i < scene.count; i++)
             scene.radii[i] = scene.radii[0] * random_uniform(random, 0.8, 1);
         if (k % 5 == 1)

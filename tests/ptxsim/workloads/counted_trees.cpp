@@ -26,21 +26,23 @@ Problem nearest_in_gas(double cutoff, int32_t layout = NBOR_ROWS) {
 
 } // namespace
 
+// The plain liquid's budget is 260, and that of the plain nearest is the first of its kind here.
 std::vector<CountedWorkload> counted_trees() {
+    const auto rare_nearest = [] {
+        return with_rare_type(nearest_in_gas(far), {0, far, far, far}, 250);
+    };
     return {
-        {"rare_type", typed_liquid({r, 14, 14, r}, 30'000, 1), {}},
-        {"rare_type_first", typed_liquid({0, 20, 20, r}, 30'000, 0), {}},
-        {"equal_table", typed_liquid({r, r, r, r}, 2, 1), {}},
-        {"one_body", [] { return in_one_body(within(open_gas(32'768), far), 32'768); }, {}},
-        {"nearest_gas", [] { return nearest_in_gas(0); }, {}},
-        {"nearest_coincident", [] { return nearest_within(on_sites(gas(4096), 1000), k, 0); }, {}},
-        {"nearest_rare_type",
-         [] {
-             return with_rare_type(nearest_in_gas(far), {0, far, far, far}, 250);
-         },
-         {}},
-        {"nearest_outside_body", [] { return with_ball(nearest_in_gas(far), 0.9); }, {}},
-        {"nearest_csr", [] { return nearest_in_gas(1.6, NBOR_CSR); }, {}},
+        {"rare_type", typed_liquid({r, 14, 14, r}, 30'000, 1), {890}},
+        {"rare_type_first", typed_liquid({0, 20, 20, r}, 30'000, 0), {920}},
+        {"equal_table", typed_liquid({r, r, r, r}, 2, 1), {270}},
+        {"one_body", [] { return in_one_body(within(open_gas(32'768), far), 32'768); }, {240}},
+        {"nearest_gas", [] { return nearest_in_gas(0); }, {6000}},
+        {"nearest_coincident",
+         [] { return nearest_within(on_sites(gas(4096), 1000), k, 0); },
+         {2800}},
+        {"nearest_rare_type", rare_nearest, {11'000}},
+        {"nearest_outside_body", [] { return with_ball(nearest_in_gas(far), 0.9); }, {9500}},
+        {"nearest_csr", [] { return nearest_in_gas(1.6, NBOR_CSR); }, {5500}},
     };
 }
 
