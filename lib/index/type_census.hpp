@@ -35,7 +35,8 @@ struct TypeFacts {
     bool is_sought;     // Some rows would have to pass over many others to find this type.
     KindRange partners; // This spans the kinds that the type is paired with.
     double mean_radius; // This is the mean of its r with all sampled particles.
-    double choice;      // This many of the sampled particles are paired with it.
+    double longest_radius;
+    double choice; // This many of the sampled particles are paired with it.
 };
 
 struct TypeCensus {
@@ -92,11 +93,14 @@ struct AverageOverPartners : TypeCensus {
     NBOR_HD void operator()(int64_t type) const {
         double sum = 0;
         double choice = 0;
+        double longest = 0;
         for (int64_t other = 0; other < rule.type_count; other++) {
             sum += facts[other].sampled * radius(type, other);
+            longest = larger(longest, radius(type, other));
             choice += radius(type, other) > 0 ? population(other) : 0;
         }
         facts[type].mean_radius = sum / larger(samples(), 1);
+        facts[type].longest_radius = longest;
         facts[type].choice = choice;
     }
 };

@@ -97,7 +97,7 @@ class NearestSearch {
         const TreeNodes &nodes = tree_.nodes;
         const double farthest =
             smaller(row.reach.to(larger(nodes.extents[roots.first], nodes.extents[roots.end - 1])),
-                    row.reach.widened(grid.radius));
+                    row.reach.widened(longest_radius(i, grid)));
         const bool follows_alike = set_filter(place, i, frame) && count_ == k_;
         const int32_t root = has_sources(nodes, roots.first, filter_) ? roots.first : roots.end - 1;
         count_ = 0;
@@ -128,6 +128,14 @@ class NearestSearch {
         }
         select(grid);
         last_ = {&frame, row.centre, sqrt(larger(squared(limit_) - gap2, 0.0)), i};
+    }
+
+    // Extents alone would let a type with short cutoffs look halfway to the reach of any other.
+    NBOR_INLINE double longest_radius(int32_t i, const Grid &grid) const {
+        if (!tree_.types)
+            return grid.radius;
+        return smaller(grid.radius,
+                       grid.ticks_per_length * tree_.types[view_.input.type(i)].longest_radius);
     }
 
     // Returns whether the filter is active, and was the same for the last row.
