@@ -214,34 +214,31 @@ class NearestSearch {
         const Rule &rule = view_.rule;
         const double r = smaller(sure_cutoff(rule, view_.input) * frame.grid.ticks_per_length,
                                  frame.grid.radius);
-        float limit = static_cast<float>(r) / squared(Reach::widening) - row.reach.margin;
+        const float inner = static_cast<float>(r) / squared(Reach::widening) - row.reach.margin;
+        if (inner <= 0)
+            return false;
+        limit_ = row.reach.widened(r);
+        const float outer = row.reach.widened(static_cast<float>(limit_));
         const bool skips_self = !rule.two_sets && !rule.self_pairs;
-        int32_t surely = 0;
-        NBOR_ROLLED
-        for (int pass = 0; limit > 0 && pass < (rule.is_uniform() ? 2 : 1); pass++) {
-            count_ = 0;
-            limit_ = row.reach.widened(r);
-            for (int32_t root = roots.first; root < roots.end && count_ < k_; root++)
-                each_range(
-                    i, row, root, frame,
-                    [&](const auto &probe, int32_t, int32_t begin, int32_t end) NBOR_INLINE_LAMBDA {
-                        for (int32_t past = 0; begin < end && count_ < k_; begin = past) {
-                            past = begin + smaller(end - begin, 1024);
-                            count_ += probe.count_near(begin, past, limit);
-                            if (skips_self && begin <= row.begin && row.begin < past &&
-                                is_zero(probe.image - tree_.rows.wraps[i]))
-                                count_ -= probe.count_near(row.begin, row.end, limit);
-                            candidates_ += past - begin;
-                        }
-                        return count_ < k_;
-                    });
-            count_ = smaller(count_, k_);
-            if (count_ == (pass == 0 ? k_ : surely))
-                return true;
-            surely = count_;
-            limit = row.reach.widened(static_cast<float>(limit_));
-        }
-        return false;
+        bool is_exact = rule.is_uniform();
+        const auto count = [&](const auto &probe, int32_t, int32_t begin,
+                               int32_t end) NBOR_INLINE_LAMBDA {
+            for (int32_t past = 0; begin < end && count_ < k_; begin = past) {
+                past = begin + smaller(end - begin, 1024);
+                const NearCounts near = probe.count_near(begin, past, inner, outer);
+                count_ += near.inner;
+                is_exact = is_exact && near.inner == near.outer;
+                if (skips_self && begin <= row.begin && row.begin < past &&
+                    is_zero(probe.image - tree_.rows.wraps[i]))
+                    count_ -= probe.count_near(row.begin, row.end, inner, outer).inner;
+                candidates_ += past - begin;
+            }
+            return count_ < k_;
+        };
+        for (int32_t root = roots.first; root < roots.end && count_ < k_; root++)
+            each_range(i, row, root, frame, count);
+        count_ = smaller(count_, k_);
+        return is_exact || count_ == k_;
     }
 
     NBOR_INLINE void collect(int32_t i, const TreeGroup &row, int32_t root, const Frame &frame) {

@@ -15,6 +15,10 @@ NBOR_INLINE double sure_cutoff(const Rule &rule, const Input &input) {
     return rule.is_uniform() ? rule.cutoff : rule.shortest_cutoff;
 }
 
+struct NearCounts {
+    int32_t inner, outer;
+};
+
 template <LaneTeam Team>
 struct NearestProbe {
     const CurveParticles &sources;
@@ -80,20 +84,25 @@ struct NearestProbe {
         return count;
     }
 
-    // Counts the places of a range that near_places would give.
-    NBOR_INLINE int32_t count_near(int32_t begin, int32_t end, float limit) const {
-        int32_t count = 0;
+    // Counts the places of a range that near_places would give for each of two limits.
+    NBOR_INLINE NearCounts count_near(int32_t begin, int32_t end, float inner, float outer) const {
+        NearCounts counts{};
         // One lane sums its vectors once, which is cheaper than making a mask of each.
         if (Team::size == 1 && !own_body.is_active()) {
             const int32_t length = end - begin;
-            for (int32_t k = 0; k < (length + 7) / 8 * 8; k++)
-                count += (distance2(int64_t{begin} + k) <= squared(limit)) & (k < length);
-            return count;
+            for (int32_t k = 0; k < (length + 7) / 8 * 8; k++) {
+                const float d2 = distance2(int64_t{begin} + k);
+                counts.inner += (d2 <= squared(inner)) & (k < length);
+                counts.outer += (d2 <= squared(outer)) & (k < length);
+            }
+            return counts;
         }
-        for (int64_t first = begin; first < end; first += Team::most_votes)
-            count += count_bits(near_places(
-                first, static_cast<int>(smaller<int64_t>(end - first, Team::most_votes)), limit));
-        return count;
+        for (int64_t first = begin; first < end; first += Team::most_votes) {
+            const auto count = static_cast<int>(smaller<int64_t>(end - first, Team::most_votes));
+            counts.inner += count_bits(near_places(first, count, inner));
+            counts.outer += count_bits(near_places(first, count, outer));
+        }
+        return counts;
     }
 };
 
