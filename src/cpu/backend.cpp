@@ -17,10 +17,7 @@ class VectorSearch {
     VectorSearch(Executor &executor, Pool &pool)
         : executor_(executor), groups_(executor, pool), nearest_scratch_(pool), drafts_(pool) {}
 
-    void configure(const nbor_options &options) {
-        drafts_.configure(options);
-        sorted_ = options.sorted != 0;
-    }
+    void configure(const nbor_options &options) { drafts_.configure(options); }
     SearchCosts costs() const {
         SearchCosts costs = executor_.kernels().costs;
         costs.candidate_bytes = GroupSearch::fewest_candidate_bytes;
@@ -74,7 +71,7 @@ class VectorSearch {
 
     PassOutcome write_from_draft(const SearchJob &job, const ListView &list) {
         const int64_t entries = list.offsets[list.rows];
-        const bool finishes = !sorted_ && !list.moved_bit;
+        const bool finishes = !list.moved_bit;
         const CsrJob csr{job.view, job.planned.summary.largest_shift,
                          list,     drafts_.view(),
                          finishes, finishes ? streamed_arrays(list, entries) : Streamed::nothing};
@@ -115,7 +112,6 @@ class VectorSearch {
     Buffer<char> nearest_scratch_;
     DraftStore drafts_;
     int threads_ = 1;
-    bool sorted_ = false;
     bool has_draft_ = false; // The last counting pass has left a complete draft.
 };
 
