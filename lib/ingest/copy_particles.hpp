@@ -16,6 +16,8 @@ struct CopyParticle {
         const auto i = static_cast<int32_t>(item);
         add_position(i, bounds);
         add_attributes(i, bounds);
+        if (input.exclusions && i < input.owned)
+            bounds.fault.merge(check_exclusions(input, i));
     }
 
     NBOR_INLINE void add_position(int32_t i, Bounds &bounds) const {
@@ -25,9 +27,7 @@ struct CopyParticle {
         bounds.box.add(position);
     }
 
-    NBOR_INLINE bool has_attributes() const {
-        return input.radii || input.types || input.exclusions || snapshot.wraps;
-    }
+    NBOR_INLINE bool has_attributes() const { return input.radii || input.types || snapshot.wraps; }
 
     NBOR_INLINE void add_attributes(int32_t i, Bounds &bounds) const {
         if (snapshot.wraps)
@@ -40,8 +40,6 @@ struct CopyParticle {
         }
         if (input.types)
             bounds.fault.merge(check_type(rule, input, i));
-        if (input.exclusions && i < input.owned)
-            bounds.fault.merge(check_exclusions(input, i));
     }
 };
 

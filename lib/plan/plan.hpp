@@ -129,14 +129,30 @@ NBOR_HD inline int32_t largest_group(const PlanRequest &request) {
     return share < 4 ? larger(share, 1) : smaller(share / 4 * 4, max_group_size);
 }
 
-NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request, double density,
+// Ghosts tend to lie in a shell about r thick. This widens the pencils and the brick so that
+// pencils end where the owned particles do, since a sliver of them would make many small groups.
+NBOR_HD inline void align_with_owned(Domain &domain, Vec3 &pencil) {
+    NBOR_UNROLLED
+    for (int axis = 1; axis < 3; axis++) {
+        const double inner = domain.extent[axis] / domain.radius - 2;
+        if (domain.wraps[axis] || inner < pencil[axis])
+            continue;
+        const double width = inner / floor(inner / pencil[axis]);
+        const double margin = (ceil(1 / width) * width - 1) * domain.radius;
+        domain.corner[axis] -= margin;
+        domain.extent[axis] += 2 * margin;
+        pencil[axis] = width * (1 - 0x1p-45);
+    }
+}
+
+NBOR_HD inline Grid plan_cells(const Domain &given, const PlanRequest &request, double density,
                                Plan &plan) {
-    const double r = domain.radius;
-    const Vec3 thickness = domain.thickness();
+    const double r = given.radius;
+    Vec3 thickness = given.thickness();
     const Workload workload{
         coarsened(density),
         {coarsened(thickness.x), coarsened(thickness.y), coarsened(thickness.z)},
-        domain.wraps,
+        given.wraps,
         request.half_stencil,
         request.cell_size > 0 ? clamped(request.cell_size / r, 0x1p-4, 0x1p42) : 0.0,
         request.group_size,
@@ -152,8 +168,13 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
 
     // The excess keeps a pencil that is meant to be r wide at least as wide as r plus the slack.
     const double pencil = smaller(plan.tuning.pencil_width, longest_side) * 1.0001;
-    Vec3 cells{0, larger(floor(thickness.y / pencil), 1.0),
-               larger(floor(thickness.z / pencil), 1.0)};
+    Domain domain = given;
+    Vec3 least{0, pencil, pencil};
+    if (request.sets > 1)
+        align_with_owned(domain, least);
+    thickness = domain.thickness();
+    Vec3 cells{0, larger(floor(thickness.y / least.y), 1.0),
+               larger(floor(thickness.z / least.z), 1.0)};
     Vec3 width{0, thickness.y / cells.y, thickness.z / cells.z};
     const double per_length = workload.density * width.y * width.z;
     // Thin cells of about two particles trim ranges closely. Up to eight are better than none.
@@ -174,7 +195,8 @@ NBOR_HD inline Grid plan_cells(const Domain &domain, const PlanRequest &request,
     const double border = request.two_sets ? 6 * cells_growth : 2;
     const double span =
         2 * (plan.group_cells + 1) * width.x + 2 * larger(width.y, width.z) + border;
-    const Grid grid = make_grid(domain, r * Vec3{width.x, pencil, pencil}, r * span, request.sets);
+    const Grid grid =
+        make_grid(domain, r * Vec3{width.x, least.y, least.z}, r * span, request.sets);
     const double pencils =
         (request.rows == request.particles ? request.sets : 1) * grid.cells.y * grid.cells.z;
     const bool by_pencil = !request.two_sets && plan.group_size > 1 &&

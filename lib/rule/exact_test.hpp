@@ -10,6 +10,11 @@ namespace nbor {
 // search records the least lead_of_nearest of such pairs, scaled so that the largest r is this.
 inline constexpr int32_t no_tight_exclusion = 1 << 20;
 
+// Returns false only if no two images of a particle can both be within 1.01 r of one point.
+NBOR_INLINE bool is_tight(const Lattice &lattice, double r) {
+    return lattice.shortest_squared <= squared(2.02 * r);
+}
+
 struct PairDecision {
     bool listed = false;
     uint32_t bits = 0; // These mark bits are added to the entry.
@@ -31,31 +36,39 @@ struct ExactTest {
         return displacement(positions[i], sources.positions[j], shift, cell);
     }
 
-    NBOR_HD PairDecision operator()(int32_t i, int32_t j, Shift shift) const {
-        return decide(i, j, shift, vector(i, j, shift));
+    NBOR_INLINE PairDecision decide(int32_t i, int32_t j, Shift shift, Vec3 d) const {
+        if (!passes(i, j, shift, d))
+            return {};
+        return input.exclusions && i < input.owned
+                   ? apply_exclusion(input.exclusions.of(i).level_of(sources.tag(j)), d)
+                   : PairDecision{true};
     }
 
-    NBOR_INLINE PairDecision decide(int32_t i, int32_t j, Shift shift, Vec3 d) const {
+    // This serves a caller that knows the level at which i excludes j, which is 0 if it does not.
+    NBOR_INLINE PairDecision decide(int32_t i, int32_t j, Shift shift, int32_t level) const {
+        const Vec3 d = vector(i, j, shift);
+        return passes(i, j, shift, d) ? apply_exclusion(level, d) : PairDecision{};
+    }
+
+    // Returns whether the pair is listed if it is not excluded.
+    NBOR_INLINE bool passes(int32_t i, int32_t j, Shift shift, Vec3 d) const {
         const double r = rule.list_radius(input, i, sources, j);
         if (!rule.is_within(d, r) ||
             (i == j && is_zero(shift) && !rule.self_pairs && !rule.two_sets))
-            return {};
+            return false;
         if (rule.pairs == NBOR_HALF_BY_INDEX && !comes_first_by_index(i, j, shift))
-            return {};
+            return false;
         if (rule.pairs == NBOR_HALF && i < input.owned && j >= input.owned &&
             !lists_ghost_pair(input.tag(i), input.tag(j), d, r))
-            return {};
-        if (input.body(i) >= 0 && input.body(i) == sources.body(j))
-            return {};
-        return input.exclusions && i < input.owned ? apply_exclusions(i, j, d) : PairDecision{true};
+            return false;
+        return input.body(i) < 0 || input.body(i) != sources.body(j);
     }
 
-    NBOR_HD PairDecision apply_exclusions(int32_t i, int32_t j, Vec3 d) const {
-        const int32_t level = input.exclusions.of(i).level_of(sources.tag(j));
+    NBOR_HD PairDecision apply_exclusion(int32_t level, Vec3 d) const {
         if (level == 0 || !repeats.is_nearest_image(d))
             return {true};
         const int32_t action = rule.exclusion_actions[level - 1];
-        if (action != NBOR_KEEP && repeats.shortest_squared <= squared(2.02 * largest_radius))
+        if (action != NBOR_KEEP && is_tight(repeats, largest_radius))
             atomic_lower(&tightest_exclusion,
                          static_cast<int32_t>(
                              clamped(repeats.lead_of_nearest(d) / largest_radius, 0.0, 1.0) *

@@ -39,11 +39,14 @@ struct Column {
         return *reinterpret_cast<const T *>(data + i * stride);
     }
 
-    NBOR_INLINE double real(int64_t i) const {
-        return bytes == 8 ? load<double>(data + i * stride) : load<float>(data + i * stride);
+    template <class T>
+    NBOR_INLINE T at(int64_t i) const {
+        return load<T>(data + i * stride);
     }
+
+    NBOR_INLINE double real(int64_t i) const { return bytes == 8 ? at<double>(i) : at<float>(i); }
     NBOR_INLINE int64_t integer(int64_t i) const {
-        return bytes == 8 ? load<int64_t>(data + i * stride) : load<int32_t>(data + i * stride);
+        return bytes == 8 ? at<int64_t>(i) : at<int32_t>(i);
     }
 };
 
@@ -57,6 +60,15 @@ struct Excluded {
 
     NBOR_INLINE int32_t level(int64_t k) const {
         return levels ? levels[k] : k < level_2_begin ? 1 : k < level_3_begin ? 2 : 3;
+    }
+
+    NBOR_INLINE Excluded part(int64_t begin, int64_t end) const {
+        const auto within = [&](int64_t k) { return clamped(k, begin, end) - begin; };
+        return {{tags.data + begin * tags.stride, tags.stride, tags.bytes},
+                levels ? levels + begin : nullptr,
+                end - begin,
+                within(level_2_begin),
+                within(level_3_begin)};
     }
 
     // Returns 0 if the tag is not excluded.

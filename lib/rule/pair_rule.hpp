@@ -21,11 +21,6 @@ struct Rule : Cutoff {
                : action == NBOR_MOVE_TO_END ? moved_bit
                                             : 0;
     }
-
-    // Returns a level whose entries get these marks, or 0 if there are no marks.
-    NBOR_INLINE int32_t level_with_marks(uint32_t marks) const {
-        return marks == 0 ? 0 : marks == marks_of_level(1) ? 1 : marks == marks_of_level(2) ? 2 : 3;
-    }
 };
 
 // Gives tags a strict order. The order is scrambled because tags tend to follow position, and the

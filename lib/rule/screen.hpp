@@ -4,8 +4,8 @@
 // candidate j:
 //
 //   not listed   d2 - r2 >= band, or rank(j) < rank(i), or body(j) == body(i)
-//   in doubt     d2 - r2 > -band, or rank(j) == rank(i), or key(j) is the key of an excluded tag
-//   listed       otherwise
+//   in doubt     d2 - r2 > -band, or rank(j) == rank(i), or i excludes j in a tight cell
+//   listed       otherwise, unless i excludes j at a level that is dropped
 #pragma once
 
 #include "lib/geometry/grid.hpp"
@@ -18,25 +18,30 @@ class Screen {
     NBOR_INLINE Screen(const Rule &rule, const Input &input, const Grid &grid)
         : rule_(rule), input_(input), ticks_(grid.ticks_per_length) {}
 
-    NBOR_INLINE static bool uses_ranks(const Rule &rule, const Input &input) {
-        return uses_ranks(rule, input.has_ghosts());
+    NBOR_INLINE static bool uses_ranks(const Rule &rule, bool meets_ghosts) {
+        return rule.pairs == NBOR_HALF_BY_INDEX || (rule.pairs == NBOR_HALF && meets_ghosts);
     }
 
     // Returns whether the distance alone decides each pair, against a single radius.
     NBOR_INLINE static bool is_plain(const Rule &rule, const Input &input, bool meets_ghosts) {
         return rule.is_uniform() && !uses_ranks(rule, meets_ghosts) && !input.bodies &&
-               !input.exclusions && !rule.self_pairs;
+               !input.exclusions;
     }
 
+    // Ranks are not negative, so their differences do not overflow.
+    NBOR_INLINE static int32_t rank_of_tag(int64_t tag) {
+        return static_cast<int32_t>(tag_precedence(tag) >> 34) + (1 << 29) + 1;
+    }
     NBOR_INLINE int32_t row_rank(int32_t i) const {
         if (rule_.pairs == NBOR_HALF_BY_INDEX)
             return i;
-        return rule_.pairs == NBOR_HALF && i < input_.owned ? tag_rank(i) : INT32_MIN;
+        return rule_.pairs == NBOR_HALF && i < input_.owned ? rank_of_tag(input_.tag(i)) : 0;
     }
     NBOR_INLINE int32_t candidate_rank(int32_t j) const {
         if (rule_.pairs == NBOR_HALF_BY_INDEX)
             return j;
-        return rule_.pairs == NBOR_HALF && j >= input_.owned ? tag_rank(j) : INT32_MAX;
+        return rule_.pairs == NBOR_HALF && j >= input_.owned ? rank_of_tag(input_.tag(j))
+                                                             : INT32_MAX;
     }
 
     NBOR_INLINE int32_t row_body(int32_t i) const {
@@ -47,11 +52,13 @@ class Screen {
         return larger(sources.body(j), -1);
     }
 
-    NBOR_INLINE static int32_t key_of_tag(int64_t tag) {
-        return static_cast<int32_t>(tag ^ (tag >> 32));
-    }
-    NBOR_INLINE static int32_t key(const Attributes &sources, int32_t j) {
-        return key_of_tag(sources.tag(j));
+    // Returns a row's exclusions, less those at its end that change nothing.
+    NBOR_INLINE static Excluded acting(Excluded row, Shift actions) {
+        if (!row.levels && actions.c == NBOR_KEEP)
+            row.count = actions.b != NBOR_KEEP   ? row.level_3_begin
+                        : actions.a != NBOR_KEEP ? row.level_2_begin
+                                                 : 0;
+        return row;
     }
 
     // Returns Cutoff::extent in ticks.
@@ -65,14 +72,6 @@ class Screen {
     }
 
   private:
-    NBOR_INLINE static bool uses_ranks(const Rule &rule, bool meets_ghosts) {
-        return rule.pairs == NBOR_HALF_BY_INDEX || (rule.pairs == NBOR_HALF && meets_ghosts);
-    }
-
-    NBOR_INLINE int32_t tag_rank(int32_t i) const {
-        return static_cast<int32_t>(tag_precedence(input_.tag(i)) >> 32);
-    }
-
     const Rule &rule_;
     const Input &input_;
     double ticks_;

@@ -33,6 +33,7 @@ namespace {
 
 #include "src/cpu/runtime/lanes-inl.hpp"
 
+#include "src/cpu/stages/exclusions-inl.hpp"
 #include "src/cpu/stages/geometry-inl.hpp"
 #include "src/cpu/stages/particles-inl.hpp"
 #include "src/cpu/stages/trim-inl.hpp"
@@ -41,7 +42,12 @@ namespace {
 
 #include "src/cpu/gather/cells-inl.hpp"
 #include "src/cpu/gather/tree-inl.hpp"
+
+#include "src/cpu/sweep/lookup-inl.hpp"
+
+#include "src/cpu/sweep/exact_sweep-inl.hpp"
 #include "src/cpu/sweep/screen-inl.hpp"
+#include "src/cpu/sweep/settle-inl.hpp"
 #include "src/cpu/sweep/sweep-inl.hpp"
 
 #include "src/cpu/sweep/group_hits-inl.hpp"
@@ -79,7 +85,7 @@ constexpr Kernels kernels{
     instruction_set, costs,         copy_and_bound,        find_movers,
     locate,          locate_sparse, locate_on_curve,       write_rows,
     write_nearest,   write_csr,     visit_rows<FinishRow>, visit_rows<RefreshRow>,
-    trim_rows,       count_smaller};
+    trim_rows,       count_smaller, sum_exclusions};
 
 } // namespace
 } // namespace nbor::cpu::HWY_NAMESPACE

@@ -70,10 +70,13 @@ class CellGather {
     static constexpr int most_noted = 32;
 
     HWY_INLINE void note(const Range &range, int32_t begin, int32_t end) {
-        ranges_[noted_++] = {begin, end, range.x, range.y, range.z, to_shift(range.image)};
+        ranges_[noted_] = {begin, end, range.x, range.y, range.z, to_shift(range.image)};
+        noted_ += begin < end ? 1 : 0;
     }
 
     HWY_INLINE void flush(const CellIndex &index, const Traits &traits) {
+        if (noted_ == 0)
+            return;
         if (traits.any())
             prune<true>(index, traits);
         else
@@ -90,6 +93,8 @@ class CellGather {
         for (const Noted range : std::span(ranges_, noted_)) {
             const int64_t before = out.fill.count;
             if (!out.has_room(range.begin, range.end))
+                continue;
+            if (out.ranks_too_low(range.begin, range.end))
                 continue;
             for (int64_t place = range.begin; place < range.end; place += lanes) {
                 const Offsets point{hn::ConvertTo(floats, ticks_from(range.x, in.x + place)),

@@ -10,9 +10,13 @@ struct Gathered {
     float r2; // This is the square of the largest r, in ticks.
     float band;
     bool later_only; // A member is offered only the candidates after it.
-    bool two_sets;   // The members are query points, so they are not candidates.
+    bool self_pairs;
+    bool two_sets; // The members are query points, so they are not candidates.
+
+    HWY_INLINE int32_t first_source() const { return two_sets ? members : 0; }
 
     // Returns the candidate that this member's sweep skips, or with later_only the last such one.
+    // With self_pairs, that one is swept too.
     HWY_INLINE int32_t left_out(int32_t member) const { return two_sets ? members - 1 : member; }
 };
 
@@ -30,10 +34,6 @@ HWY_INLINE Floats gap_squared(const Offsets &point, const Offsets &half) {
 
 HWY_INLINE Offsets in_all_lanes(Offset offset) {
     return {hn::Set(floats, offset.x), hn::Set(floats, offset.y), hn::Set(floats, offset.z)};
-}
-
-HWY_INLINE Mask lanes_below(int64_t count) {
-    return hn::Lt(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(count)));
 }
 
 // Records how far a group's Candidates are filled.
@@ -57,7 +57,17 @@ class Collector {
                          const Traits &traits, int32_t lowest_rank, Fill fill)
         : fill(fill), out_(gatherer.candidates), traits_(traits), order_(sorted.order),
           base_(hn::Set(ints, gatherer.view.input.index_base)),
-          lowest_rank_(hn::Set(ints, lowest_rank)) {}
+          lowest_rank_(hn::Set(ints, lowest_rank)), has_ranks_(lowest_rank > 0) {}
+
+    // Returns whether these places would add nothing, whatever their distances.
+    HWY_INLINE bool ranks_too_low(int64_t begin, int64_t end) const {
+        if (!has_ranks_ || order_[end - 1] >= hn::GetLane(lowest_rank_))
+            return false;
+        Ints highest = hn::LoadU(ints, order_ + larger(end - lanes, begin));
+        for (int64_t place = begin; place + lanes < end; place += lanes)
+            highest = hn::Max(highest, hn::LoadU(ints, order_ + place));
+        return hn::AllTrue(ints, hn::Lt(highest, lowest_rank_));
+    }
 
     HWY_INLINE bool has_room(int32_t begin, int32_t end) {
         const bool fits = fill.count + (end - begin) <= out_.capacity;
@@ -67,9 +77,10 @@ class Collector {
 
     // Appends the `kept` lanes whose rank is high enough, and returns those lanes.
     HWY_INLINE Mask add(int64_t place, const Offsets &point, Mask kept) {
-        if (with_traits && traits_.ranks)
-            kept = hn::AndNot(hn::Lt(hn::LoadU(ints, traits_.ranks + place), lowest_rank_), kept);
-        const Ints entries = hn::Add(hn::LoadU(ints, order_ + place), base_);
+        const Ints particles = hn::LoadU(ints, order_ + place);
+        if (has_ranks_)
+            kept = hn::AndNot(hn::Lt(particles, lowest_rank_), kept);
+        const Ints entries = hn::Add(particles, base_);
         const Packing near(kept);
         if constexpr (with_traits)
             pack_traits(near, place);
@@ -92,8 +103,7 @@ class Collector {
     HWY_INLINE void pack_traits(const Packing &near, int64_t place) const {
         if (traits_.sizes)
             store_packed(near, hn::LoadU(floats, traits_.sizes + place), out_.sizes + fill.count);
-        for (int32_t *Traits::*array :
-             {&Traits::types, &Traits::ranks, &Traits::bodies, &Traits::keys})
+        for (int32_t *Traits::*array : {&Traits::types, &Traits::bodies})
             if (traits_.*array)
                 store_packed(near, hn::LoadU(ints, traits_.*array + place),
                              out_.*array + fill.count);
@@ -103,6 +113,7 @@ class Collector {
     const Traits traits_;
     const int32_t *const order_;
     const Ints base_, lowest_rank_;
+    const bool has_ranks_;
 };
 
 // Under NBOR_HALF_BY_INDEX, in roughly sorted input, nearly half of the candidates rank below all
@@ -111,7 +122,7 @@ HWY_INLINE int32_t lowest_row_rank(const SearchView &view, const SortedParticles
                                    int32_t begin, int32_t end) {
     return view.rule.pairs == NBOR_HALF_BY_INDEX
                ? *std::min_element(rows.order + begin, rows.order + end)
-               : INT32_MIN;
+               : 0;
 }
 
 // Sets the gatherer's needed_capacity if the candidates did not fit.
@@ -125,11 +136,8 @@ HWY_INLINE Gathered end_gathering(Gatherer &gatherer, const Frame &frame, int32_
     for (float *array : {out.y, out.z, out.sizes})
         if (array)
             hn::StoreU(hn::Zero(floats), floats, array + fill.count);
-    if (gatherer.traits.any())
-        for (int32_t *array : {out.types, out.ranks, out.bodies, out.keys})
-            if (array)
-                hn::StoreU(hn::Set(ints, array == out.types ? 0 : INT32_MAX), ints,
-                           array + fill.count);
+    if (out.types)
+        hn::StoreU(hn::Zero(ints), ints, out.types + fill.count);
     return {&frame,
             members,
             static_cast<int32_t>(fill.count),
@@ -138,5 +146,6 @@ HWY_INLINE Gathered end_gathering(Gatherer &gatherer, const Frame &frame, int32_
             static_cast<float>(squared(frame.grid.radius)),
             band,
             view.rule.pairs == NBOR_HALF || view.rule.two_sets,
+            view.rule.self_pairs,
             view.rule.two_sets};
 }

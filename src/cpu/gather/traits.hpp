@@ -14,18 +14,19 @@ namespace nbor::cpu {
 // Arrays that the rules do not need are null.
 struct Traits {
     float *sizes;
-    int32_t *types, *ranks, *bodies, *keys;
+    int32_t *types, *bodies;
 
     void lay_out(Carver &carver, const SearchView &view, int64_t count) {
         const Input &input = view.input;
         sizes = input.radii ? carver.take<float>(count) : nullptr;
         types = input.types ? carver.take<int32_t>(count) : nullptr;
-        ranks = Screen::uses_ranks(view.rule, input) ? carver.take<int32_t>(count) : nullptr;
         bodies = input.bodies ? carver.take<int32_t>(count) : nullptr;
-        keys = input.exclusions ? carver.take<int32_t>(count) : nullptr;
     }
 
-    bool any() const { return sizes || types || ranks || bodies || keys; }
+    // Under NBOR_HALF with ghosts, this has the rank of each particle's tag, in the caller's order.
+    const int32_t *tag_ranks;
+
+    bool any() const { return sizes || types || bodies; }
 
     bool operator==(const Traits &) const = default;
 
@@ -37,12 +38,8 @@ struct Traits {
             sizes[place] = screen.size(particles, j);
         if (types)
             types[place] = particles.type(j);
-        if (ranks)
-            ranks[place] = screen.candidate_rank(j);
         if (bodies)
             bodies[place] = Screen::candidate_body(particles, j);
-        if (keys)
-            keys[place] = Screen::key(particles, j);
     }
 };
 
@@ -56,8 +53,16 @@ class TraitStore {
                   const PointSet &particles, bool kept) {
         const Traits before = std::exchange(traits_, {});
         Traits traits{};
-        carve(storage_,
-              [&](Carver &carver) { traits.lay_out(carver, view, padded(sorted.count)); });
+        int32_t *ranks = nullptr;
+        carve(storage_, [&](Carver &carver) {
+            traits.lay_out(carver, view, padded(sorted.count));
+            if (view.rule.pairs == NBOR_HALF && view.input.has_ghosts())
+                traits.tag_ranks = ranks = carver.take<int32_t>(sorted.count);
+        });
+        if (ranks)
+            executor.run(each(sorted.count, [ranks, of = Attributes{particles}](int64_t i) {
+                ranks[i] = Screen::rank_of_tag(of.tag(i));
+            }));
         if (traits.any() && !(kept && traits == before))
             executor.run(each(sorted.count, [&](int64_t place) {
                 traits.describe(place, sorted.order[place], particles, view);

@@ -5,6 +5,7 @@
 #include "lib/index/cell_store.hpp"
 #include "lib/index/tree_store.hpp"
 #include "lib/ingest/copy_particles.hpp"
+#include "lib/ingest/exclusion_sums.hpp"
 #include "lib/search/nearest.hpp"
 
 namespace nbor {
@@ -72,6 +73,8 @@ struct Kernels {
 
     // Counts the smaller values for each value. Both arrays need room for max_lanes more elements.
     void (*count_smaller)(int32_t *values, int32_t count, int32_t *smaller_ones);
+
+    void (*sum_exclusions)(const SumExclusions &stage, int64_t begin, int64_t end, Balance &total);
 };
 
 // Returns the kernels of an instruction set, or for 0 the best ones that this processor can run.

@@ -12,19 +12,39 @@ inline constexpr FloatTag floats;
 inline constexpr IntTag ints;
 inline constexpr int32_t lanes = hn::MaxLanes(ints);
 
+using MaskBits = std::conditional_t<lanes <= 8, uint8_t, uint16_t>;
+
+HWY_INLINE MaskBits *masks_of(uint16_t *words) {
+    return reinterpret_cast<MaskBits *>(words);
+}
+
+HWY_INLINE uint64_t vector_of(int64_t element) {
+    return static_cast<uint64_t>(element) / lanes;
+}
+
 HWY_INLINE uint32_t bits_of(Mask mask) {
     uint64_t bits = 0;
     hn::StoreMaskBits(ints, mask, reinterpret_cast<uint8_t *>(&bits));
     return static_cast<uint32_t>(bits);
 }
 
-HWY_INLINE Mask is_less(Floats a, Floats b) {
-    return hn::RebindMask(ints, hn::Lt(a, b));
+HWY_INLINE Mask mask_of(uint64_t bits) {
+    return hn::LoadMaskBits(ints, reinterpret_cast<const uint8_t *>(&bits));
 }
 
 // Unlike hn::FirstN, this takes any count that fits 32 bits.
-HWY_INLINE Mask first_lanes(int64_t count) {
+HWY_INLINE Mask lanes_below(int64_t count) {
     return hn::Lt(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(count)));
+}
+
+// With AVX2 only a lane's sign is valid in this mask, which is what Packing and bits_of read.
+HWY_INLINE Mask signs_of(Ints values) {
+    constexpr bool reads_only_signs = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2;
+    return hn::MaskFromVec(reads_only_signs ? values : hn::BroadcastSignBit(values));
+}
+
+HWY_INLINE Mask is_less(Floats a, Floats b) {
+    return hn::RebindMask(ints, hn::Lt(a, b));
 }
 
 // Moves the chosen lanes to the front. A whole vector is stored, whatever their number.
@@ -32,6 +52,7 @@ HWY_INLINE Mask first_lanes(int64_t count) {
 struct Packing {
     HWY_INLINE explicit Packing(Mask chosen)
         : mask(chosen), count(static_cast<int64_t>(hn::CountTrue(ints, chosen))) {}
+    HWY_INLINE explicit Packing(uint32_t chosen) : Packing(mask_of(chosen)) {}
 
     HWY_INLINE Ints operator()(Ints values) const { return hn::Compress(values, mask); }
 
@@ -53,7 +74,8 @@ struct PackingTable {
 inline constexpr PackingTable packing_table;
 
 struct Packing {
-    HWY_INLINE explicit Packing(Mask chosen) : bits(bits_of(chosen)), count(std::popcount(bits)) {}
+    HWY_INLINE explicit Packing(Mask chosen) : Packing(bits_of(chosen)) {}
+    HWY_INLINE explicit Packing(uint32_t chosen) : bits(chosen), count(std::popcount(bits)) {}
 
     HWY_INLINE Ints operator()(Ints values) const {
         const Ints sources = hn::Load(ints, packing_table.sources[bits]);

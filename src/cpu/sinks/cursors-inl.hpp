@@ -3,10 +3,7 @@
 struct CountingCursor {
     int64_t count = 0;
 
-    HWY_INLINE void take(int64_t, std::same_as<Mask> auto... masks) {
-        count += (Packing(masks).count + ...);
-    }
-    HWY_INLINE void take_one(int32_t, uint32_t) { count++; }
+    HWY_INLINE void take(const auto &...hits) { count += (Packing(hits.chosen).count + ...); }
 };
 
 // Stands for each candidate by its element of an array.
@@ -14,7 +11,6 @@ struct CandidateValues {
     const int32_t *values;
 
     HWY_INLINE Ints from(int64_t first) const { return hn::Load(ints, values + first); }
-    HWY_INLINE int32_t of(int32_t candidate) const { return values[candidate]; }
 };
 
 // Stands for each candidate by its number.
@@ -22,7 +18,6 @@ struct CandidateNumbers {
     HWY_INLINE static Ints from(int64_t first) {
         return hn::Add(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(first)));
     }
-    HWY_INLINE static int32_t of(int32_t candidate) { return candidate; }
 };
 
 // Packs a 32-bit value for each hit into `out`, which must have room for a whole vector more.
@@ -32,20 +27,15 @@ struct PackingCursor {
     int32_t *out;
     int64_t count = 0;
 
-    HWY_INLINE void take(int64_t first, Mask mask) { store(pack(first, mask)); }
+    HWY_INLINE void take(const auto &hits) { store(pack(hits)); }
 
     // Each store's address waits for the count before it, so all four loads are issued first.
-    HWY_INLINE void take(int64_t first, Mask a, Mask b, Mask c, Mask d) {
-        const Packed packed[] = {pack(first, a), pack(first + lanes, b), pack(first + 2 * lanes, c),
-                                 pack(first + 3 * lanes, d)};
+    HWY_INLINE void take(const auto &a, const auto &b, const auto &c, const auto &d) {
+        const Packed packed[] = {pack(a), pack(b), pack(c), pack(d)};
         store(packed[0]);
         store(packed[1]);
         store(packed[2]);
         store(packed[3]);
-    }
-
-    HWY_INLINE void take_one(int32_t candidate, uint32_t marks) {
-        out[count++] = words.of(candidate) | static_cast<int32_t>(marks);
     }
 
     struct Packed {
@@ -53,9 +43,9 @@ struct PackingCursor {
         int64_t count;
     };
 
-    HWY_INLINE Packed pack(int64_t first, Mask mask) const {
-        const Packing hits(mask);
-        return {hits(words.from(first)), hits.count};
+    HWY_INLINE Packed pack(const auto &hits) const {
+        const Packing packing(hits.chosen);
+        return {packing(hn::Or(words.from(hits.first), hits.marks)), packing.count};
     }
 
     HWY_INLINE void store(const Packed &packed) {

@@ -9,16 +9,11 @@ namespace nbor::cpu {
 
 // These arrays serve SortedRows, and are null unless rows are sorted.
 struct SortScratch {
-    struct Single {
-        int32_t candidate;
-        uint32_t marks;
-    };
-    struct Marked : Single {
-        int32_t members;
+    struct Marked {
+        int32_t candidate, marks, members;
     };
 
     int32_t *members;
-    Single *singles;
     Marked *marked;
     uint64_t *items, *spare;
     int32_t *values, *sorted_members;
@@ -30,7 +25,6 @@ struct SortScratch {
         const int64_t marked = with_marks ? 2 * candidates : 0;
         const int64_t all = candidates + marked;
         return {carver.take<int32_t>(candidates + 4 * int64_t{max_lanes}),
-                carver.take<Single>(candidates),
                 carver.take<Marked>(marked),
                 carver.take<uint64_t>(all),
                 carver.take<uint64_t>(all),

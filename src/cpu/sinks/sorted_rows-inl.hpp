@@ -9,16 +9,30 @@ struct BitCursor {
     int32_t *members;
     int32_t bit;
     SortScratch *scratch;
+    int64_t marked_count; // A hit with marks is sorted as a candidate of its own.
     bool has_begun = false;
-    int32_t single_count = 0;
 
-    HWY_INLINE void take(int64_t first, std::same_as<Mask> auto... masks) {
+    HWY_INLINE void take(const auto &...hits) {
         begin();
-        ((set(first, masks), first += lanes), ...);
+        (take_vector(hits), ...);
     }
 
-    HWY_INLINE void take_one(int32_t candidate, uint32_t marks) {
-        scratch->singles[single_count++] = {candidate, marks};
+    HWY_INLINE void take_vector(const VectorHits<Mask> &hits) const {
+        set(hits.first, hits.chosen);
+    }
+
+    HWY_INLINE void take_vector(const VectorHits<uint32_t> &hits) {
+        const uint32_t marked = hits.chosen & bits_of(hn::Ne(hits.marks, hn::Zero(ints)));
+        set(hits.first, mask_of(hits.chosen & ~marked));
+        if (HWY_LIKELY(marked == 0))
+            return;
+        HWY_ALIGN int32_t marks[lanes];
+        hn::Store(hits.marks, ints, marks);
+        for (uint32_t left = marked; left != 0; left &= left - 1) {
+            const int lane = std::countr_zero(left);
+            scratch->marked[marked_count++] = {static_cast<int32_t>(hits.first + lane), marks[lane],
+                                               bit};
+        }
     }
 
     // A second sweep of a row takes back the bits of the first.
@@ -47,14 +61,13 @@ class SortedRows {
     }
 
     HWY_INLINE BitCursor open_row(int32_t member) const {
-        return {scratch_->members, bit_of(member), scratch_};
+        return {scratch_->members, bit_of(member), scratch_, marked_};
     }
 
     HWY_INLINE void close_row(int32_t member, BitCursor row) {
         row.begin();
         scratch_->has_row_bits = false;
-        if (HWY_UNLIKELY(row.single_count > 0))
-            add_singles(member, row.single_count);
+        marked_ = row.marked_count;
         if (member + 1 - first_member_ == 32 || member + 1 == group_.hits->members() ||
             marked_ > group_.hits->candidates())
             write_rows(member + 1);
@@ -68,16 +81,6 @@ class SortedRows {
     HWY_INLINE void clear() {
         std::fill_n(scratch_->members, group_.hits->candidates() + 4 * lanes, 0);
         marked_ = 0;
-    }
-
-    // A hit with marks is sorted as a candidate of its own.
-    HWY_NOINLINE void add_singles(int32_t member, int32_t count) {
-        const SortScratch &scratch = *scratch_;
-        for (const SortScratch::Single single : std::span(scratch.singles, count))
-            if (single.marks == 0)
-                scratch.members[single.candidate] |= bit_of(member);
-            else
-                scratch.marked[marked_++] = {single, bit_of(member)};
     }
 
     HWY_NOINLINE void write_rows(int32_t end) {
@@ -99,13 +102,15 @@ class SortedRows {
         ValueCursor cursor{{scratch_->values}, row.out};
         const int32_t *members = scratch_->sorted_members;
         const Ints bit = hn::Set(ints, bit_of(member));
-        const auto hits = [&](int64_t k)
-                              HWY_ATTR { return hn::TestBit(hn::Load(ints, members + k), bit); };
+        const auto hits = [&](int64_t k) HWY_ATTR {
+            return VectorHits<Mask>{k, hn::TestBit(hn::Load(ints, members + k), bit),
+                                    hn::Zero(ints)};
+        };
         int64_t k = 0;
         for (; k + 3 * lanes < count; k += 4 * lanes)
-            cursor.take(k, hits(k), hits(k + lanes), hits(k + 2 * lanes), hits(k + 3 * lanes));
+            cursor.take(hits(k), hits(k + lanes), hits(k + 2 * lanes), hits(k + 3 * lanes));
         for (; k < count; k += lanes)
-            cursor.take(k, hits(k));
+            cursor.take(hits(k));
         row.count = cursor.count;
         rows.close_row(member, row);
     }
@@ -124,12 +129,11 @@ class SortedRows {
         for (int64_t k = 0; k < marked_; k++) {
             const SortScratch::Marked &hit = scratch.marked[k];
             scratch.items[count++] =
-                sort_item(list.sort_key(entries[hit.candidate] | static_cast<int32_t>(hit.marks)),
-                          candidates + k);
+                sort_item(list.sort_key(entries[hit.candidate] | hit.marks), candidates + k);
         }
         uint64_t *items = sort_by_key(group_.writer->kernels, scratch.items, scratch.spare, count);
         const auto hit_of = [&](int64_t number) {
-            return number < candidates ? SortScratch::Marked{{static_cast<int32_t>(number), 0},
+            return number < candidates ? SortScratch::Marked{static_cast<int32_t>(number), 0,
                                                              scratch.members[number]}
                                        : scratch.marked[number - candidates];
         };
@@ -140,8 +144,7 @@ class SortedRows {
         const int32_t *words = words_;
         for (int64_t k = 0; k < count; k++) {
             const SortScratch::Marked hit = hit_of(static_cast<uint32_t>(items[k]));
-            scratch.values[k] =
-                (words ? words[hit.candidate] : hit.candidate) | static_cast<int32_t>(hit.marks);
+            scratch.values[k] = (words ? words[hit.candidate] : hit.candidate) | hit.marks;
             scratch.sorted_members[k] = hit.members;
         }
         hn::StoreU(hn::Zero(ints), ints, scratch.values + count);

@@ -32,6 +32,22 @@ const Vec3 *packed_positions(const Positions &input, int64_t begin, int64_t coun
     return buffer;
 }
 
+// Returns true only if check_exclusions would pass these particles. CSR is checked as a whole.
+bool has_valid_offsets_and_levels(const Input &input, int64_t begin, int64_t end) {
+    const Exclusions &all = input.exclusions;
+    if (!all.offsets || !all.rows || begin >= end)
+        return false;
+    const int64_t *offsets = all.offsets;
+    if (offsets[begin] < 0 || offsets[end] > offsets[input.owned] ||
+        !std::is_sorted(offsets + begin, offsets + end + 1))
+        return false;
+    const auto *levels = reinterpret_cast<const uint32_t *>(all.levels);
+    uint32_t bits = 0;
+    for (int64_t k = offsets[begin], past = levels ? offsets[end] : 0; k < past; k++)
+        bits |= levels[k] | (levels[k] - 1);
+    return bits <= 3;
+}
+
 } // namespace
 
 template <>
@@ -45,6 +61,10 @@ void CopyParticles::over(Interval interval, Bounds &total) const {
             stage.add_position(static_cast<int32_t>(begin + k), total);
         for (int64_t k = 0; stage.has_attributes() && k < count; k++)
             stage.add_attributes(static_cast<int32_t>(begin + k), total);
+        const int64_t owned_end = smaller<int64_t>(begin + count, stage.input.owned);
+        if (stage.input.exclusions && !has_valid_offsets_and_levels(stage.input, begin, owned_end))
+            for (int64_t i = begin; i < owned_end; i++)
+                total.fault.merge(check_exclusions(stage.input, static_cast<int32_t>(i)));
     }
 }
 
@@ -69,6 +89,11 @@ void MeasureMoves::over(Interval interval, Moves &total) const {
         for (int64_t k = 0; k < found; k++)
             stage(begin + movers[k], total);
     }
+}
+
+template <>
+void SumAllExclusions::over(Interval interval, Balance &total) const {
+    kernels->sum_exclusions(stage, interval.begin, interval.end, total);
 }
 
 // The samples are prefetched, since the table's atomics would keep cache misses from overlapping.

@@ -24,12 +24,15 @@ struct InIntervals {
 
 using CopyParticles = InIntervals<CopyParticle, Bounds>;
 using MeasureMoves = InIntervals<MeasureMove, Moves>;
+using SumAllExclusions = InIntervals<SumExclusions, Balance>;
 using CountSamples = InIntervals<CountClosePairs, ClosePairs>;
 
 template <>
 void CopyParticles::over(Interval interval, Bounds &total) const;
 template <>
 void MeasureMoves::over(Interval interval, Moves &total) const;
+template <>
+void SumAllExclusions::over(Interval interval, Balance &total) const;
 template <>
 void CountSamples::over(Interval interval, ClosePairs &total) const;
 template <>
@@ -57,6 +60,7 @@ class Executor : public Threads {
 
     CopyParticles own_form(const CopyParticle &stage) const { return {stage, &kernels()}; }
     MeasureMoves own_form(const MeasureMove &stage) const { return {stage, &kernels()}; }
+    SumAllExclusions own_form(const SumExclusions &stage) const { return {stage, &kernels()}; }
     CountSamples own_form(const CountClosePairs &stage) const { return {stage, &kernels()}; }
     InIntervals<LocateSparse> own_form(const LocateSparse &stage) const {
         return {stage, &kernels()};

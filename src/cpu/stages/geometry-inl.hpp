@@ -22,7 +22,7 @@ HWY_INLINE void set_displacements(const int32_t *entries, const Shift *shifts, i
     // Away from the periodic faces all shifts are zero, and adding zero changes no vector.
     Ints any = hn::Zero(ints);
     for (int64_t k = 0; shifts && k < 3 * int64_t{count}; k += lanes)
-        any = hn::Or(any, hn::IfThenElseZero(first_lanes(3 * int64_t{count} - k),
+        any = hn::Or(any, hn::IfThenElseZero(lanes_below(3 * int64_t{count} - k),
                                              hn::LoadU(ints, &shifts->a + k)));
     if (hn::AllTrue(ints, hn::Eq(any, hn::Zero(ints)))) {
 #pragma GCC unroll 4

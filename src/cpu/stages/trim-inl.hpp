@@ -112,7 +112,7 @@ class RowTrimmer {
                     entries_[piece][k] = from[(k < left ? k : 0) * list.stride];
                 from = entries_[piece];
             }
-            const Mask used = first_lanes(left);
+            const Mask used = lanes_below(left);
             const Ints entries = hn::LoadU(ints, from);
             const Ints particles = hn::IfThenElseZero(used, hn::Sub(hn::And(entries, mask), base));
             hn::Store(entries, ints, entries_[piece]);
@@ -248,7 +248,7 @@ class RowTrimmer {
                 to.counts[i] = static_cast<int32_t>(
                     (goes_on ? to.counts[i] : 0) +
                     Packing(
-                        hn::And(kept, first_lanes(int64_t{trim_.outer.counts[i]} - starts_[piece])))
+                        hn::And(kept, lanes_below(int64_t{trim_.outer.counts[i]} - starts_[piece])))
                         .count);
         }
         first_ = first;

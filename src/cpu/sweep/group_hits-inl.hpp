@@ -11,14 +11,14 @@ concept RowSink = std::copyable<Sink> && requires(Sink sink, int32_t member) {
 
 class GroupHits {
   public:
-    HWY_INLINE GroupHits(const Gatherer &gatherer, const Gathered &group)
+    HWY_INLINE GroupHits(Gatherer &gatherer, const Gathered &group)
         : gatherer_(gatherer), view_(gatherer.view), all_(gatherer.candidates), group_(group),
-          screen_(gatherer, group) {}
+          screen_(gatherer, group), settler_(gatherer, group), exact_(gatherer, group) {}
 
     // The members are the first of the candidates. With two point sets, no mask names them.
     HWY_INLINE int32_t members() const { return group_.members; }
     HWY_INLINE int32_t candidates() const { return group_.count; }
-    HWY_INLINE int32_t first_source() const { return group_.two_sets ? group_.members : 0; }
+    HWY_INLINE int32_t first_source() const { return group_.first_source(); }
 
     // Entries count from the caller's index_base, and particles from 0.
     HWY_INLINE const int32_t *entries() const { return all_.entries; }
@@ -52,15 +52,22 @@ class GroupHits {
 
     template <RowSink Sink>
     HWY_INLINE void sweep(Sink &sink) {
-        const bool plain =
-            Screen::is_plain(view_.rule, view_.input, group_.first_ghost < group_.count);
-        for (int32_t member = 0; member < group_.members; member++) {
-            if (plain)
-                member = group_.later_only ? sweep_plain_rows<true>(member, sink)
-                                           : sweep_plain_rows<false>(member, sink);
+        const bool doubts_filters = screen_.doubts_filters();
+        may_go_exact_ = !doubts_filters && exact_.has_room();
+        int32_t member = 0;
+        while (member < group_.members && !(may_go_exact_ && gatherer_.exact_groups > 0)) {
+            if (!doubts_filters)
+                member = sweep_until_doubt(member, sink);
             if (member < group_.members)
-                sink.close_row(member, sweep_screened_row(member, sink.open_row(member)));
+                member = sweep_rows<SweepForm{true, true, true, true}>(member, sink);
         }
+        if (member == group_.members)
+            return;
+        gatherer_.exact_groups--;
+        if (screen_.has_offsets() || screen_.has_flags() || screen_.has_ranks())
+            sweep_rows<SweepForm{true, true, true, false, true}>(member, sink);
+        else
+            sweep_rows<SweepForm{.exact = true}>(member, sink);
     }
 
   private:
@@ -68,65 +75,85 @@ class GroupHits {
         return {all_.runs, all_.runs + group_.runs};
     }
 
-    // Sweeps rows by distance alone, with all state in registers. Returns the first member that has
-    // a pair in the rounding band, or the number of members if none has.
-    template <bool later_only, class Sink>
-    HWY_NOINLINE int32_t sweep_plain_rows(int32_t member, Sink &given) const {
+    template <class Sink>
+    HWY_INLINE int32_t sweep_until_doubt(int32_t member, Sink &sink) {
+        const bool ranks = screen_.has_ranks();
+        const bool flags = screen_.has_flags();
+        if (screen_.has_offsets())
+            return ranks || flags ? sweep_rows<SweepForm{true, true, true}>(member, sink)
+                                  : sweep_rows<SweepForm{.offsets = true}>(member, sink);
+        if (flags)
+            return ranks ? sweep_rows<SweepForm{.ranks = true, .flags = true}>(member, sink)
+                         : sweep_rows<SweepForm{.flags = true}>(member, sink);
+        if (ranks)
+            return sweep_rows<SweepForm{.ranks = true}>(member, sink);
+        return group_.later_only ? sweep_rows<SweepForm{}, true>(member, sink)
+                                 : sweep_rows<SweepForm{}>(member, sink);
+    }
+
+    // Sweeps rows with all state in registers, and returns the first member that it has left.
+    template <SweepForm form, bool is_later_only = false, class Sink>
+    HWY_NOINLINE int32_t sweep_rows(int32_t member, Sink &given) {
+        if constexpr (form.ranks)
+            screen_.hold_ranks();
         const Candidates all = all_;
         Gathered group = group_;
-        group.later_only = later_only;
+        group.later_only = is_later_only || group.later_only;
         Sink sink = given;
-        for (; member < group.members; member++) {
+        for (bool goes_on = true; goes_on && member < group.members; member++) {
             auto row = sink.open_row(member);
-            Sweep<false> sweep(all, member, -(group.r2 + group.band));
-            sweep.run(member, group, row);
-            if (HWY_UNLIKELY(sweep.touched(group.band)))
-                break;
+            const ScreenedRow screened = screen_.prepare<form>(member);
+            Sweep<form> sweep(all, group, member, screened);
+            if constexpr (!form.ranks && !form.flags && !form.exact) {
+                sweep.run(row);
+                if (HWY_UNLIKELY(sweep.is_in_doubt()))
+                    break;
+            } else {
+                if (HWY_UNLIKELY(!mask_row(sweep, member, screened, goes_on)))
+                    break;
+                sweep.pack(row);
+            }
             sink.close_row(member, row);
         }
         given = sink;
         return member;
     }
 
-    template <class Cursor>
-    HWY_NOINLINE Cursor sweep_screened_row(int32_t member, const Cursor &opened) {
-        screen_.prepare(member);
-        while (true) {
-            Cursor row = opened;
-            Sweep<true> sweep(all_, member, 0);
-            sweep.run(member, group_, row);
-            if (!sweep.touched(group_.band))
-                return screen_.doubts().empty() ? row : with_doubts_decided(member, row);
-            // Pairs in the band are set aside, so the second sweep cannot meet any.
-            for (int64_t k = 0; k < group_.count; k += lanes)
-                screen_.doubt_lanes(k, Sweep<true>::in_band(sweep.excess(k), group_.band), member);
+    // Returns false if the row needs a sweep of another form. Clears `goes_on` if the next one can
+    // do with a cheaper form. All forms give the same row, so earlier groups may guide the choice.
+    template <SweepForm form>
+    HWY_INLINE bool mask_row(Sweep<form> &sweep, int32_t member, const ScreenedRow &screened,
+                             bool &goes_on) {
+        if constexpr (form.exact && !form.flags) {
+            exact_.mask<false>(member, sweep.first());
+            sweep.restrict_masks();
+            return true;
         }
+        sweep.mask();
+        if constexpr (form.exact)
+            exact_.mask<true>(member, sweep.first());
+        if constexpr (!form.doubts)
+            return form.exact || !sweep.is_in_doubt();
+        // Settling one pair takes about as long as an exact sweep over a hundred candidates.
+        const int32_t doubts = settler_.count_doubts(sweep.first());
+        if (may_go_exact_ && doubts > 1 + group_.count / 128) {
+            gatherer_.exact_groups = 16;
+            return false;
+        }
+        if (doubts > 0)
+            settler_.settle(member, screened.flags, sweep.first());
+        goes_on = doubts > 0;
+        return true;
     }
 
-    template <class Cursor>
-    HWY_NOINLINE Cursor with_doubts_decided(int32_t member, Cursor row) const {
-        const Grid &grid = group_.frame->grid;
-        const int32_t i = particle(member);
-        const Shift own_wraps = gatherer_.index.rows().wraps_of(i, grid, view_.positions);
-        const ExactTest test = gatherer_.report.exact_test(view_, view_.system_of(i));
-        for (const int32_t candidate : screen_.doubts()) {
-            const int32_t j = particle(candidate);
-            const Shift image =
-                std::ranges::upper_bound(runs(), candidate, {}, &ImageRun::end)->image;
-            const Shift shift =
-                grid.shift_of(to_vector(image)) + own_wraps -
-                gatherer_.index.sources().wraps_of(j, grid, view_.sources.positions);
-            if (const PairDecision decision = test(i, j, shift); decision.listed)
-                row.take_one(candidate, decision.bits);
-        }
-        return row;
-    }
-
-    const Gatherer &gatherer_;
+    Gatherer &gatherer_;
     const SearchView &view_;
     const Candidates &all_;
     const Gathered &group_;
     RowScreen screen_;
+    const Settler settler_;
+    ExactSweep exact_;
+    bool may_go_exact_ = false;
 };
 
 // A GroupSink is told each group's rows before the gather, in time to prefetch for them. It then
@@ -141,7 +168,11 @@ concept GroupSink = requires(Sink sink, std::span<const int32_t> rows, GroupHits
 template <GroupSink Sink>
 HWY_INLINE void search_places(Gatherer &gatherer, int32_t begin, int32_t end, Sink &sink) {
     assert(0 <= begin && begin <= end && end <= gatherer.view.rows && "there are no such places");
-    const auto expect = [&](std::span<const int32_t> rows) HWY_ATTR { sink.expect(rows); };
+    const auto expect = [&](std::span<const int32_t> rows) HWY_ATTR {
+        sink.expect(rows);
+        if (gatherer.view.input.exclusions)
+            prefetch_exclusions(gatherer.view.input, rows);
+    };
     const auto visit = [&](const Gathered &group) HWY_ATTR {
         if (gatherer.needed_capacity > 0)
             return false;

@@ -1,52 +1,99 @@
 // A sweep tests one member against its group's candidates, with no branches, tails or minimum
 // image. kernels.cpp includes this file once per instruction set.
 
-// A RowCursor takes the hits of one row: lane k of a mask says that candidate first + k is a pair
-// with it. Several masks in one call cover consecutive vectors. With AVX2 only a lane's sign is
-// valid, which is what Packing and bits_of read. A pair that the ExactTest had to decide comes
-// alone, with the marks for its entry.
-//
-// A row with a pair in the rounding band is swept again, from a copy of the cursor as opened. So a
-// cursor is a small value, and what it takes must not count before its sink closes it.
-template <class Cursor>
-concept RowCursor = std::copyable<Cursor> &&
-    requires(Cursor cursor, int64_t first, Mask mask, int32_t candidate, uint32_t marks) {
-    cursor.take(first, mask);
-    cursor.take(first, mask, mask, mask, mask);
-    cursor.take_one(candidate, marks);
+// Holds one row's hits among the vector of candidates that starts at `first`. The lanes are chosen
+// by a Mask or by its bits, either of which makes a Packing.
+template <class Lanes>
+struct VectorHits {
+    int64_t first;
+    Lanes chosen;
+    Ints marks; // These bits are added to the entries.
 };
 
-// A pair is near if d2 plus its offset, -(r2 + band), is negative. With `screened`, each candidate
-// has an offset of its own.
-template <bool screened>
+// A RowCursor takes the hits of one row, in the order of the candidates. A row with a pair in doubt
+// may be swept again, from a copy of the cursor as opened. So a cursor is a small value, and what
+// it takes must not count before its sink closes it.
+template <class Cursor>
+concept RowCursor = std::copyable<Cursor> && requires(Cursor cursor, VectorHits<Mask> hits) {
+    cursor.take(hits);
+    cursor.take(hits, hits, hits, hits);
+};
+
+// A pair is near if d2 plus its offset, -(r2 + band), is negative.
+template <SweepForm form>
 class Sweep {
   public:
-    HWY_INLINE Sweep(const Candidates &all, int32_t member, float offset)
+    HWY_INLINE Sweep(const Candidates &all, const Gathered &group, int32_t member,
+                     const ScreenedRow &row)
         : all_(all), x_(hn::Set(floats, all.x[member])), y_(hn::Set(floats, all.y[member])),
-          z_(hn::Set(floats, all.z[member])), offset_(hn::Set(floats, offset)) {}
+          z_(hn::Set(floats, all.z[member])), offset_(hn::Set(floats, -(group.r2 + group.band))),
+          bands_(hn::Set(floats, 2 * group.band)), below_rank_(hn::Set(ints, row.rank - 1)),
+          is_tight_(hn::Set(ints, row.is_tight ? -1 : 0)), flags_(row.flags),
+          own_(group.left_out(member) & -lanes), first_(group.later_only ? own_ : 0),
+          end_(group.count) {
+        const Ints lane = hn::Iota(ints, 0);
+        const Ints self = hn::Set(ints, group.left_out(member) & (lanes - 1));
+        const Ints skipped = group.self_pairs ? hn::Set(ints, -1) : self;
+        const Ints lowest = group.later_only ? self : hn::Zero(ints);
+        offered_ = hn::VecFromMask(ints, hn::AndNot(hn::Lt(lane, lowest), hn::Ne(lane, skipped)));
+    }
+
+    // Tests and packs in one loop, which is the fastest way by distance alone.
+    template <RowCursor Cursor>
+    HWY_INLINE void run(Cursor &row) {
+        const auto at = [&](int64_t k, Ints excess) HWY_ATTR {
+            return VectorHits<Mask>{k, near(k, excess), hn::Zero(ints)};
+        };
+        for (int64_t k = first_; k < own_; k += lanes)
+            row.take(at(k, excess(k)));
+        row.take(at(own_, hn::And(offered_, excess(own_))));
+        take_all(own_ + lanes, row, [&](int64_t k) HWY_ATTR { return at(k, excess(k)); });
+    }
+
+    // With filters that loop's chains grow too long to overlap. So this one only fills the masks.
+    HWY_INLINE void mask() {
+        for (int64_t k = first_; k < own_; k += lanes)
+            note(k, excess(k));
+        note(own_, hn::And(offered_, excess(own_)));
+#pragma GCC unroll 2
+        for (int64_t k = own_ + lanes; k < end_; k += lanes)
+            note(k, excess(k));
+    }
+
+    // Leaves only the offered lanes in masks that something else has filled.
+    HWY_INLINE void restrict_masks() const {
+        masks_of(all_.masks)[vector_of(own_)] &= bits_of(hn::MaskFromVec(offered_));
+    }
 
     template <RowCursor Cursor>
-    HWY_INLINE void run(int32_t member, const Gathered &group, Cursor &row) {
-        const int32_t candidates = group.count;
-        const bool half = group.later_only;
-        member = group.left_out(member);
-        const int32_t own = member & -lanes;
-        for (int64_t k = half ? own : 0; k < own; k += lanes)
-            row.take(k, near(excess(k)));
-        const Ints lane = hn::Iota(ints, 0);
-        const Ints self = hn::Set(ints, member - own);
-        row.take(own, near(hn::IfThenElseZero(half ? hn::Gt(lane, self) : hn::Ne(lane, self),
-                                              excess(own))));
-        int64_t k = own + lanes;
-        for (; k + 3 * lanes < candidates; k += 4 * lanes) {
-            const Mask first = near(excess(k));
-            const Mask second = near(excess(k + lanes));
-            const Mask third = near(excess(k + 2 * lanes));
-            const Mask fourth = near(excess(k + 3 * lanes));
-            row.take(k, first, second, third, fourth);
+    HWY_INLINE void pack(Cursor &row) const {
+        take_all(first_, row, [&](int64_t k) HWY_ATTR {
+            return VectorHits<uint32_t>{k, masks_of(all_.masks)[vector_of(k)],
+                                        shifted_up(flags(k), Flags::shift)};
+        });
+    }
+
+    HWY_INLINE int64_t first() const {
+        return first_;
+    }
+
+    // Returns whether a sweep that notes no doubts has met a pair in the rounding band.
+    HWY_INLINE bool is_in_doubt() const {
+        return !hn::AllFalse(ints, hn::Lt(farthest_, hn::BitCast(ints, hn::Neg(bands_))));
+    }
+
+  private:
+    template <class Cursor, class HitsAt>
+    HWY_INLINE void take_all(int64_t k, Cursor &row, const HitsAt &hits_at) const {
+        for (; k + 3 * lanes < end_; k += 4 * lanes) {
+            const auto first = hits_at(k);
+            const auto second = hits_at(k + lanes);
+            const auto third = hits_at(k + 2 * lanes);
+            const auto fourth = hits_at(k + 3 * lanes);
+            row.take(first, second, third, fourth);
         }
-        for (; k < candidates; k += lanes)
-            row.take(k, near(excess(k)));
+        for (; k < end_; k += lanes)
+            row.take(hits_at(k));
     }
 
     // Returns the bits of d2 plus the offset. As integers, negative floats order from zero outward.
@@ -54,27 +101,51 @@ class Sweep {
         const Floats dx = hn::Sub(x_, hn::Load(floats, all_.x + k));
         const Floats dy = hn::Sub(y_, hn::Load(floats, all_.y + k));
         const Floats dz = hn::Sub(z_, hn::Load(floats, all_.z + k));
-        const Floats offset = screened ? hn::Load(floats, all_.offsets + k) : offset_;
+        const Floats offset = form.offsets ? hn::Load(floats, all_.offsets + k) : offset_;
         return hn::BitCast(ints,
                            hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, hn::MulAdd(dz, dz, offset))));
     }
 
-    HWY_INLINE static Mask in_band(Ints excess, float band) {
-        return hn::Lt(excess, hn::BitCast(ints, hn::Set(floats, -2 * band)));
+    // The member's lead is negative unless the candidate ranks lower, and is -1 in a tie.
+    HWY_INLINE Ints lead(int64_t k) const {
+        return hn::Sub(below_rank_, hn::Load(ints, all_.ranks + k));
     }
 
-    HWY_INLINE bool touched(float band) const {
-        return !hn::AllFalse(ints, in_band(farthest_, band));
+    HWY_INLINE Ints flags(int64_t k) const {
+        if constexpr (form.flags)
+            return hn::PromoteTo(ints, hn::LoadU(hn::Rebind<int8_t, IntTag>{}, flags_ + k));
+        return hn::Zero(ints);
     }
 
-  private:
-    HWY_INLINE Mask near(Ints excess) {
+    HWY_INLINE Mask near(int64_t k, Ints excess) {
         farthest_ = hn::Min(farthest_, excess);
-        constexpr bool reads_only_signs = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2;
-        return hn::MaskFromVec(reads_only_signs ? excess : hn::BroadcastSignBit(excess));
+        if constexpr (form.ranks)
+            excess = hn::And(excess, lead(k));
+        const Ints dropped = form.doubts ? hn::AndNot(is_tight_, flags(k)) : flags(k);
+        return signs_of(form.flags ? hn::AndNot(dropped, excess) : excess);
+    }
+
+    HWY_INLINE void note(int64_t k, Ints excess) {
+        const uint32_t bits = bits_of(near(k, excess));
+        masks_of(all_.masks)[vector_of(k)] = static_cast<MaskBits>(bits);
+        if constexpr (form.doubts) {
+            Ints sure = hn::BitCast(ints, hn::Add(hn::BitCast(floats, excess), bands_));
+            if constexpr (form.ranks)
+                sure = hn::And(sure, hn::Add(lead(k), hn::Set(ints, 1)));
+            // In a tight cell an excluded pair is in doubt, since it may not be the nearest image.
+            if constexpr (form.flags)
+                sure =
+                    hn::IfThenElseZero(hn::Eq(hn::And(flags(k), is_tight_), hn::Zero(ints)), sure);
+            masks_of(all_.doubt_masks)[vector_of(k)] =
+                static_cast<MaskBits>(bits & ~bits_of(signs_of(sure)));
+        }
     }
 
     const Candidates all_; // This is a copy, since a vector store could alias any member.
-    const Floats x_, y_, z_, offset_;
-    Ints farthest_ = hn::Zero(ints); // Only near pairs lower this value.
+    const Floats x_, y_, z_, offset_, bands_;
+    const Ints below_rank_, is_tight_;
+    const int8_t *const flags_;
+    const int64_t own_, first_, end_; // The vector at own_ holds the member itself.
+    Ints offered_;                    // These lanes of that vector are swept.
+    Ints farthest_ = hn::Zero(ints);  // Only near pairs lower this value.
 };

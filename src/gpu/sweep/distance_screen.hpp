@@ -17,6 +17,16 @@ struct Screened {
     Mask doubtful; // For these candidates, `inside` means nothing.
 };
 
+// Shifts the top bits of `word` into `bits` from below.
+template <int count>
+NBOR_KERNEL_CODE uint32_t with_top_bits(uint32_t bits, uint32_t word) {
+#if defined(__CUDA_ARCH__)
+    return __funnelshift_l(word, bits, count);
+#else
+    return bits << count | word >> (32 - count);
+#endif
+}
+
 // Holds one number for each candidate of a word, which every lane reads.
 template <int width>
 struct alignas(16) WordValues {
@@ -56,12 +66,27 @@ class DistanceScreen {
     NBOR_KERNEL_CODE Screened<Mask> operator()(const CandidateWord &word, float band,
                                                Scratch &scratch, const Warp<Runtime> &warp) const {
         if constexpr (general)
-            if (view_.rule.kind != CutoffKind::uniform && view_.rule.kind != CutoffKind::own)
+            if (view_.rule.kind != CutoffKind::uniform && view_.rule.kind != CutoffKind::own &&
+                !take_r2_into(word, warp))
                 return sweep_by_traits(word, band, scratch.values, warp);
         return sweep(word, band, [](float sum, int) NBOR_INLINE_LAMBDA { return sum; });
     }
 
   private:
+    // Where all rows have one type, each lane takes its candidate's r2 off the staged length, and
+    // the plain sweep serves. Returns whether it has.
+    NBOR_KERNEL_CODE bool take_r2_into(const CandidateWord &word, const Warp<Runtime> &warp) const {
+        const Rule &rule = view_.rule;
+        if (rule.kind != CutoffKind::by_type || warp.any(own_trait_ != warp.shuffle(own_trait_, 0)))
+            return false;
+        const int32_t type = view_.sources.type(word.particles[warp.lane]);
+        float &length2 = word.points[warp.lane].length2;
+        length2 =
+            fmaf(-largest_r2(), rule.type_fractions[own_trait_ * rule.type_count + type], length2);
+        warp.sync();
+        return true;
+    }
+
     NBOR_KERNEL_CODE Screened<Mask> sweep_by_traits(const CandidateWord &word, float band,
                                                     WordValues<width> &traits,
                                                     const Warp<Runtime> &warp) const {
@@ -94,14 +119,6 @@ class DistanceScreen {
                    : bits_as<int32_t>(Screen(view_.rule, view_.input, grid_).size(particles, i));
     }
 
-    NBOR_KERNEL_CODE static uint32_t with_top_bits(uint32_t bits, float value) {
-#if defined(__CUDA_ARCH__)
-        return __funnelshift_l(bits_as<uint32_t>(value), bits, 2);
-#else
-        return bits << 2 | bits_as<uint32_t>(value) >> 30;
-#endif
-    }
-
     // Returns the even bits of one word and the odd bits of another.
     NBOR_KERNEL_CODE static uint32_t interleaved(uint32_t even, uint32_t odd) {
         return odd ^ (opaque(even ^ odd) & 0x55555555);
@@ -124,7 +141,8 @@ class DistanceScreen {
                 const Point c = word.points[k];
                 const float sum =
                     fmaf(pull_.x, c.x, fmaf(pull_.y, c.y, fmaf(pull_.z, c.z, c.length2)));
-                bits[k & 1] = with_top_bits(bits[k & 1], fmaf(less_r2(sum, k), gain, constant));
+                bits[k & 1] = with_top_bits<2>(
+                    bits[k & 1], bits_as<uint32_t>(fmaf(less_r2(sum, k), gain, constant)));
             }
             found.inside |= Mask{interleaved(bits[0] >> 1, bits[1])} << first;
             found.doubtful |= Mask{~interleaved(bits[0], bits[1] << 1)} << first;

@@ -1,4 +1,4 @@
-// Makes the comparisons of ranks, bodies and excluded tags in lib/rule/screen.hpp, for one lane's
+// Makes the comparisons of ranks and bodies in lib/rule/screen.hpp, for one lane's
 // row against a word of candidates.
 #pragma once
 
@@ -13,82 +13,56 @@ class FilterScreen {
     using Mask = typename Runtime::Mask;
 
     NBOR_KERNEL_CODE FilterScreen(const SearchView &view, const Grid &grid, int32_t row)
-        : view_(view), screen_(view.rule, view.input, grid), row_(row) {
-        if (!view.input.exclusions || row >= view.input.owned)
-            return;
-        const Excluded excluded = view.input.exclusions.of(row);
-        NBOR_ROLLED
-        for (int64_t k = 0; k < excluded.count; k++) {
-            const int32_t key = Screen::key_of_tag(excluded.tags.integer(k));
-            lowest_key_ = smaller(lowest_key_, key);
-            highest_key_ = larger(highest_key_, key);
-        }
-    }
+        : view_(view), screen_(view.rule, view.input, grid), row_(row) {}
 
     NBOR_KERNEL_CODE void apply(const CandidateWord &word, Screened<Mask> &found,
                                 WordValues<width> &shared, const Warp<Runtime> &warp) const {
         const Input &input = view_.input;
         const int32_t candidate = word.particles[warp.lane];
         Mask open = found.inside | found.doubtful;
-        if (Screen::uses_ranks(view_.rule, input) &&
+        if (Screen::uses_ranks(view_.rule, input.has_ghosts()) &&
             warp.any(view_.rule.pairs == NBOR_HALF_BY_INDEX || candidate >= input.owned)) {
             shared.share(screen_.candidate_rank(candidate), warp);
             const int32_t own = screen_.row_rank(row_);
-            open &= where(shared, [&](int32_t rank) NBOR_INLINE_LAMBDA { return rank >= own; });
-            found.doubtful |=
-                where(shared, [&](int32_t rank) NBOR_INLINE_LAMBDA { return rank == own; });
+            // The row's lead is negative unless the candidate ranks lower, and is -1 in a tie.
+            uint32_t least_lead = 0;
+            open &= where_negative(shared, [&](int32_t rank) NBOR_INLINE_LAMBDA {
+                least_lead = larger(least_lead, static_cast<uint32_t>(own - 1 - rank));
+                return own - 1 - rank;
+            });
+            if (least_lead == UINT32_MAX)
+                found.doubtful |= where_equal(shared, own);
         }
         if (input.bodies) {
             shared.share(Screen::candidate_body(view_.sources, candidate), warp);
-            const int32_t own = screen_.row_body(row_);
-            open &= where(shared, [&](int32_t body) NBOR_INLINE_LAMBDA { return body != own; });
-        }
-        if (input.exclusions) {
-            shared.share(Screen::key(view_.sources, candidate), warp);
-            found.doubtful |= excluded_among(open, shared);
+            open &= ~where_equal(shared, screen_.row_body(row_));
         }
         found = {found.inside & open, found.doubtful & open};
     }
 
   private:
-    template <class Test>
-    NBOR_KERNEL_CODE static Mask where(const WordValues<width> &shared, const Test &test) {
+    template <class Map>
+    NBOR_KERNEL_CODE static Mask where_negative(const WordValues<width> &shared, const Map &map) {
         Mask mask = 0;
         NBOR_UNROLLED
         for (int first = 0; first < width; first += 32) {
-            // Shifting spares hipcc a register for each bit's constant.
             uint32_t bits = 0;
             NBOR_UNROLLED
             for (int k = first + 31; k >= first; k--)
-                bits = 2 * bits + uint32_t{test(shared.values[k])};
+                bits = with_top_bits<1>(bits, static_cast<uint32_t>(map(shared.values[k])));
             mask |= Mask{bits} << first;
         }
         return mask;
     }
 
-    // Bonded particles tend to have close tags, so few keys need a look at the row's exclusions.
-    NBOR_KERNEL_CODE Mask excluded_among(Mask open, const WordValues<width> &keys) const {
-        open &= where(keys, [&](int32_t key) NBOR_INLINE_LAMBDA {
-            return key >= lowest_key_ && key <= highest_key_;
-        });
-        Mask found = 0;
-        while (open != 0) {
-            const int bit = Warp<Runtime>::take_highest(open);
-            const Excluded excluded = view_.input.exclusions.of(row_);
-            int64_t k = 0;
-            while (k < excluded.count &&
-                   Screen::key_of_tag(excluded.tags.integer(k)) != keys.values[bit])
-                k++;
-            found |= Mask{k < excluded.count} << bit;
-        }
-        return found;
+    NBOR_KERNEL_CODE static Mask where_equal(const WordValues<width> &shared, int32_t own) {
+        return where_negative(shared, [own](int32_t value)
+                                          NBOR_INLINE_LAMBDA { return value == own ? -1 : 0; });
     }
 
     const SearchView &view_;
     Screen screen_;
     int32_t row_;
-    int32_t lowest_key_ = INT32_MAX; // These two bound the keys of the row's excluded tags.
-    int32_t highest_key_ = INT32_MIN;
 };
 
 } // namespace nbor::gpu

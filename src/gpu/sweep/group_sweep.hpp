@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/search/hits.hpp"
+#include "src/gpu/sweep/exclusion_screen.hpp"
 #include "src/gpu/sweep/filter_screen.hpp"
 
 namespace nbor::gpu {
@@ -36,6 +37,8 @@ class GroupSweep {
           filters_(view, frame_.grid, group.own.index), reach_(group.box.reach.to(0.0F)) {
         if (!view.rule.two_sets)
             stage_members();
+        if (general && view.rule.pairs == NBOR_HALF_BY_INDEX)
+            lowest_row_ = warp.smallest(group.own.index);
     }
 
     // Sweeps all of the table, since the staged candidates name their ranges in it.
@@ -67,11 +70,6 @@ class GroupSweep {
     NBOR_KERNEL_CODE int64_t candidates() const { return candidates_; }
 
   private:
-    // Holds the level of each excluded pair whose entry is marked, in two binary digits.
-    struct Levels {
-        Mask ones = 0, twos = 0;
-    };
-
     // The members are the first candidates, so that one mask states the rules for half lists and
     // self pairs.
     NBOR_KERNEL_CODE void stage_members() {
@@ -85,6 +83,8 @@ class GroupSweep {
     }
 
     NBOR_KERNEL_CODE void stage(bool is_real, const Particle &candidate, int range) {
+        if constexpr (general)
+            is_real &= candidate.index >= lowest_row_;
         const float reach = Gather::has_extents ? group_.box.reach.to(candidate.extent) : reach_;
         const bool is_near = group_.box.gap_squared(candidate) < (is_real ? squared(reach) : 0);
         if constexpr (Gather::has_extents)
@@ -98,17 +98,41 @@ class GroupSweep {
         Screened<Mask> found = distances_(word, band, scratch_, warp_);
         found = {found.inside & allowed_, found.doubtful & allowed_};
         allowed_ = ~Mask{0};
+        Levels<Mask> levels;
         if constexpr (general) {
             if (!warp_.any((found.inside | found.doubtful) != 0))
                 return;
             filters_.apply(word, found, scratch_.values, warp_);
+            if (view_.input.exclusions)
+                levels = apply_exclusions(word, found);
         }
 
         Mask listed = found.inside & ~found.doubtful;
-        Levels levels;
         while (found.doubtful != 0)
             settle(word, warp_.take_highest(found.doubtful), listed, levels);
         hand_out(word, listed, levels, sink);
+    }
+
+    // Returns the levels of the excluded pairs that may still be listed.
+    NBOR_KERNEL_CODE Levels<Mask> apply_exclusions(const CandidateWord &word,
+                                                   Screened<Mask> &found) const {
+        Levels<Mask> levels = ExclusionScreen<Runtime>(view_, word, warp_)
+                                  .levels(group_.own.index, found.inside | found.doubtful);
+        if (!warp_.any(levels.any() != 0))
+            return levels;
+        // In a tight cell only the exact rule knows which image is the nearest.
+        if (is_tight(frame_.repeats, frame_.domain.radius)) {
+            found.doubtful |= levels.any();
+            return levels;
+        }
+        NBOR_UNROLLED
+        for (int32_t level = 1; level <= 3; level++) {
+            const int32_t action = view_.rule.exclusion_actions[level - 1];
+            const Mask dropped = action == NBOR_DROP ? levels.at(level) : 0;
+            found = {found.inside & ~dropped, found.doubtful & ~dropped};
+            levels.remove(action == NBOR_DROP || action == NBOR_KEEP ? levels.at(level) : 0);
+        }
+        return levels;
     }
 
     NBOR_KERNEL_CODE Shift image_of(const CandidateWord &word, int k) const {
@@ -117,36 +141,34 @@ class GroupSweep {
 
     // Decides the pair of this lane's row and candidate k by the defining formula.
     NBOR_KERNEL_CODE void settle(const CandidateWord &word, int k, Mask &listed,
-                                 Levels &levels) const {
+                                 Levels<Mask> &levels) const {
         const int32_t i = group_.own.index;
         const int32_t j = word.particles[k];
         const Shift shift = image_of(word, k) + index_.rows.wraps[i] - index_.sources.wraps[j];
         const ExactTest exact_test = report_.exact_test(view_, group_.system);
         const Rule &rule = view_.rule;
-        const Vec3 d = exact_test.vector(i, j, shift);
         const PairDecision decision =
-            general ? exact_test.decide(i, j, shift, d)
-                    : PairDecision{rule.is_within(d, rule.cutoff + rule.skin)};
+            general ? exact_test.decide(i, j, shift, levels.of(k))
+                    : PairDecision{
+                          rule.is_within(exact_test.vector(i, j, shift), rule.cutoff + rule.skin)};
         listed |= Mask{decision.listed} << k;
-        const int32_t level = rule.level_with_marks(decision.bits);
-        levels.ones |= Mask{(level & 1) != 0} << k;
-        levels.twos |= Mask{(level & 2) != 0} << k;
+        if constexpr (general)
+            levels.remove(Mask{decision.bits == 0} << k);
     }
 
     // Pairs with other marks are hits of their own, on the same candidates.
-    NBOR_KERNEL_CODE void hand_out(const CandidateWord &word, Mask listed, const Levels &levels,
-                                   Sink &sink) const {
+    NBOR_KERNEL_CODE void hand_out(const CandidateWord &word, Mask listed,
+                                   const Levels<Mask> &levels, Sink &sink) const {
         Hits<Mask> hits{listed, word.particles[warp_.lane], {}, 0};
         if constexpr (Sink::wants_shifts)
             hits.shift = image_of(word, warp_.lane) - index_.sources.wraps[hits.candidate];
         if constexpr (!general) {
             sink.take(hits);
         } else {
-            const int last = warp_.any((levels.ones | levels.twos) != 0) ? 3 : 0;
+            const int last = warp_.any(levels.any() != 0) ? 3 : 0;
             NBOR_ROLLED
             for (int level = 0; level <= last; level++) {
-                hits.mask = listed & (level & 1 ? levels.ones : ~levels.ones) &
-                            (level & 2 ? levels.twos : ~levels.twos);
+                hits.mask = listed & levels.at(level);
                 hits.marks = level > 0 ? view_.rule.marks_of_level(level) : 0;
                 if (warp_.any(hits.mask != 0))
                     sink.take(hits);
@@ -167,6 +189,7 @@ class GroupSweep {
     FilterScreen<Runtime> filters_;
     Mask allowed_ = ~Mask{0}; // These of the next word's candidates may be listed.
     float reach_;             // No candidate that this lane has staged has a longer reach.
+    int32_t lowest_row_ = 0;  // Under NBOR_HALF_BY_INDEX, no member lists a lower particle.
     int64_t candidates_ = 0;
 };
 

@@ -21,7 +21,7 @@ struct StagingRing {
 };
 
 struct CandidateWord {
-    const Point *points;
+    Point *points;
     const int32_t *particles;
     const uint8_t *ranges;
 };

@@ -5,6 +5,7 @@
 
 #include "clouds.hpp"
 #include "liquid.hpp"
+#include "real_inputs.hpp"
 
 namespace bench {
 namespace {
@@ -39,6 +40,14 @@ Problem in_the_tree(Problem problem) {
     return problem;
 }
 
+std::function<Problem()> liquid_with(const std::function<Problem(Problem)> &change) {
+    return [=] { return change(melt_list(standard_liquid(), NBOR_HALF)); };
+}
+
+std::function<Problem()> liquid_with_network(double per_atom) {
+    return liquid_with([=](Problem plain) { return with_network(std::move(plain), per_atom); });
+}
+
 Particles cloud() {
     return in_spatial_order(clumps(65'536));
 }
@@ -64,6 +73,14 @@ std::vector<CountedWorkload> counted_workloads() {
         {"half_transposed", liquid_list(NBOR_HALF, NBOR_TRANSPOSED), {210}},
         {"full_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr},
         {"first_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr, NBOR_F64, Call::first_build},
+        {"exclusions_6", liquid_with_network(6)},
+        {"exclusions_32", liquid_with_network(32)},
+        {"exclusions_56", liquid_with_network(56)},
+        {"hub", liquid_with(with_hub)},
+        {"ghosts", liquid_with(with_ghosts)},
+        {"half_by_index", liquid_list(NBOR_HALF_BY_INDEX, NBOR_ROWS)},
+        {"lattice_short_of_shell", [] { return cubic_lattice(32, 2.997); }},
+        {"lattice_with_shell", [] { return cubic_lattice(32, 3); }},
         {"small",
          [] { return melt_list(sorted_by_bin(melted(simple_cubic(10)), liquid_radius / 2)); },
          {.launches = 4, .model_microseconds = 35}},

@@ -22,6 +22,7 @@ enum class Call {
     first_build,
     kept_update,     // queued
     strained_update, // the same, in a slightly changed cell
+    kept_search,     // of the problem's points, in the index that an earlier search has sorted
 };
 
 struct CountedWorkload {

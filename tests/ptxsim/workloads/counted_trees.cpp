@@ -24,6 +24,17 @@ Problem nearest_in_gas(double cutoff, int32_t layout = NBOR_ROWS) {
     return nearest_within(gas(4096), k, cutoff, layout);
 }
 
+std::function<Problem()> ten_points_among(int count, int32_t method) {
+    return [=] {
+        Problem problem = within(gas(count + 10), 2.5);
+        problem.rule.method = method;
+        std::vector<Vector> &positions = problem.particles.positions;
+        problem.points.positions.assign(positions.begin() + count, positions.end());
+        positions.resize(count);
+        return problem;
+    };
+}
+
 } // namespace
 
 // The plain liquid's budget is 260, and that of the plain nearest is the first of its kind here.
@@ -43,6 +54,13 @@ std::vector<CountedWorkload> counted_trees() {
         {"nearest_rare_type", rare_nearest, {11'000}},
         {"nearest_outside_body", [] { return with_ball(nearest_in_gas(far), 0.9); }, {9500}},
         {"nearest_csr", [] { return nearest_in_gas(1.6, NBOR_CSR); }, {5500}},
+        {"kept_tree_small",
+         ten_points_among(10'000, NBOR_TREE),
+         {9500},
+         NBOR_F64,
+         Call::kept_search},
+        {"kept_tree", ten_points_among(300'000, NBOR_TREE), {9500}, NBOR_F64, Call::kept_search},
+        {"kept_cells", ten_points_among(300'000, NBOR_CELLS), {6500}, NBOR_F64, Call::kept_search},
     };
 }
 

@@ -37,13 +37,14 @@ ptxsim_totals count(const CountedWorkload &workload, const Problem &problem, int
     const PlacedProblem placed(later, NBOR_CUDA, workload.precision);
 
     ptxsim_begin();
-    require(is_kept ? nbor_enqueue(context.get(), &placed.system, 0)
-                    : nbor_build(context.get(), &placed.system));
+    require(is_kept                              ? nbor_enqueue(context.get(), &placed.system, 0)
+            : workload.call == Call::kept_search ? nbor_search(context.get(), &placed.points)
+                                                 : nbor_build(context.get(), &placed.system));
     const ptxsim_totals totals = ptxsim_end(detail, 1e6 / double(problem.system().count));
     require(nbor_wait(context.get()));
 
     const nbor_statistics statistics = context.statistics();
-    if (statistics.builds != (workload.call == Call::later_build ? 2 : 1))
+    if (statistics.builds != (workload.call == Call::first_build || is_kept ? 1 : 2))
         throw std::runtime_error("the list was not built or kept as meant");
     Context cpu(with(problem.options(), &nbor_options::backend, NBOR_CPU));
     PlacedProblem(problem, NBOR_CPU, workload.precision).build(cpu);
@@ -106,7 +107,8 @@ bool run(std::vector<std::string_view> names) {
         if (workload == all.end())
             throw std::runtime_error("no workload is named " + std::string(name));
         const Problem problem = workload->make();
-        const auto atoms = double(problem.system().count);
+        const auto atoms =
+            double((problem.has_two_sets() ? problem.point_system() : problem.system()).count);
         std::printf("\n== %s: %.0f atoms\n", workload->name.c_str(), atoms);
         passed = report(*workload, count(*workload, problem, detail), atoms) && passed;
     }
