@@ -28,8 +28,9 @@ std::vector<Bond> shortest_pairs(const Particles &particles, double per_atom) {
     context.build(close.system());
     const auto *distances = static_cast<const double *>(context.list().distances);
     std::vector<Bond> bonds;
-    for_each_pair(context.list(),
-                  [&](int64_t i, int64_t j) { bonds.push_back({distances[bonds.size()], i, j}); });
+    for_each_pair(context.list(), [&](int64_t i, int64_t j) {
+        bonds.push_back({distances[bonds.size()], i, j});
+    });
     std::ranges::stable_sort(bonds, {}, &Bond::length);
     const double wanted = per_atom * static_cast<double>(particles.count()) / 2;
     bonds.resize(std::min(bonds.size(), static_cast<size_t>(wanted)));
@@ -62,6 +63,16 @@ Problem with_network(Problem problem, double per_atom) {
     return with_bonds(std::move(problem), bonds, [&](size_t k) {
         return 10 * k < bonds.size() ? 1 : 10 * k < 4 * bonds.size() ? 2 : 3;
     });
+}
+
+Problem with_chains(Problem problem, int reach) {
+    const int64_t count = problem.particles.count();
+    const int64_t length = problem.cells.empty() ? 100 : problem.system_offsets[1];
+    std::vector<Bond> bonds;
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = i + 1; j <= i + reach && j < count && j / length == i / length; j++)
+            bonds.push_back({0, i, j});
+    return with_bonds(std::move(problem), bonds, [](size_t) { return 1; });
 }
 
 Problem with_hub(Problem problem) {
@@ -99,6 +110,9 @@ Problem with_ghosts(Problem problem) {
                     continue;
                 positions.push_back(image);
                 problem.tags.push_back(problem.tags[i]);
+                for (std::vector<int32_t> *values : {&problem.types, &problem.bodies})
+                    if (!values->empty())
+                        values->push_back((*values)[i]);
             }
     }
     problem.ghost_count = problem.particles.count() - owned;

@@ -9,6 +9,10 @@ namespace bench {
 // level 1 and three tenths level 2, as in a network of bonds.
 Problem with_network(Problem problem, double per_atom);
 
+// Particles within `reach` of each other in their order exclude each other, in chains of 100, or
+// in a batch of equal systems within each system.
+Problem with_chains(Problem problem, int reach);
+
 // The middle particle and all others exclude each other.
 Problem with_hub(Problem problem);
 

@@ -46,6 +46,7 @@ constexpr auto workloads = std::to_array<Workload>({
     {"upkeep", "sorting, trimming and refreshing, over a build", time_list_cliffs},
     {"reading", "a Lennard-Jones loop over nbor's list and over LAMMPS's", time_reading},
     {"refusals", "input past a limit, under a cap on memory", time_refusals},
+    {"cliffs", "the slowest of many random systems and options", find_cliffs},
     {"memory", "peak resident memory at 1M atoms", measure_memory},
 });
 
@@ -58,7 +59,9 @@ void print_help() {
            "                          phases, or for GROMACS)\n"
            "  --case TEXT             only the cases whose name contains TEXT; in grains,\n"
            "                          sph and nearest, the tables whose title does\n"
-           "  --scale F               multiply the sizes of clouds, packings and batches\n"
+           "  --scale F               multiply the sizes of clouds, packings and batches,\n"
+           "                          and the number of inputs in cliffs\n"
+           "  --seed N                the first of the inputs that cliffs draws (default 1)\n"
            "  --no-peers              time nbor alone in grains, sph and nearest\n"
            "  --method NAME           cells or tree\n"
            "  --leaf-size N           as in nbor_options\n"
@@ -107,6 +110,7 @@ std::optional<Settings> parse_options(int argc, char **argv) {
         {"rounds", required_argument, nullptr, 'r'},
         {"processor-time", no_argument, nullptr, 'p'},
         {"scale", required_argument, nullptr, 'f'},
+        {"seed", required_argument, nullptr, 'e'},
         {"no-peers", no_argument, nullptr, 'n'},
         {"method", required_argument, nullptr, 'm'},
         {"leaf-size", required_argument, nullptr, 'l'},
@@ -131,6 +135,9 @@ std::optional<Settings> parse_options(int argc, char **argv) {
             break;
         case 'f':
             settings.scale = number<double>(optarg);
+            break;
+        case 'e':
+            settings.seed = number<uint32_t>(optarg);
             break;
         case 'n':
             settings.peers = false;

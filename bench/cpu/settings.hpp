@@ -16,6 +16,7 @@ struct Settings {
     Clock clock = Clock::wall;
     std::string case_filter; // only cases whose name contains it
     double scale = 1;
+    uint32_t seed = 1;
     bool peers = true;
     nbor_options tuning = sized<nbor_options>();
 

@@ -29,6 +29,7 @@ void time_tree_cliffs(const Settings &settings);
 void time_list_cliffs(const Settings &settings);
 void time_reading(const Settings &settings);
 void time_refusals(const Settings &settings);
+void find_cliffs(const Settings &settings);
 void measure_memory(const Settings &settings);
 
 } // namespace bench
