@@ -4,12 +4,14 @@
 #include "table.hpp"
 #include "workloads.hpp"
 
+#include <cmath>
 #include <iostream>
+#include <map>
 
 namespace bench {
 namespace {
 
-constexpr size_t shown = 15;
+constexpr int shown_of_a_kind = 3;
 
 struct Cost {
     double seconds = INFINITY;
@@ -91,8 +93,12 @@ void find_cliffs(const Settings &settings) {
 
     Table table({"input", "seed", "entries a row", "ns a particle or entry", "times plain",
                  "times plain without"});
-    for (const auto &[own_seed, cost, ratio] : std::span(findings).first(shown)) {
+    std::map<std::string, int> shown;
+    for (const auto &[own_seed, cost, ratio] : findings) {
         const Recipe recipe = random_recipe(own_seed);
+        const std::string &particles = recipe.front().name;
+        if (ratio <= 4 || ++shown[particles.substr(0, particles.find(" with"))] > shown_of_a_kind)
+            continue;
         std::string name;
         for (const Step &step : recipe)
             name += (name.empty() ? "" : ", ") + step.name;
@@ -103,7 +109,7 @@ void find_cliffs(const Settings &settings) {
     const auto count_if = [&](const auto &test) {
         return std::ranges::count_if(findings, test, &Finding::ratio);
     };
-    std::cout << "The slowest of " << findings.size()
+    std::cout << "The slowest for each kind of particles, of " << findings.size()
               << " random inputs, over a plain build with as many particles and entries. "
               << count_if([](double ratio) { return ratio > 4; })
               << " took over 4 times as long, and "

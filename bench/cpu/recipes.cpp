@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -77,16 +78,10 @@ Step draw_particles(Dice &dice) {
                         cloud("clumps", [] { return clumps(particles); }), batch(1), batch(4)});
 }
 
-bool is_single(const Problem &problem) {
-    return problem.cells.empty();
-}
-
 void draw_geometry(Dice &dice, Recipe &recipe) {
     const auto change = [&](const char *name, Particles (*make)(Particles)) {
-        recipe.push_back({name, [make](Problem &problem) {
-                              if (is_single(problem))
-                                  problem.particles = make(problem.particles);
-                          }});
+        recipe.push_back(
+            {name, [make](Problem &problem) { problem.particles = make(problem.particles); }});
     };
     if (dice.chance(0.3))
         change("shuffled", shuffled);
@@ -178,18 +173,20 @@ void draw_options(Dice &dice, Recipe &recipe) {
 Recipe random_recipe(uint32_t seed) {
     Dice dice(seed);
     Recipe recipe{draw_particles(dice)};
-    draw_geometry(dice, recipe);
+    const auto has = [&](std::string_view start) {
+        return std::ranges::any_of(recipe,
+                                   [&](const Step &step) { return step.name.starts_with(start); });
+    };
+    if (!has("batch"))
+        draw_geometry(dice, recipe);
     draw_cutoffs(dice, recipe);
     draw_filters(dice, recipe);
     draw_options(dice, recipe);
-    if (dice.chance(0.25))
+    if (dice.chance(0.4) &&
+        std::ranges::none_of(std::array{"batch", "clumps", "sheared", "radii"}, has))
         recipe.push_back({"ghosts", [](Problem &problem) {
-                              const Particles &cloud = problem.particles;
-                              if (is_single(problem) && cloud.periodic && cloud.cell[1][0] == 0 &&
-                                  problem.radii.empty()) {
-                                  problem.particles = wrapped(cloud);
-                                  problem = with_ghosts(std::move(problem));
-                              }
+                              problem.particles = wrapped(problem.particles);
+                              problem = with_ghosts(std::move(problem));
                           }});
     return recipe;
 }

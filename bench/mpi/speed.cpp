@@ -132,7 +132,7 @@ void compare_with_one_rank(int rank, int ranks) {
             const double gain = alone.median / together.median;
             const bool has_target = ranks == 2 && work.run != exchange_and_check;
             table.add({work.name, milliseconds(alone), milliseconds(together), fixed(gain, 2) + "x",
-                       has_target ? at_least(1.7, gain, "x") : ""});
+                       has_target ? at_least(work.run == rebuild ? 1.75 : 1.7, gain, "x") : ""});
         }
         table.print();
         stop_engine(&one);

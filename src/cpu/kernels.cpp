@@ -50,6 +50,8 @@ namespace {
 #include "src/cpu/sweep/settle-inl.hpp"
 #include "src/cpu/sweep/sweep-inl.hpp"
 
+#include "src/cpu/sweep/masker-inl.hpp"
+
 #include "src/cpu/sweep/group_hits-inl.hpp"
 
 #include "src/cpu/sinks/csr-inl.hpp"

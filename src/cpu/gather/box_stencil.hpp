@@ -70,6 +70,9 @@ class BoxStencil {
                 const int32_t *starts =
                     index.starts + ((int64_t{set_} * cells.c + layer) * cells.b + pencil) * cells.a;
                 const bool home = is_home && own_layer && pencil == own.b;
+                // Most groups have no ghosts nearby.
+                if (set_ != group_.set && starts[x.begin] == starts[x.end])
+                    continue;
                 visit(Range{half_ && home ? group_.begin : starts[x.begin], starts[x.end],
                             to_vector({x.image, y.image, z.image}), low_word(centre.x),
                             low_word(centre.y), low_word(centre.z), home});

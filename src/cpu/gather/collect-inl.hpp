@@ -18,6 +18,11 @@ struct Gathered {
     // Returns the candidate that this member's sweep skips, or with later_only the last such one.
     // With self_pairs, that one is swept too.
     HWY_INLINE int32_t left_out(int32_t member) const { return two_sets ? members - 1 : member; }
+
+    // Returns where the first vector of this member's sweep starts.
+    HWY_INLINE int32_t first_swept(int32_t member) const {
+        return later_only ? left_out(member) & -lanes : 0;
+    }
 };
 
 struct Offsets {

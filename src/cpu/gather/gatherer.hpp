@@ -80,8 +80,8 @@ struct Candidates : Traits {
     int32_t *ranks, *row_ranks;
     LookupStore lookup;
 
-    // For each vector, these have the bits of one row's near pairs, and of those in doubt.
-    uint16_t *masks, *doubt_masks;
+    // For each vector, these have the bits of a row's near pairs, and of those in doubt.
+    char *masks, *doubt_masks;
 
     ExactCandidates exact;
 
@@ -97,8 +97,8 @@ struct Candidates : Traits {
         all.exact = ExactCandidates::in(carver, capacity);
         all.ranks = view.rule.pairs == NBOR_HALF_BY_INDEX ? all.entries : carver.take<int32_t>(n);
         all.lookup = LookupStore::in(carver, view.input, capacity);
-        for (uint16_t **array : {&all.masks, &all.doubt_masks})
-            *array = carver.take<uint16_t>(n);
+        for (char **array : {&all.masks, &all.doubt_masks})
+            *array = carver.take<char>(2 * n);
         all.lay_out(carver, view, n);
         return all;
     }

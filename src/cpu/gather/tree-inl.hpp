@@ -70,7 +70,12 @@ class TreeGather {
                                       view_.rule.pairs, frame_.grid);
         int64_t first_ghost = 0;
         for (int32_t root = roots.first; root < roots.end; root++) {
-            walk(root);
+            if (tree_.nodes.child_counts[root] > 0)
+                walk(root);
+            else if (gatherer_.traits.any())
+                repeat_leaf<true>(root);
+            else
+                repeat_leaf<false>(root);
             first_ghost = root == 0 || view_.systems ? fill_.count : first_ghost;
         }
         return end_gathering(gatherer_, frame_, group_.end - group_.begin, fill_, first_ghost,
@@ -118,36 +123,95 @@ class TreeGather {
 
     // Only places with traits have extents.
     template <bool with_traits>
-    HWY_NOINLINE void prune(const CurveParticles &sorted, const Traits &traits, Vec3 centre,
-                            Shift image) {
-        const Offsets half = in_all_lanes(SplitPoint::narrowed(group_.half));
-        const OffsetsFrom origin(SplitPoint::of(centre));
-        const Reach reach = group_.reach;
-        const CurveParticles in = sorted;
-        Collector<with_traits> out(gatherer_, sorted, traits, lowest_rank_, fill_);
-        Floats largest = hn::Set(floats, largest_extent_);
-        for (const ParticleRange range : std::span(ranges_, noted_)) {
+    class Pruner {
+      public:
+        HWY_INLINE Pruner(const TreeGather &gather, const CurveParticles &sorted,
+                          const Traits &traits)
+            : out(gather.gatherer_, sorted, traits, gather.lowest_rank_, gather.fill_), in_(sorted),
+              half_(in_all_lanes(SplitPoint::narrowed(gather.group_.half))),
+              reach_(gather.group_.reach), largest_(hn::Set(floats, gather.largest_extent_)) {}
+
+        HWY_INLINE void add(ParticleRange range, const OffsetsFrom &origin) {
             if (!out.has_room(range.begin, range.end))
-                continue;
+                return;
             for (int64_t place = range.begin; place < range.end; place += lanes) {
-                const Offsets point = origin.at(in, place);
-                const Floats extent = with_traits && in.extents
-                                          ? hn::LoadU(floats, in.extents + place)
+                const Offsets point = origin.at(in_, place);
+                const Floats extent = with_traits && in_.extents
+                                          ? hn::LoadU(floats, in_.extents + place)
                                           : hn::Zero(floats);
                 const Floats limit =
-                    with_traits ? reach_to(reach, extent) : hn::Set(floats, reach.to(0.0F));
+                    with_traits ? reach_to(reach_, extent) : hn::Set(floats, reach_.to(0.0F));
                 const Mask kept =
                     out.add(place, point,
-                            hn::And(is_less(gap_squared(point, half), hn::Mul(limit, limit)),
+                            hn::And(is_less(gap_squared(point, half_), hn::Mul(limit, limit)),
                                     lanes_below(range.end - place)));
                 if (with_traits)
-                    largest = hn::Max(largest, only(kept, extent));
+                    largest_ = hn::Max(largest_, only(kept, extent));
             }
         }
-        out.end_run(fill_.count, image);
-        fill_ = out.fill;
-        if (with_traits)
-            largest_extent_ = highest(largest);
+
+        HWY_INLINE void close(TreeGather &gather) const {
+            gather.fill_ = out.fill;
+            if (with_traits)
+                gather.largest_extent_ = highest(largest_);
+        }
+
+        Collector<with_traits> out;
+
+      private:
+        const CurveParticles in_;
+        const Offsets half_;
+        const Reach reach_;
+        Floats largest_;
+    };
+
+    template <bool with_traits>
+    HWY_NOINLINE void prune(const CurveParticles &sorted, const Traits &traits, Vec3 centre,
+                            Shift image) {
+        const OffsetsFrom origin(SplitPoint::of(centre));
+        Pruner<with_traits> pruner(*this, sorted, traits);
+        for (const ParticleRange range : std::span(ranges_, noted_))
+            pruner.add(range, origin);
+        pruner.out.end_run(fill_.count, image);
+        pruner.close(*this);
+    }
+
+    // Finds what a walk would for a root that is a leaf. A cell of a few atoms has hundreds of
+    // images in reach, and a walk's steps for each would cost far more than its atoms do.
+    template <bool with_traits>
+    HWY_NOINLINE void repeat_leaf(int32_t root) {
+        const TreeNodes &nodes = tree_.nodes;
+        const TreeGroup group = group_;
+        if (!has_sources(nodes, root, OwnBody{group.body}))
+            return;
+        const ParticleRange all{nodes.begins[root], nodes.ends[root]};
+        const bool half = view_.rule.pairs == NBOR_HALF;
+        const bool holds_group =
+            !view_.rule.two_sets && all.begin <= group.begin && group.begin < all.end;
+        const double reach = group.reach.to(nodes.extents[root]);
+        Pruner<with_traits> pruner(*this, tree_.sources, gatherer_.traits);
+        Images images(frame_.grid);
+        images.start(nodes.box(root), group.centre, group.half);
+        while (!pruner.out.fill.is_far_over_capacity() &&
+               images.next(reach, {INFINITY, INFINITY, INFINITY})) {
+            const Shift image = to_shift(images.image());
+            const bool behind = Shift{image.c, image.b, image.a} < Shift{};
+            ParticleRange range{larger(all.begin, !half    ? 0
+                                                  : behind ? group.end
+                                                           : group.begin),
+                                all.end};
+            if (range.count() <= 0)
+                continue;
+            const OffsetsFrom origin(SplitPoint::of(group.centre - images.offset()));
+            const int64_t before = pruner.out.fill.count;
+            if (HWY_UNLIKELY(holds_group && is_zero(image))) {
+                pruner.add({range.begin, group.begin}, origin);
+                range.begin = group.end;
+            }
+            pruner.add(range, origin);
+            pruner.out.end_run(before, image);
+        }
+        pruner.close(*this);
     }
 
     HWY_INLINE static Floats reach_to(const Reach &reach, Floats extent) {

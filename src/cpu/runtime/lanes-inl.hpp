@@ -14,8 +14,8 @@ inline constexpr int32_t lanes = hn::MaxLanes(ints);
 
 using MaskBits = std::conditional_t<lanes <= 8, uint8_t, uint16_t>;
 
-HWY_INLINE MaskBits *masks_of(uint16_t *words) {
-    return reinterpret_cast<MaskBits *>(words);
+HWY_INLINE MaskBits *masks_of(char *bytes) {
+    return reinterpret_cast<MaskBits *>(bytes);
 }
 
 HWY_INLINE uint64_t vector_of(int64_t element) {

@@ -9,9 +9,9 @@ class ExactSweep {
 
     HWY_INLINE bool has_room() const { return group_.count <= ExactCandidates::capacity; }
 
-    // Sets the masks from the candidate `first` on, or with `narrows` only clears bits in them.
+    // Sets the member's masks, or with `narrows` only clears bits in them.
     template <bool narrows>
-    HWY_NOINLINE void mask(int32_t member, int64_t first) {
+    HWY_NOINLINE void mask(int32_t member, MaskBits *masks) {
         if (!std::exchange(is_loaded_, true))
             load();
         const ExactCandidates &in = all_.exact;
@@ -19,16 +19,16 @@ class ExactSweep {
         if (!has_vectors_ || !is_zero(wraps - wraps_))
             set_vectors(wraps);
         if (narrows && !view_.rule.is_uniform())
-            return mask_by_traits(member, first);
+            return mask_by_traits(member, masks);
         // Among positive numbers, the next double has the next bits.
         const Cutoff &rule = view_.rule;
         const Doubles limit = hn::Set(
             doubles, bits_as<double>(to_bits(squared(rule.cutoff + rule.skin)) + rule.inclusive));
         const auto is_within = [limit](int64_t, Doubles d2) HWY_ATTR { return hn::Lt(d2, limit); };
         if (is_shifted_)
-            sweep<narrows, true>(member, first, is_within);
+            sweep<narrows, true>(member, masks, is_within);
         else
-            sweep<narrows, false>(member, first, is_within);
+            sweep<narrows, false>(member, masks, is_within);
     }
 
   private:
@@ -38,9 +38,8 @@ class ExactSweep {
     static constexpr int width = hn::MaxLanes(doubles);
 
     template <bool narrows, bool is_shifted, class IsWithin>
-    HWY_INLINE void sweep(int32_t member, int64_t first, const IsWithin &is_within) const {
+    HWY_INLINE void sweep(int32_t member, MaskBits *masks, const IsWithin &is_within) const {
         const ExactCandidates in = all_.exact;
-        MaskBits *const masks = masks_of(all_.masks);
         const Doubles own[] = {hn::Set(doubles, in.at[0][member]),
                                hn::Set(doubles, in.at[1][member]),
                                hn::Set(doubles, in.at[2][member])};
@@ -50,7 +49,7 @@ class ExactSweep {
                 d = hn::Add(d, hn::Load(doubles, in.vectors[axis] + k));
             return hn::Mul(d, d);
         };
-        for (int64_t k = first, count = group_.count; k < count; k += lanes) {
+        for (int64_t k = group_.first_swept(member), count = group_.count; k < count; k += lanes) {
             uint64_t mask = 0;
             for (int part = 0; part < lanes; part += width) {
                 const Doubles d2 =
@@ -67,21 +66,21 @@ class ExactSweep {
     }
 
     // This is Cutoff::list_radius and is_within, for a vector of candidates.
-    HWY_NOINLINE void mask_by_traits(int32_t member, int64_t first) const {
+    HWY_NOINLINE void mask_by_traits(int32_t member, MaskBits *masks) const {
         const Cutoff rule = view_.rule;
         const int32_t i = all_.entries[member] - view_.input.index_base;
         double *const traits = all_.exact.traits;
         if (rule.kind == CutoffKind::by_type) {
             const double *const row =
                 rule.type_cutoffs + int64_t{view_.input.type(i)} * rule.type_count;
-            for (int64_t k = first; k < group_.count; k++)
+            for (int64_t k = group_.first_swept(member); k < group_.count; k++)
                 traits[k] = row[all_.types[k]] > 0 ? row[all_.types[k]] : -INFINITY;
         }
         const Doubles own = hn::Set(doubles, traits[member]);
         const Doubles cutoff = hn::Set(doubles, rule.cutoff);
         const Doubles scale = hn::Set(doubles, rule.radius_scale);
         const Doubles skin = hn::Set(doubles, rule.skin);
-        sweep<true, true>(member, first, [&](int64_t k, Doubles d2) HWY_ATTR {
+        sweep<true, true>(member, masks, [&](int64_t k, Doubles d2) HWY_ATTR {
             const Doubles other = hn::Load(doubles, traits + k);
             const Doubles r =
                 hn::Add(rule.kind == CutoffKind::by_type ? other

@@ -13,7 +13,7 @@ class GroupHits {
   public:
     HWY_INLINE GroupHits(Gatherer &gatherer, const Gathered &group)
         : gatherer_(gatherer), view_(gatherer.view), all_(gatherer.candidates), group_(group),
-          screen_(gatherer, group), settler_(gatherer, group), exact_(gatherer, group) {}
+          screen_(gatherer, group), masker_(gatherer, group, screen_) {}
 
     // The members are the first of the candidates. With two point sets, no mask names them.
     HWY_INLINE int32_t members() const { return group_.members; }
@@ -52,22 +52,16 @@ class GroupHits {
 
     template <RowSink Sink>
     HWY_INLINE void sweep(Sink &sink) {
-        const bool doubts_filters = screen_.doubts_filters();
-        may_go_exact_ = !doubts_filters && exact_.has_room();
-        int32_t member = 0;
-        while (member < group_.members && !(may_go_exact_ && gatherer_.exact_groups > 0)) {
-            if (!doubts_filters)
-                member = sweep_until_doubt(member, sink);
-            if (member < group_.members)
-                member = sweep_rows<SweepForm{true, true, true, true}>(member, sink);
+        for (int32_t member = 0; member < group_.members;) {
+            if (!masker_.is_direct())
+                member = screen_.has_marks() ? pack_rows<true>(member, sink)
+                                             : pack_rows<false>(member, sink);
+            else if (screen_.has_offsets())
+                member = sweep_rows<SweepForm{.offsets = true}, false>(member, sink);
+            else
+                member = group_.later_only ? sweep_rows<SweepForm{}, true>(member, sink)
+                                           : sweep_rows<SweepForm{}, false>(member, sink);
         }
-        if (member == group_.members)
-            return;
-        gatherer_.exact_groups--;
-        if (screen_.has_offsets() || screen_.has_flags() || screen_.has_ranks())
-            sweep_rows<SweepForm{true, true, true, false, true}>(member, sink);
-        else
-            sweep_rows<SweepForm{.exact = true}>(member, sink);
     }
 
   private:
@@ -75,43 +69,20 @@ class GroupHits {
         return {all_.runs, all_.runs + group_.runs};
     }
 
-    template <class Sink>
-    HWY_INLINE int32_t sweep_until_doubt(int32_t member, Sink &sink) {
-        const bool ranks = screen_.has_ranks();
-        const bool flags = screen_.has_flags();
-        if (screen_.has_offsets())
-            return ranks || flags ? sweep_rows<SweepForm{true, true, true}>(member, sink)
-                                  : sweep_rows<SweepForm{.offsets = true}>(member, sink);
-        if (flags)
-            return ranks ? sweep_rows<SweepForm{.ranks = true, .flags = true}>(member, sink)
-                         : sweep_rows<SweepForm{.flags = true}>(member, sink);
-        if (ranks)
-            return sweep_rows<SweepForm{.ranks = true}>(member, sink);
-        return group_.later_only ? sweep_rows<SweepForm{}, true>(member, sink)
-                                 : sweep_rows<SweepForm{}>(member, sink);
-    }
-
-    // Sweeps rows with all state in registers, and returns the first member that it has left.
-    template <SweepForm form, bool is_later_only = false, class Sink>
+    // Both loops keep their state in registers, and return the first member that they have left.
+    template <SweepForm form, bool is_later_only, class Sink>
     HWY_NOINLINE int32_t sweep_rows(int32_t member, Sink &given) {
-        if constexpr (form.ranks)
-            screen_.hold_ranks();
         const Candidates all = all_;
         Gathered group = group_;
         group.later_only = is_later_only || group.later_only;
         Sink sink = given;
-        for (bool goes_on = true; goes_on && member < group.members; member++) {
+        for (; member < group.members; member++) {
             auto row = sink.open_row(member);
-            const ScreenedRow screened = screen_.prepare<form>(member);
-            Sweep<form> sweep(all, group, member, screened);
-            if constexpr (!form.ranks && !form.flags && !form.exact) {
-                sweep.run(row);
-                if (HWY_UNLIKELY(sweep.is_in_doubt()))
-                    break;
-            } else {
-                if (HWY_UNLIKELY(!mask_row(sweep, member, screened, goes_on)))
-                    break;
-                sweep.pack(row);
+            Sweep<form> sweep(all, group, member, screen_.prepare<form>(member));
+            sweep.run(row);
+            if (HWY_UNLIKELY(sweep.is_in_doubt())) {
+                masker_.note_doubt();
+                break;
             }
             sink.close_row(member, row);
         }
@@ -119,41 +90,36 @@ class GroupHits {
         return member;
     }
 
-    // Returns false if the row needs a sweep of another form. Clears `goes_on` if the next one can
-    // do with a cheaper form. All forms give the same row, so earlier groups may guide the choice.
-    template <SweepForm form>
-    HWY_INLINE bool mask_row(Sweep<form> &sweep, int32_t member, const ScreenedRow &screened,
-                             bool &goes_on) {
-        if constexpr (form.exact && !form.flags) {
-            exact_.mask<false>(member, sweep.first());
-            sweep.restrict_masks();
-            return true;
+    template <bool with_marks, class Sink>
+    HWY_NOINLINE int32_t pack_rows(int32_t member, Sink &given) {
+        const Gathered group = group_;
+        const int64_t pitch = masker_.pitch();
+        const int64_t pitch_of_flags = screen_.pitch_of_flags();
+        const MaskedRows rows = masker_.mask(member);
+        const MaskBits *masks = masks_of(all_.masks);
+        const int8_t *flags = rows.flags;
+        Sink sink = given;
+        for (const int32_t end = member + rows.count; member < end; member++, masks += pitch) {
+            auto row = sink.open_row(member);
+            take_all(group.first_swept(member), group.count, row, [&](int64_t k) HWY_ATTR {
+                return VectorHits<uint32_t>{k, masks[vector_of(k)],
+                                            with_marks ? Flags::marks_at(flags + k)
+                                                       : hn::Zero(ints)};
+            });
+            sink.close_row(member, row);
+            if constexpr (with_marks)
+                flags += pitch_of_flags;
         }
-        sweep.mask();
-        if constexpr (form.exact)
-            exact_.mask<true>(member, sweep.first());
-        if constexpr (!form.doubts)
-            return form.exact || !sweep.is_in_doubt();
-        // Settling one pair takes about as long as an exact sweep over a hundred candidates.
-        const int32_t doubts = settler_.count_doubts(sweep.first());
-        if (may_go_exact_ && doubts > 1 + group_.count / 128) {
-            gatherer_.exact_groups = 16;
-            return false;
-        }
-        if (doubts > 0)
-            settler_.settle(member, screened.flags, sweep.first());
-        goes_on = doubts > 0;
-        return true;
+        given = sink;
+        return member;
     }
 
-    Gatherer &gatherer_;
+    const Gatherer &gatherer_;
     const SearchView &view_;
     const Candidates &all_;
     const Gathered &group_;
     RowScreen screen_;
-    const Settler settler_;
-    ExactSweep exact_;
-    bool may_go_exact_ = false;
+    RowMasker masker_;
 };
 
 // A GroupSink is told each group's rows before the gather, in time to prefetch for them. It then

@@ -11,6 +11,11 @@ struct Flags {
     static constexpr int8_t drops = INT8_MIN;
     static constexpr int shift = 25; // This moves the flags to an entry's top three bits.
 
+    HWY_INLINE static Ints at(const int8_t *flags) {
+        return hn::PromoteTo(ints, hn::LoadU(hn::Rebind<int8_t, IntTag>{}, flags));
+    }
+    HWY_INLINE static Ints marks_at(const int8_t *flags) { return shifted_up(at(flags), shift); }
+
     HWY_INLINE static int8_t of_marks(uint32_t marks) {
         return static_cast<int8_t>(marks >> shift);
     }
@@ -54,6 +59,10 @@ class ExclusionLookup {
             flag_from(member);
         return store_.flags + 1 + (member - first_member_) * pitch_;
     }
+
+    // The last member that was asked for and those before this one have their flags, a pitch apart.
+    HWY_INLINE int32_t end_of_flagged() const { return end_member_; }
+    HWY_INLINE int64_t pitch() const { return pitch_; }
 
   private:
     HWY_NOINLINE void flag_from(int32_t member) {

@@ -10,7 +10,6 @@ struct SweepForm {
     bool ranks = false;   // Candidates that rank below the member are no pairs.
     bool flags = false;   // Exclusions drop or mark candidates.
     bool doubts = false;  // Pairs in doubt are noted for the Settler.
-    bool exact = false;   // The ExactSweep decides the distances.
 };
 
 struct ScreenedRow {
@@ -34,6 +33,12 @@ class RowScreen {
     HWY_INLINE bool has_offsets() const { return !view_.rule.is_uniform() || all_.bodies; }
     HWY_INLINE bool has_flags() const { return static_cast<bool>(view_.input.exclusions); }
 
+    HWY_INLINE bool has_marks() const {
+        const Rule &rule = view_.rule;
+        return has_flags() &&
+               (rule.marks_of_level(1) | rule.marks_of_level(2) | rule.marks_of_level(3)) != 0;
+    }
+
     HWY_INLINE bool is_tight() const {
         return nbor::is_tight(group_.frame->repeats, group_.frame->domain.radius);
     }
@@ -49,14 +54,14 @@ class RowScreen {
                (by_index ? may_meet_own_image(domain) : has_ranks_ && has_ties());
     }
 
-    HWY_INLINE void hold_ranks() {
-        if (!std::exchange(holds_ranks_, true))
-            set_ranks();
-    }
+    HWY_INLINE int32_t end_of_flagged() const { return lookup_.end_of_flagged(); }
+    HWY_INLINE int64_t pitch_of_flags() const { return lookup_.pitch(); }
 
     // A sweep may read arrays that the rule does not need. They then change nothing.
     template <SweepForm form>
     HWY_INLINE ScreenedRow prepare(int32_t member) {
+        if constexpr (form.ranks)
+            hold_ranks();
         if (form.offsets && !holds_offsets_of(member))
             set_cutoffs_and_bodies(member, all_.entries[member] - base_);
         return {form.ranks ? rank(member) : 0, form.flags ? lookup_.flags_of(member) : nullptr,
@@ -80,6 +85,12 @@ class RowScreen {
         return last >= 0 && (!all_.types || all_.types[member] == all_.types[last]) &&
                (!all_.sizes || all_.sizes[member] == all_.sizes[last]) &&
                (!all_.bodies || all_.bodies[member] == all_.bodies[last]);
+    }
+
+    HWY_INLINE void hold_ranks() {
+        if (HWY_UNLIKELY(!holds_ranks_))
+            set_ranks();
+        holds_ranks_ = true;
     }
 
     HWY_NOINLINE void set_ranks() const {

@@ -19,6 +19,20 @@ concept RowCursor = std::copyable<Cursor> && requires(Cursor cursor, VectorHits<
     cursor.take(hits, hits, hits, hits);
 };
 
+// Hands the cursor hits_at(k) for the vectors from k up to `end`.
+template <RowCursor Cursor, class HitsAt>
+HWY_INLINE void take_all(int64_t k, int64_t end, Cursor &row, const HitsAt &hits_at) {
+    for (; k + 3 * lanes < end; k += 4 * lanes) {
+        const auto first = hits_at(k);
+        const auto second = hits_at(k + lanes);
+        const auto third = hits_at(k + 2 * lanes);
+        const auto fourth = hits_at(k + 3 * lanes);
+        row.take(first, second, third, fourth);
+    }
+    for (; k < end; k += lanes)
+        row.take(hits_at(k));
+}
+
 // A pair is near if d2 plus its offset, -(r2 + band), is negative.
 template <SweepForm form>
 class Sweep {
@@ -29,7 +43,7 @@ class Sweep {
           z_(hn::Set(floats, all.z[member])), offset_(hn::Set(floats, -(group.r2 + group.band))),
           bands_(hn::Set(floats, 2 * group.band)), below_rank_(hn::Set(ints, row.rank - 1)),
           is_tight_(hn::Set(ints, row.is_tight ? -1 : 0)), flags_(row.flags),
-          own_(group.left_out(member) & -lanes), first_(group.later_only ? own_ : 0),
+          own_(group.left_out(member) & -lanes), first_(group.first_swept(member)),
           end_(group.count) {
         const Ints lane = hn::Iota(ints, 0);
         const Ints self = hn::Set(ints, group.left_out(member) & (lanes - 1));
@@ -47,7 +61,7 @@ class Sweep {
         for (int64_t k = first_; k < own_; k += lanes)
             row.take(at(k, excess(k)));
         row.take(at(own_, hn::And(offered_, excess(own_))));
-        take_all(own_ + lanes, row, [&](int64_t k) HWY_ATTR { return at(k, excess(k)); });
+        take_all(own_ + lanes, end_, row, [&](int64_t k) HWY_ATTR { return at(k, excess(k)); });
     }
 
     // With filters that loop's chains grow too long to overlap. So this one only fills the masks.
@@ -65,37 +79,12 @@ class Sweep {
         masks_of(all_.masks)[vector_of(own_)] &= bits_of(hn::MaskFromVec(offered_));
     }
 
-    template <RowCursor Cursor>
-    HWY_INLINE void pack(Cursor &row) const {
-        take_all(first_, row, [&](int64_t k) HWY_ATTR {
-            return VectorHits<uint32_t>{k, masks_of(all_.masks)[vector_of(k)],
-                                        shifted_up(flags(k), Flags::shift)};
-        });
-    }
-
-    HWY_INLINE int64_t first() const {
-        return first_;
-    }
-
     // Returns whether a sweep that notes no doubts has met a pair in the rounding band.
     HWY_INLINE bool is_in_doubt() const {
         return !hn::AllFalse(ints, hn::Lt(farthest_, hn::BitCast(ints, hn::Neg(bands_))));
     }
 
   private:
-    template <class Cursor, class HitsAt>
-    HWY_INLINE void take_all(int64_t k, Cursor &row, const HitsAt &hits_at) const {
-        for (; k + 3 * lanes < end_; k += 4 * lanes) {
-            const auto first = hits_at(k);
-            const auto second = hits_at(k + lanes);
-            const auto third = hits_at(k + 2 * lanes);
-            const auto fourth = hits_at(k + 3 * lanes);
-            row.take(first, second, third, fourth);
-        }
-        for (; k < end_; k += lanes)
-            row.take(hits_at(k));
-    }
-
     // Returns the bits of d2 plus the offset. As integers, negative floats order from zero outward.
     HWY_INLINE Ints excess(int64_t k) const {
         const Floats dx = hn::Sub(x_, hn::Load(floats, all_.x + k));
@@ -112,9 +101,7 @@ class Sweep {
     }
 
     HWY_INLINE Ints flags(int64_t k) const {
-        if constexpr (form.flags)
-            return hn::PromoteTo(ints, hn::LoadU(hn::Rebind<int8_t, IntTag>{}, flags_ + k));
-        return hn::Zero(ints);
+        return form.flags ? Flags::at(flags_ + k) : hn::Zero(ints);
     }
 
     HWY_INLINE Mask near(int64_t k, Ints excess) {
