@@ -60,7 +60,8 @@ enum {
 /* Backends. NBOR_AUTO builds where the positions are. NBOR_REFERENCE tests every pair. */
 enum { NBOR_AUTO = 0, NBOR_CPU = 1, NBOR_CUDA = 2, NBOR_HIP = 3, NBOR_REFERENCE = 4 };
 
-/* Search methods. Batches and nearest neighbors use the tree, whichever is asked for. */
+/* Search methods. Batches and nearest neighbors use the tree, whichever is asked for. So does
+ * a search whose filters remove nearly all of over 2^20 candidates for each group. */
 enum { NBOR_CELLS = 1, NBOR_TREE = 2 };
 
 /* Instruction sets of NBOR_CPU. */
