@@ -43,8 +43,8 @@ std::vector<CountedWorkload> counted_trees() {
         return with_rare_type(nearest_in_gas(far), {0, far, far, far}, 250);
     };
     return {
-        {"rare_type", typed_liquid({r, 14, 14, r}, 30'000, 1), {890}},
-        {"rare_type_first", typed_liquid({0, 20, 20, r}, 30'000, 0), {920}},
+        {"rare_type", typed_liquid({r, 14, 14, r}, 30'000, 1), {770}},
+        {"rare_type_first", typed_liquid({0, 20, 20, r}, 30'000, 0), {790}},
         {"equal_table", typed_liquid({r, r, r, r}, 2, 1), {270}},
         {"one_body", [] { return in_one_body(within(open_gas(32'768), far), 32'768); }, {240}},
         {"nearest_gas", [] { return nearest_in_gas(0); }, {6000}},
