@@ -1,6 +1,7 @@
 // Peak memory of a large build, each layout in a process of its own.
 #include "footprint.hpp"
 #include "melt.hpp"
+#include "problems.hpp"
 #include "table.hpp"
 #include "workloads.hpp"
 
@@ -21,6 +22,49 @@ Footprint probe(int32_t layout, int32_t threads) {
     if (output == nullptr || pclose(output) != 0 || !read)
         throw std::runtime_error("failed: " + command.str());
     return footprint;
+}
+
+// The atoms are so far apart that the list needs the same storage however they are divided.
+int64_t bytes_of_batch(int systems, int atoms, bool periodic, const nbor_options &options) {
+    const Particles model =
+        with(replicated(simple_cubic(1, 1e-9), {atoms / 4, 2, 2}), &Particles::periodic, periodic);
+    std::vector<Particles> members;
+    members.reserve(systems);
+    for (int k = 0; k < systems; k++)
+        members.push_back(deformed(model, 1 + 1e-5 * k, 0.01 * (k % 5)));
+    const Problem batch = batch_of(members, options.cutoff);
+    const nbor_system system = batch.system();
+    Context context(options);
+    context.build(system);
+    require(nbor_update(context.get(), &system, nullptr));
+    return context.statistics().host_bytes;
+}
+
+void print_bytes_of_systems() {
+    constexpr int many = 10'000;
+    constexpr int few = 100;
+    auto plain = sized<nbor_options>();
+    plain.cutoff = 1;
+    plain.threads = 1;
+    plain.outputs = NBOR_SHIFTS;
+    const nbor_options kept = with(plain, &nbor_options::skin, 0.2);
+    Table table({"case", "open", "periodic, each cell different", "target"});
+    const auto add = [&](const std::string &label, const nbor_options &options, bool has_target) {
+        const auto bytes = [&](bool periodic) {
+            return static_cast<double>(bytes_of_batch(many, 4, periodic, options) -
+                                       bytes_of_batch(few, 4 * many / few, periodic, options)) /
+                   (many - few);
+        };
+        const double open = bytes(false);
+        const double periodic = bytes(true);
+        table.add({label, fixed(open, 0), fixed(periodic, 0),
+                   has_target ? at_most(500, std::max(open, periodic), "") : ""});
+    };
+    add("with a skin", kept, true);
+    add("nearest", with(plain, &nbor_options::nearest, 2), false);
+    add("trimmed", with(kept, &nbor_options::trim, 1), false);
+    std::cout << "\nBytes for each system of a batch, beyond those for its atoms\n\n";
+    table.print();
 }
 
 } // namespace
@@ -45,6 +89,8 @@ void measure_memory(const Settings &settings) {
     std::cout << "Memory for the half list of the replicated melt, beyond the caller's positions\n"
                  "(list: entries, counts and offsets; target: 1.5x that + 100 bytes an atom)\n\n";
     table.print();
+    if (settings.selects("batch"))
+        print_bytes_of_systems();
 }
 
 } // namespace bench

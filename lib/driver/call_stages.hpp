@@ -34,9 +34,8 @@ struct BeginCall {
 };
 
 inline auto open_systems(const Ingested &in, Mode mode, bool trims, State *state) {
-    const OpenSystem open{in.input,           in.frames.all,
-                          &state->call.fault, mode.task != Task::fresh_build,
-                          in.rule.two_sets,   in.rule.nearest > 0};
+    const OpenSystem open{in.input, in.frames, &state->call.fault, mode.task != Task::fresh_build,
+                          in.rule.two_sets};
     return reduce<SystemChanges>(in.input.frame_count(), open, BeginCall{state, mode, trims});
 }
 

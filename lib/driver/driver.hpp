@@ -133,13 +133,13 @@ class Driver final : public Backend {
         executor.reset_phases(false);
         start_afresh();
         work_.sources.forget();
-        work_.reserve_for_ingest(input);
+        work_.reserve_for_ingest(input, true);
         State *state = work_.state.data();
         Ingested in = work_.ingested(input, state);
         work_.sources.receive(executor, in);
         executor.run(open_systems(in, {Task::fresh_build, Waiting::at_end}, false, state),
                      copy_particles(executor, in, &state->call, &state->ingest),
-                     bound_systems(in, &state->call));
+                     clear_shared_boxes(in, &state->call), bound_systems(in, &state->call));
         if (const Fault &fault = work_.state.wait_and_read().call.fault)
             raise(fault, input.index_base);
         // Otherwise r, and with it the limits, also depend on the points to come.
@@ -270,21 +270,23 @@ class Driver final : public Backend {
         if (!keeps_list)
             static_cast<Shape &>(input) = sources.shape();
         // New options have no tables yet.
-        work_.reserve_for_ingest(input);
+        work_.reserve_for_ingest(input, sources.is_held());
         const Ingested in = work_.ingested(input, work_.state.data());
-        return {in.rule.type_cutoffs, in.frames.all, in.frames.systems,
+        return {in.rule.type_cutoffs, in.frames.all, in.frames.systems, in.frames.surveys,
                 sources.is_held() ? sources.view().positions : nullptr};
     }
 
     // Returns the domain of the one system that build_index took.
     Domain source_domain() const {
         const IngestState &ingest = work_.state.seen().ingest;
-        Frame frame = ingest.frame;
+        const Survey &survey = ingest.frame.survey;
+        Domain domain{};
         const double radius = ingest.source_radii.or_one().largest;
         if (const Fault fault =
-                measure_frame(work_.settings().rule, frame.source_box, radius, false, frame))
+                measure_frame(work_.settings().rule, ingest.frame, survey.source_box,
+                              survey.sources.count(), radius, false, domain))
             raise(fault, work_.options().index_base);
-        return frame.domain;
+        return domain;
     }
 
     Workspace<Executor, Search> work_;

@@ -12,15 +12,20 @@ SureEntries wait_for_sure_entries(Executor &executor, Pool &pool, StateStore<Exe
                                   const Ingested &in) {
     const int32_t sources = in.owned_sources();
     const int64_t size = CubeTables::size_for(sources, bool(in.sources.bodies));
-    const int64_t bytes = size * static_cast<int64_t>(sizeof(CubeCount));
+    const int64_t systems = in.input.frame_count();
+    const int64_t bytes =
+        size * int64_t{sizeof(CubeCount)} + systems * int64_t{sizeof(SystemCubes)};
     if (pool.room(bytes) < bytes)
         return {};
     Buffer<CubeCount> storage(pool);
+    Buffer<SystemCubes> by_system(pool);
     PlanState *planned = &store.data()->planned;
     const SureCubes cubes{{storage.reserve(size, size), size, 1, &planned->cube_levels},
-                          in.frames.all,
-                          store.seen().planned.summary.sure_radius,
+                          by_system.reserve(systems, systems),
                           in.rule.has_pairs_off};
+    executor.run(each_row(systems, ChooseCubes{in.frames, in.snapshot.positions,
+                                               store.seen().planned.summary.sure_radius,
+                                               in.rule.two_sets, by_system.data()}));
     executor.run(
         clear_cubes(cubes, nullptr), each(sources, AddToCubes{cubes, in.sources}),
         reduce<SureEntries>(

@@ -58,8 +58,7 @@ class StageOrder {
         const auto open = open_systems(in_, mode_, trims_, state_);
         queue_check(executor_, open, in_, outer(), nullptr, trims_, call_);
         if (trims_ && wait_to_see_open(&Gates::checking))
-            queue_check(executor_, only_if(false, open), in_, inner(), outer().tracking, true,
-                        call_);
+            queue_check(executor_, only_if(false, open), in_, inner(), &state_->outer, true, call_);
     }
 
     Passes build() {
@@ -100,10 +99,12 @@ class StageOrder {
         const PlanLimits limits{work_.indexer.capacity(), fit, work_.indexer.needs_all_levels()};
         executor_.run(
             only_if(!is_update(), open_systems(in_, mode_, trims_, state_)),
-            copy_particles(executor_, in_, call_, ingest), bound_systems(in_, call_),
-            measure_systems(in_, mode_.task != Task::fresh_build, refits, call_, ingest, planned),
+            copy_particles(executor_, in_, call_, ingest), clear_shared_boxes(in_, call_),
+            bound_systems(in_, call_),
+            measure_systems(in_, mode_.task != Task::fresh_build, planner.takes_sample(), refits,
+                            call_, ingest, planned),
             start_tracking(in_, ingest, outer(), call_), planner.clear_sample(call_, planned),
-            planner.take_sample(executor_, in_, call_, planned),
+            planner.take_sample(executor_, in_, call_, ingest, planned),
             planner.make_plan(in_, work_.plan_request(in_.input), limits, call_, ingest, planned));
         work_.reciprocity.queue(executor_, in_, call_);
     }
@@ -119,9 +120,9 @@ class StageOrder {
 
     SearchJob search_job() const {
         return {{in_.rule, in_.input, in_.snapshot.positions, in_.sources, in_.frames.all,
-                 in_.frames.systems, &state_->planned.plan, &call_->gates.building,
-                 work_.lists.rows()},
-                {&state_->pass.running.distance_tests, in_.frames.all, &call_->reported},
+                 in_.frames.systems, in_.frames.surveys, &state_->planned.plan,
+                 &call_->gates.building, work_.lists.rows()},
+                {&state_->pass.running.distance_tests, in_.frames.surveys, &call_->reported},
                 work_.indexer.view(),
                 work_.state.seen().planned};
     }

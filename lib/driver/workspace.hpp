@@ -71,10 +71,11 @@ class Workspace {
         return in;
     }
 
-    void reserve_for_ingest(const Input &input) {
+    // `is_searched` says that the systems are those of build_index.
+    void reserve_for_ingest(const Input &input, bool is_searched) {
         if (!rule_)
             rule_ = settings().rule_in(executor, tables_);
-        frames.reserve(input);
+        frames.reserve(*rule_, input, is_searched);
     }
 
     // Reserves everything whose size follows from the counts alone.
@@ -83,7 +84,7 @@ class Workspace {
             generation_++;
         last_input_ = input;
         const int64_t allocations = pool.allocations();
-        reserve_for_ingest(input);
+        reserve_for_ingest(input, sources.is_held());
         lists.reserve(executor, settings(), input);
         reciprocity.reserve(*rule_, input);
         const IndexShape shape = index_shape(input);

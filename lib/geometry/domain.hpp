@@ -6,6 +6,12 @@
 
 namespace nbor {
 
+// Bounds the rounding of the defining formula and of the grid. Together they take under 64
+// operations, on values no larger than the magnitude.
+NBOR_INLINE double rounding_error_at(double magnitude) {
+    return 0x1p-47 * magnitude;
+}
+
 // The Domain is the region to cover, in the lattice's axes and the caller's unit of length. That
 // region is a rectangular box, called the brick. It is one period long on each axis that wraps.
 struct Domain {
@@ -18,9 +24,10 @@ struct Domain {
     double radius;    // This is the largest r, the cutoff plus the skin, of any pair.
     double magnitude; // This bounds |x[i]| + |x[j]| + sum |Sk| |row k|.
 
-    // Bounds the rounding of the defining formula and of the grid. Together they take under 64
-    // operations, on values no larger than the magnitude.
-    NBOR_HD double rounding_error() const { return 0x1p-47 * magnitude; }
+    NBOR_HD double rounding_error() const { return rounding_error_at(magnitude); }
+
+    // Returns the brick's lower corner in the caller's coordinates.
+    NBOR_HD Vec3 brick_corner() const { return origin + combine(corner, lattice.axes); }
 
     NBOR_HD Vec3 thickness() const { return 1 / radius * extent; }
 };
@@ -121,36 +128,39 @@ NBOR_HD inline double radius_holding(int32_t images, const Box &box, const Latti
     return larger(larger(r, 0x1p-30 * farthest), 1e-90);
 }
 
-// Sets up all of a grid except its cells and its reach.
-NBOR_HD inline Grid orient_grid(const Domain &domain, double ticks, int32_t sets) {
-    const Lattice &lattice = domain.lattice;
-    Grid grid{};
-    grid.origin = domain.origin;
-    grid.corner = ticks * domain.corner;
-    NBOR_UNROLLED
-    for (int k = 0; k < 3; k++) {
-        grid.to_ticks[k] = ticks * lattice.axes[k];
-        if (!domain.wraps[k])
-            continue;
-        for (int axis = 0; axis <= k; axis++)
-            grid.periods[k][axis] = ticks * dot(lattice.rows[k], lattice.axes[axis]);
-        grid.inverse_period[k] = 1 / grid.periods[k][k];
-        grid.in_cell_rows[k] = lattice.in_cell_rows[k];
-        grid.period_shifts[k] = to_shift(lattice.in_cell_rows[k]);
-    }
-    grid.ticks_per_length = ticks;
-    grid.sets = sets;
-    return grid;
-}
-
-NBOR_HD inline void set_reach(Grid &grid, int32_t method, double radius, double rounding_error) {
-    const double error = grid.ticks_per_length * rounding_error;
-    grid.radius = grid.ticks_per_length * radius;
+NBOR_HD inline void set_radius(Tiling &tiling, int32_t method, double radius,
+                               double rounding_error) {
+    const double error = tiling.ticks_per_length * rounding_error;
+    tiling.radius = tiling.ticks_per_length * radius;
     // Cells round both points and the image's offset to ticks, on three axes. A tree rounds each
     // point to two floats.
-    grid.slack = method == NBOR_CELLS ? error + 0x1p-48 * grid.radius + 4
-                                      : 16 * error + 0x1p-40 * grid.radius;
-    grid.reach = grid.radius + grid.slack;
+    tiling.slack = method == NBOR_CELLS ? error + 0x1p-48 * tiling.radius + 4
+                                        : 16 * error + 0x1p-40 * tiling.radius;
+}
+
+NBOR_HD inline Tiling make_tiling(const Domain &domain, int32_t method, double ticks,
+                                  int32_t sets) {
+    const Lattice &lattice = domain.lattice;
+    Tiling tiling{};
+    Mat3 periods{};
+    NBOR_UNROLLED
+    for (int k = 0; k < 3; k++) {
+        tiling.period_shifts[k] = to_shift(lattice.in_cell_rows[k]);
+        if (!domain.wraps[k])
+            continue;
+        periods[k] = ticks * project(lattice.rows[k], lattice.axes);
+        tiling.inverse_period[k] = 1 / periods[k][k];
+    }
+    tiling.periods = {{periods.a.x}, {periods.b.x, periods.b.y}, periods.c};
+    tiling.ticks_per_length = ticks;
+    tiling.sets = sets;
+    set_radius(tiling, method, domain.radius, domain.rounding_error());
+    return tiling;
+}
+
+NBOR_HD inline void set_tiling(Grid &grid, const Tiling &tiling) {
+    static_cast<Tiling &>(grid) = tiling;
+    grid.reach = tiling.radius + tiling.slack;
 }
 
 // Makes a grid whose cells are at least `width` wide, or cover a whole axis. `span` bounds the
@@ -158,7 +168,10 @@ NBOR_HD inline void set_reach(Grid &grid, int32_t method, double radius, double 
 NBOR_HD inline Grid make_grid(const Domain &domain, Vec3 width, double span, int32_t sets) {
     // Differences must fit 32 bits, and coordinates must stay whole numbers in a double.
     const double ticks = smaller(0x1p30 / span, 0x1p50 / (largest_component(domain.extent) + span));
-    Grid grid = orient_grid(domain, ticks, sets);
+    Grid grid{};
+    set_tiling(grid, make_tiling(domain, NBOR_CELLS, ticks, sets));
+    grid.orient(domain.origin, domain.lattice.axes);
+    grid.corner = ticks * domain.corner;
     NBOR_UNROLLED
     for (int k = 0; k < 3; k++) {
         grid.cells[k] = clamped(floor(domain.extent[k] / width[k]), 1.0, most_cells_per_axis);
@@ -167,18 +180,6 @@ NBOR_HD inline Grid make_grid(const Domain &domain, Vec3 width, double span, int
         grid.inverse_width[k] = 1 / grid.width[k];
     }
     grid.dense_cells = static_cast<int32_t>(smaller<double>(grid.cell_count(), INT32_MAX));
-    set_reach(grid, NBOR_CELLS, domain.radius, domain.rounding_error());
-    return grid;
-}
-
-// Makes a tree's grid: one cube around the brick, halved max_tree_levels times.
-NBOR_HD inline Grid make_tree_grid(const Domain &domain, int32_t sets) {
-    Grid grid = orient_grid(domain, 1 / domain.radius, sets);
-    constexpr Vec3 ones{1, 1, 1};
-    grid.cells = most_cells_per_axis * ones;
-    grid.width = grid.ticks_per_length * largest_component(domain.extent) / grid.cells.x * ones;
-    grid.inverse_width = 1 / grid.width.x * ones;
-    set_reach(grid, NBOR_TREE, domain.radius, domain.rounding_error());
     return grid;
 }
 

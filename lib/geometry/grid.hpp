@@ -18,26 +18,65 @@ struct Location {
     Vec3 cell;  // The cell's coordinates are whole numbers.
 };
 
-struct Grid {
-    Vec3 origin;   // The origin is in the caller's coordinates.
-    Mat3 to_ticks; // The rows are the lattice's axes times ticks_per_length.
-    Vec3 corner;   // The brick's lower corner is this far from the origin.
-    // The periods are lower triangular. A row is zero if no pair needs an image along it.
-    Mat3 periods;
-    Mat3 in_cell_rows;      // Each row gives a period as multiples of the caller's cell rows.
-    Shift period_shifts[3]; // These are in_cell_rows as integers, modulo 2^32.
+// The periods are lower triangular. A row is zero if no pair needs an image along it.
+struct Periods {
+    struct {
+        double x;
+    } a;
+    struct {
+        double x, y;
+    } b;
+    Vec3 c;
+
+    NBOR_INLINE Vec3 operator[](int row) const {
+        return row == 0 ? Vec3{a.x, 0, 0} : row == 1 ? Vec3{b.x, b.y, 0} : c;
+    }
+
+    // Returns the offset of an image that is counted in periods.
+    NBOR_INLINE Vec3 offset_of(Vec3 image) const {
+        return {(image.x * a.x + image.y * b.x) + image.z * c.x, image.y * b.y + image.z * c.y,
+                image.z * c.z};
+    }
+};
+
+// Says how the brick tiles space, which is all that a search needs once the points are located.
+struct Tiling {
+    Periods periods;
     Vec3 inverse_period;
+    double ticks_per_length;
+    double radius; // This is the largest r, the cutoff plus the skin, of any pair.
+    double slack;  // The slack bounds how far a distance here is from the defining formula's.
+    // These give the lattice's rows as multiples of the caller's cell rows, modulo 2^32.
+    Shift period_shifts[3];
+    int32_t sets; // This is 2 if ghosts have their own cells, after those of owned particles.
+
+    NBOR_INLINE Shift shift_of(Shift periods_taken) const {
+        return periods_taken.a * period_shifts[0] + periods_taken.b * period_shifts[1] +
+               periods_taken.c * period_shifts[2];
+    }
+};
+
+struct Grid : Tiling {
+    Vec3 origin;       // The origin is in the caller's coordinates.
+    Mat3 to_ticks;     // The rows are the lattice's axes times ticks_per_length.
+    Vec3 corner;       // The brick's lower corner is this far from the origin.
+    Mat3 in_cell_rows; // These are the period_shifts as doubles.
     Vec3 cells;
     Vec3 inverse_cells;
     Vec3 width;
     Vec3 inverse_width;
-    double ticks_per_length;
-    double radius; // This is the largest r, the cutoff plus the skin, of any pair.
-    double slack;  // The slack bounds how far a distance here is from the defining formula's.
-    double reach;  // The search looks this far: the radius plus the slack.
-    int32_t sets;  // This is 2 if ghosts have their own cells, after those of owned particles.
+    double reach; // The search looks this far: the radius plus the slack.
     // This is cell_count() as an integer, if it fits one. A tree leaves it at 0.
     int32_t dense_cells;
+
+    // The period_shifts and ticks_per_length must be set.
+    NBOR_INLINE void orient(Vec3 at, const Mat3 &axes) {
+        origin = at;
+        to_ticks = {ticks_per_length * axes.a, ticks_per_length * axes.b,
+                    ticks_per_length * axes.c};
+        in_cell_rows = {to_vector(period_shifts[0]), to_vector(period_shifts[1]),
+                        to_vector(period_shifts[2])};
+    }
 
     NBOR_INLINE Location locate(Vec3 position) const {
         const Vec3 from = position - origin;
@@ -68,13 +107,9 @@ struct Grid {
         return location;
     }
 
+    using Tiling::shift_of;
     NBOR_INLINE Shift shift_of(Vec3 periods_taken) const {
         return to_shift(combine(periods_taken, in_cell_rows));
-    }
-
-    NBOR_INLINE Shift shift_of(Shift periods_taken) const {
-        return periods_taken.a * period_shifts[0] + periods_taken.b * period_shifts[1] +
-               periods_taken.c * period_shifts[2];
     }
 
     NBOR_INLINE double cell_count() const { return sets * cells.x * cells.y * cells.z; }

@@ -6,14 +6,10 @@
 
 namespace nbor {
 
-// The first `rank` rows of each matrix belong to the lattice.
-struct Lattice {
-    int32_t rank = 0;
+// Holds the vectors by which space repeats.
+struct Repeats {
     // The rows are Minkowski reduced. A cell that is so already keeps its rows and their order.
     Mat3 rows{};
-    Mat3 in_cell_rows{}; // These whole numbers give rows[k] = combine(in_cell_rows[k], cell).
-    Mat3 axes{}; // The three axes are orthonormal, and rows[k] lies in the span of axes 0 to k.
-
     double shortest_squared = INFINITY; // This is the squared length of the shortest row.
 
     // Returns whether no other image of this displacement is shorter. In a reduced basis it is
@@ -43,6 +39,13 @@ struct Lattice {
         }
         return sqrt(next) - length(d);
     }
+};
+
+// The first `rank` rows of each matrix belong to the lattice.
+struct Lattice : Repeats {
+    int32_t rank = 0;
+    Mat3 in_cell_rows{}; // These whole numbers give rows[k] = combine(in_cell_rows[k], cell).
+    Mat3 axes{}; // The three axes are orthonormal, and rows[k] lies in the span of axes 0 to k.
 };
 
 // Returns the part of v that is orthogonal to the first `count` axes.

@@ -6,9 +6,8 @@
 
 namespace nbor {
 
-// Returns rows whose dot product with the same row of the cell is 1, and with the others 0. They
-// lie in the span of the rows that are nonzero in `chosen`, and the others are zero.
-NBOR_HD inline Mat3 dual_rows(const Mat3 &cell, Shift chosen) {
+// Returns dual_rows for any cell, however flat.
+NBOR_HD inline Mat3 duals_by_heights(Mat3 cell, Shift chosen) {
     Mat3 duals{};
     for (int k = 0; k < 3; k++) {
         if (chosen[k] == 0)
@@ -24,6 +23,20 @@ NBOR_HD inline Mat3 dual_rows(const Mat3 &cell, Shift chosen) {
         duals[k] = 1 / dot(height, cell[k]) * height;
     }
     return duals;
+}
+
+// Returns rows whose dot product with the same row of the cell is 1, and with the others 0. They
+// lie in the span of the rows that are nonzero in `chosen`, and the others are zero.
+NBOR_INLINE Mat3 dual_rows(const Mat3 &cell, Shift chosen) {
+    // A batch forms these for each run of particles, and most cells are far from flat.
+    if (chosen.a != 0 && chosen.b != 0 && chosen.c != 0) {
+        const double volume = dot(cell.a, cross(cell.b, cell.c));
+        if (squared(volume) >
+            0x1p-6 * length_squared(cell.a) * length_squared(cell.b) * length_squared(cell.c))
+            return {1 / volume * cross(cell.b, cell.c), 1 / volume * cross(cell.c, cell.a),
+                    1 / volume * cross(cell.a, cell.b)};
+    }
+    return is_zero(chosen) ? Mat3{} : duals_by_heights(cell, chosen);
 }
 
 // Returns a lower bound on min(smallest singular value of I + strain, 1).
@@ -52,36 +65,52 @@ struct Move {
     double whole; // This is the length before the wraps were taken off.
 };
 
+// Returns F - I. `axes` holds NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS.
+NBOR_INLINE Mat3 strain_between(const Mat3 &before, const Mat3 &now, Shift axes) {
+    if (before == now)
+        return {};
+    const Mat3 duals = dual_rows(before, axes);
+    const Mat3 change{now.a - before.a, now.b - before.b, now.c - before.c};
+    return {combine({duals.a.x, duals.b.x, duals.c.x}, change),
+            combine({duals.a.y, duals.b.y, duals.c.y}, change),
+            combine({duals.a.z, duals.b.z, duals.c.z}, change)};
+}
+
+// Bounds what a change of the cell does to any pair.
+struct Deformation {
+    double stretch = 1;      // No length shrinks by more than this factor.
+    double strain_bound = 0; // No length changes by more than this fraction of it.
+    Vec3 misfit{}; // Rounding leaves each earlier row, times F, this far from the present one.
+    bool deformed = false;
+
+    NBOR_HD static Deformation between(const Mat3 &before, const Mat3 &now, Shift axes) {
+        if (before == now)
+            return {};
+        const Mat3 strain = strain_between(before, now, axes);
+        const Mat3 misfits{combine(before.a, strain) - (now.a - before.a),
+                           combine(before.b, strain) - (now.b - before.b),
+                           combine(before.c, strain) - (now.c - before.c)};
+        return {least_stretch(strain), length(row_lengths(strain)), row_lengths(misfits), true};
+    }
+};
+
+// Tells each particle's move.
 struct Motion {
-    Mat3 strain;     // This is F - I.
-    Mat3 cell;       // This is the present cell.
-    Mat3 wrap_duals; // Axes through ghosts have zeros, since no shift could undo a jump there.
-    double stretch;
-    Vec3 misfit;      // Rounding leaves each earlier row, times F, this far from the present one.
+    Mat3 strain;      // This is F - I.
+    Mat3 cell;        // This is the present cell.
+    Mat3 wrap_duals;  // Axes through ghosts have zeros, since no shift could undo a jump there.
     double wrap_free; // No shorter move has any wraps.
     bool deformed;
 
-    // `axes` holds NBOR_OPEN, NBOR_PERIODIC or NBOR_THROUGH_GHOSTS.
-    NBOR_HD static Motion between(const Mat3 &before, const Mat3 &now, Shift axes) {
-        Motion motion{{}, now, dual_rows(now, axes), 1, {}, 0, !(before == now)};
-        for (int row = 0; row < 3; row++)
-            if (axes[row] != NBOR_PERIODIC)
-                motion.wrap_duals[row] = {};
-        motion.wrap_free = 0.49 / length(row_lengths(motion.wrap_duals));
-        if (!motion.deformed)
-            return motion;
-        const Mat3 duals = dual_rows(before, axes);
-        const Mat3 change{now.a - before.a, now.b - before.b, now.c - before.c};
-        for (int p = 0; p < 3; p++)
-            motion.strain[p] = combine({duals.a[p], duals.b[p], duals.c[p]}, change);
-        motion.stretch = least_stretch(motion.strain);
-        for (int row = 0; row < 3; row++)
-            motion.misfit[row] = length(combine(before[row], motion.strain) - change[row]);
-        return motion;
+    NBOR_INLINE static Motion between(const Mat3 &before, const Mat3 &now, Shift axes) {
+        const Mat3 all = dual_rows(now, axes);
+        const Mat3 duals{axes.a == NBOR_PERIODIC ? all.a : Vec3{},
+                         axes.b == NBOR_PERIODIC ? all.b : Vec3{},
+                         axes.c == NBOR_PERIODIC ? all.c : Vec3{}};
+        const double sum =
+            length_squared(duals.a) + length_squared(duals.b) + length_squared(duals.c);
+        return {strain_between(before, now, axes), now, duals, 0.49 / sqrt(sum), !(before == now)};
     }
-
-    // Bounds how much the deformation changes any length, as a fraction of it.
-    NBOR_HD double strain_bound() const { return length(row_lengths(strain)); }
 
     NBOR_INLINE Vec3 beyond_deformation(Vec3 before, Vec3 now) const {
         return (now - before) - combine(before, strain);

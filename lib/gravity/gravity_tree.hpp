@@ -78,10 +78,11 @@ class GravityTree {
         executor.run(each(n, MakeCubeKey{input, box.low, most_cells_per_axis / side, sort}));
         const Sorted sorted = sort.queue(executor, &state_->open);
         executor.run(each(n, StoreOrder{sorted, n, input.index_base, order_, cuts_.splits}));
-        grower_.set_limits(&state_->generations, 1, max_tree_levels, true);
+        grower_.set_limits(&state_->generations, max_tree_levels, true);
         for (const bool any_keys : {false, true}) {
             const int32_t capacity = TreeGrower::capacity_for(n, 1, leaf_size, any_keys);
-            carve(topology_, [&](Carver &carver) { grower_.lay_out(carver, executor, capacity); });
+            carve(topology_,
+                  [&](Carver &carver) { grower_.lay_out(carver, executor, capacity, 1); });
             executor.run(once(PlantOneRoot{grower_.nodes(), &state_->generations, n}));
             grower_.queue_splits_or_wait(executor, &state_->open, sorted.keys, leaf_size);
             generations_ = grower_.wait_for_generations(executor);

@@ -174,7 +174,7 @@ class CellView {
         cells.places = out.places;
         cells.owned_order = out.owned_order;
         cells.wraps = reinterpret_cast<const int32_t *>(index_.view().wraps);
-        const Vec3 origin = domain.origin + combine(domain.corner, domain.lattice.axes);
+        const Vec3 origin = domain.brick_corner();
         for (int k = 0; k < 3; k++) {
             cells.grid[k] = static_cast<int64_t>(out.grid.cells[k]);
             cells.origin[k] = origin[k];

@@ -94,7 +94,7 @@ class Indexer {
         nodes_.reserve(
             executor,
             TreeGrower::capacity_for(shape.sources, shape.roots, shape.leaf_size, all_nodes_),
-            arrays);
+            shape.roots, arrays);
         types_.reserve(shape.counted_types);
         bodies_.reserve(shape.with_bodies);
         view_.tree = {(two_sets ? row_curve_ : curve_).view(), curve_.view(), nodes_.view(),
@@ -143,7 +143,7 @@ class Indexer {
     template <class Executor, class Search>
     void queue_cells(Executor &executor, Search &search, const Ingested &in, const CallState *call,
                      const Gates &open) {
-        const Grid *grid = &in.frames.all->grid;
+        const Grid *grid = &SoleFrame::of(*in.frames.all).grid;
         const Binning binning{&call->gates.sorting, grid, in.sources.positions, in.owned_sources(),
                               view_.cells};
         if (open.sorting && capacity_.key_bits > 0)
@@ -164,7 +164,7 @@ class Indexer {
         const CurveJob job{&gates->indexing,
                            &gates->sorting,
                            links.plan,
-                           in.frames.all,
+                           in.frames,
                            types_.applied_to(in.rule),
                            in.sources,
                            in.owned_sources(),
@@ -175,7 +175,7 @@ class Indexer {
                            types_.facts(),
                            bodies_.census()};
         TreeGrower &grower = nodes_.grower();
-        grower.set_limits(links.generations, shape_.roots, digits, !Executor::queues);
+        grower.set_limits(links.generations, digits, !Executor::queues);
         if (open.indexing) {
             types_.queue(executor, in.rule, in.sources, job.storing);
             bodies_.queue(executor, in.sources, job.sorting);

@@ -2,7 +2,7 @@
 // as in nbor_cells.places. A slot is always a position in a list.
 #pragma once
 
-#include "lib/geometry/grid.hpp"
+#include "lib/ingest/frame.hpp"
 
 namespace nbor {
 
@@ -13,8 +13,11 @@ struct SortedParticles {
     // it into the brick. Cells on the host store them only if shifts are wanted.
     Shift *wraps = nullptr;
 
-    NBOR_INLINE Shift wraps_of(int32_t particle, const Grid &grid, const Vec3 *positions) const {
-        return wraps ? wraps[particle] : grid.shift_of(grid.locate(positions[particle]).wraps);
+    NBOR_INLINE Shift wraps_of(int32_t particle, const Frame &frame, const Vec3 *positions) const {
+        if (wraps)
+            return wraps[particle];
+        const Grid &grid = SoleFrame::of(frame).grid;
+        return grid.shift_of(grid.locate(positions[particle]).wraps);
     }
 };
 

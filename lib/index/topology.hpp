@@ -138,18 +138,21 @@ class TreeGrower {
 
     // The node arrays are padded, so that eight elements can be loaded at the last node.
     template <class Executor>
-    void lay_out(Carver &carver, const Executor &executor, int32_t capacity) {
+    void lay_out(Carver &carver, const Executor &executor, int32_t capacity, int32_t roots) {
+        roots_ = roots;
         splitting_.capacity = capacity;
         Topology &nodes = splitting_.nodes;
-        for (int32_t **array : {&nodes.begins, &nodes.ends, &nodes.first_children,
-                                &nodes.child_counts, &splitting_.counts, &splitting_.sums})
+        for (int32_t **array :
+             {&nodes.begins, &nodes.ends, &nodes.first_children, &nodes.child_counts})
             *array = carver.take<int32_t>(capacity + 8);
-        scan_scratch_ = carver.take_scratch(executor.scan_bytes(capacity + 1));
+        const int64_t widest = larger(roots, capacity - roots);
+        splitting_.counts = carver.take<int32_t>(widest + 1);
+        splitting_.sums = carver.take<int32_t>(widest + 1);
+        scan_scratch_ = carver.take_scratch(executor.scan_bytes(widest + 1));
     }
 
-    void set_limits(Generations *generations, int32_t roots, int32_t digits, bool waits) {
+    void set_limits(Generations *generations, int32_t digits, bool waits) {
         splitting_.generations = generations;
-        roots_ = roots;
         digits_ = digits;
         waits_ = waits;
     }
@@ -193,7 +196,8 @@ class TreeGrower {
   private:
     int32_t most_in(int32_t generation) const {
         const int64_t full = generation < 11 ? int64_t{roots_} << 3 * generation : INT32_MAX;
-        return static_cast<int32_t>(smaller<int64_t>(full, splitting_.capacity));
+        return static_cast<int32_t>(
+            generation == 0 ? full : smaller<int64_t>(full, splitting_.capacity - roots_));
     }
 
     Splitting splitting_{};

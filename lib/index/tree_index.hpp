@@ -131,11 +131,11 @@ struct Reach {
     float margin;
 
     // `size` is the sum of the half sides of the group's box.
-    NBOR_INLINE static Reach of_group(const Cutoff &rule, const Grid &grid, float extent,
+    NBOR_INLINE static Reach of_group(const Cutoff &rule, const Tiling &tiling, float extent,
                                       double size) {
-        return {rule.is_uniform() ? static_cast<float>(grid.radius) : extent,
+        return {rule.is_uniform() ? static_cast<float>(tiling.radius) : extent,
                 rule.averages() ? 1.0F : 0.0F, rule.takes_larger_radius() ? 1.0F : 0.0F,
-                static_cast<float>(2 * grid.slack + 0x1p-20 * size)};
+                static_cast<float>(2 * tiling.slack + 0x1p-20 * size)};
     }
 
     template <class Real>
@@ -157,22 +157,22 @@ struct TreeGroup {
 
     // Sets the box from the members' extreme offsets from `first`, and their largest extent.
     NBOR_INLINE void set_box(Vec3 first, Offset low, Offset high, float extent, const Cutoff &rule,
-                             const Grid &grid) {
+                             const Tiling &tiling) {
         centre = first + 0.5 * (SplitPoint::widened(low) + SplitPoint::widened(high));
         half = 0.5 * (SplitPoint::widened(high) - SplitPoint::widened(low));
-        reach = Reach::of_group(rule, grid, extent, half.x + half.y + half.z);
+        reach = Reach::of_group(rule, tiling, extent, half.x + half.y + half.z);
     }
 
     // Returns whether the box is so long that its rounding alone would reach through many periods.
     // The first member then forms a group of its own.
-    NBOR_INLINE bool is_blurred(const Grid &grid) const {
-        return (half.x + half.y + half.z) * largest_component(grid.inverse_period) > 0x1p18;
+    NBOR_INLINE bool is_blurred(const Tiling &tiling) const {
+        return (half.x + half.y + half.z) * largest_component(tiling.inverse_period) > 0x1p18;
     }
 
     // Returns the band as Group::rounding_band does, for candidates up to this extent.
-    NBOR_INLINE float rounding_band(const Grid &grid, float extent) const {
+    NBOR_INLINE float rounding_band(const Tiling &tiling, float extent) const {
         const double r = reach.to<double>(extent);
-        const double error = grid.slack + 0x1p-22 * (half.x + half.y + half.z + 2 * r);
+        const double error = tiling.slack + 0x1p-22 * (half.x + half.y + half.z + 2 * r);
         return static_cast<float>(error * (2 * r + error) + 0x1p-20 * r * r);
     }
 };

@@ -21,7 +21,7 @@ struct alignas(32) CurvePoint {
 struct CurveJob {
     Gate storing, sorting;
     const Plan *plan;
-    const Frame *frames;
+    Frames frames;
     Cutoff rule;
     PointSet particles;
     int32_t first_ghost;
@@ -34,13 +34,15 @@ struct CurveJob {
     CurvePoint *points = nullptr; // The points are in the caller's order.
     KeySort sort{};
 
-    NBOR_INLINE const Frame &frame_of(int32_t i) const { return frames[particles.system_of(i)]; }
+    NBOR_INLINE const Frame &frame_of(int32_t i) const {
+        return frames.all[particles.system_of(i)];
+    }
     NBOR_INLINE int32_t root_of(int32_t i) const {
         return particles.systems ? particles.systems[i] : i >= first_ghost ? 1 : 0;
     }
     NBOR_INLINE ParticleRange range_of(int32_t root) const {
         if (particles.systems)
-            return are_rows ? frames[root].particles : frames[root].sources;
+            return are_rows ? frames.all[root].particles : frames.sources_of(root);
         return root == 0 ? ParticleRange{0, first_ghost} : ParticleRange{first_ghost, curve.count};
     }
 };
@@ -54,7 +56,7 @@ struct LocateOnCurve : CurveJob {
             sort.set_key(i, 0);
             return;
         }
-        const Grid &grid = frame_of(i).grid;
+        const Grid grid = frame_of(i).tree_grid();
         Location location = grid.locate(particles.positions[i]);
         if (!*sorting)
             stay_near(points[i].point.whole(), grid, location);
@@ -145,11 +147,12 @@ struct PartSparseRows : CurveJob {
         if (!is_sparse(static_cast<uint32_t>(key >> 3 * format.levels), format) || place == 0 ||
             keys[place - 1] == key)
             return;
-        const Grid &grid = frame_of(curve.order[place]).grid;
+        const Frame &frame = frame_of(curve.order[place]);
         const int digit = highest_key_bit(keys[place - 1] ^ key) / 3;
-        const double shared_cube = ldexp(grid.width.x, max_tree_levels - format.levels + digit + 1);
-        const double own =
-            rule.is_uniform() ? grid.radius : (rule.averages() ? 2.0 : 1.0) * curve.extent(place);
+        const double shared_cube =
+            ldexp(1 / frame.measures.inverse_width, max_tree_levels - format.levels + digit + 1);
+        const double own = rule.is_uniform() ? frame.tiling.radius
+                                             : (rule.averages() ? 2.0 : 1.0) * curve.extent(place);
         if (shared_cube > larger(own, plan->widest_group))
             curve.splits.heights[place] = Splits::barrier;
     }
@@ -314,9 +317,9 @@ class NodeStore {
     explicit NodeStore(Pool &pool) : arrays_(pool) {}
 
     template <class Executor>
-    void reserve(const Executor &executor, int32_t capacity, TreeArrays wanted) {
+    void reserve(const Executor &executor, int32_t capacity, int32_t roots, TreeArrays wanted) {
         carve(arrays_, [&](Carver &carver) {
-            grower_.lay_out(carver, executor, capacity);
+            grower_.lay_out(carver, executor, capacity, roots);
             for (double **array : {&view_.low.x, &view_.low.y, &view_.low.z, &view_.high.x,
                                    &view_.high.y, &view_.high.z, &view_.extents})
                 *array = carver.take<double>(capacity + 8);

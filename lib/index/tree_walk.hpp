@@ -41,7 +41,7 @@ class Images {
         bool started = false;
     };
 
-    NBOR_INLINE explicit Images(const Grid &grid) : grid_(grid) {}
+    NBOR_INLINE explicit Images(const Tiling &tiling) : tiling_(tiling) {}
 
     NBOR_INLINE void start(const Box &box, Vec3 centre, Vec3 half) {
         touching_ = {centre - half - box.high, centre + half - box.low};
@@ -58,7 +58,7 @@ class Images {
     // Moves to the next image, or returns false at the end. The reach may shrink between calls.
     // Images further than `window` along an axis are left out.
     NBOR_INLINE bool next(double reach, Vec3 window) {
-        const Mat3 &periods = grid_.periods;
+        const Periods &periods = tiling_.periods;
         while (++image_.x > last_.x) {
             while (++image_.y > last_.y) {
                 if (!started_)
@@ -68,14 +68,14 @@ class Images {
                     return false;
                 enter<1>(image_.z * periods.c, reach, window.y);
             }
-            enter<0>(image_.z * periods.c + image_.y * periods.b, reach, window.x);
+            enter<0>(image_.z * periods.c + image_.y * periods[1], reach, window.x);
         }
         return true;
     }
 
     // Returns the present image, counted in the grid's periods.
     NBOR_INLINE Vec3 image() const { return image_; }
-    NBOR_INLINE Vec3 offset() const { return combine(image_, grid_.periods); }
+    NBOR_INLINE Vec3 offset() const { return tiling_.periods.offset_of(image_); }
 
   private:
     // Where an axis does not wrap, its inverse period of 0 leaves only image 0.
@@ -85,12 +85,12 @@ class Images {
         const double used = (axis < 2 ? squared(gap.z) : 0) + (axis < 1 ? squared(gap.y) : 0);
         const double left =
             smaller(used > 0 ? sqrt(larger(squared(reach) - used, 0.0)) : reach, window);
-        const double per_tick = grid_.inverse_period[axis];
+        const double per_tick = tiling_.inverse_period[axis];
         image_[axis] = ceil((touching_.low[axis] - offset[axis] - left) * per_tick) - 1;
         last_[axis] = floor((touching_.high[axis] - offset[axis] + left) * per_tick);
     }
 
-    const Grid &grid_;
+    const Tiling &tiling_;
     Box touching_; // The two boxes touch at the offsets within this box.
     Vec3 image_{}, last_{};
     bool started_ = false;
@@ -109,12 +109,12 @@ struct WalkProgress {
 template <class Team, class Filter = OwnBody>
 class TreeWalk {
   public:
-    NBOR_INLINE TreeWalk(const TreeNodes &nodes, int32_t root, const Grid &grid,
+    NBOR_INLINE TreeWalk(const TreeNodes &nodes, int32_t root, const Tiling &tiling,
                          const TreeGroup &group, const Filter &filter, bool half, WalkStack &stack,
                          const Team &team)
-        : nodes_(nodes), group_(group), filter_(filter), stack_(stack), team_(team), images_(grid),
-          top_(root), last_top_(root), half_(half) {
-        if (has_far_class(root, grid)) {
+        : nodes_(nodes), group_(group), filter_(filter), stack_(stack), team_(team),
+          images_(tiling), top_(root), last_top_(root), half_(half) {
+        if (has_far_class(root, tiling)) {
             top_ = nodes.first_children[root];
             last_top_ = top_ + nodes.child_counts[root] - 1;
         }
@@ -183,9 +183,9 @@ class TreeWalk {
     // Returns whether the root parts into a few classes of size, of which the last reaches far
     // across the cell. Each then goes through its own images, or all would be opened for those of
     // the last.
-    NBOR_INLINE bool has_far_class(int32_t root, const Grid &grid) const {
+    NBOR_INLINE bool has_far_class(int32_t root, const Tiling &tiling) const {
         if (group_.reach.added == 0 ||
-            8 * nodes_.extents[root] * largest_component(grid.inverse_period) <= 1)
+            8 * nodes_.extents[root] * largest_component(tiling.inverse_period) <= 1)
             return false;
         const int32_t classes = nodes_.child_counts[root];
         return classes > 0 && classes <= 4 &&
@@ -263,10 +263,10 @@ struct Roots {
     int32_t first, end;
 
     NBOR_INLINE static Roots of(int32_t i, const int32_t *systems, const Input &input,
-                                int32_t pairs, const Grid &grid) {
+                                int32_t pairs, const Tiling &tiling) {
         if (systems)
             return {systems[i], systems[i] + 1};
-        return {pairs != NBOR_FULL && i >= input.owned ? 1 : 0, grid.sets};
+        return {pairs != NBOR_FULL && i >= input.owned ? 1 : 0, tiling.sets};
     }
 };
 

@@ -52,7 +52,7 @@ struct KeepBounds {
         if (!call->passes(bounds.fault))
             return;
         if (!is_batch)
-            state->frame.set_box(bounds.box, two_sets);
+            state->frame.survey.box_of(two_sets) = bounds.box;
         RadiusRange radii = bounds.radii;
         if (!two_sets)
             state->source_radii = radii;
@@ -72,29 +72,57 @@ auto copy_particles(const Executor &executor, const Ingested &in, CallState *cal
                           &call->gates.building);
 }
 
-// Finds the box of each system in a batch, and each particle's system. One team takes the first
-// `run` particles of each system. The rest of a large system goes to further teams, one for each
-// `run` particles of the whole batch.
-struct BoundSystems {
-    static constexpr int weight = 64;
+// The stages that bound the systems of a batch take their particles in runs.
+struct SystemRuns {
     static constexpr int32_t run = 512;
 
-    const Vec3 *positions;
     Frames frames;
     int32_t systems;
     bool two_sets;
+
+    NBOR_INLINE Box &box_of(int64_t system) const {
+        return frames.surveys ? frames.surveys[system].box_of(two_sets) : frames.all[system].box;
+    }
+
+    NBOR_HD int64_t system_holding(int64_t particle) const {
+        int64_t system = 0;
+        for (int64_t left = systems; left > 0; left /= 2)
+            if (frames.all[system + left / 2].particles.end <= particle)
+                system += left - left / 2;
+        return system;
+    }
+};
+
+// Empties the boxes that several teams will widen. Exactly one of the batch's runs starts among the
+// first `run` particles of such a system.
+struct ClearSharedBox : SystemRuns {
+    static constexpr int weight = 16;
+
+    NBOR_HD void operator()(int64_t item) const {
+        const int64_t system = system_holding(item * run);
+        if (item * run - frames.all[system].particles.begin < run)
+            box_of(system) = {};
+    }
+};
+
+// Finds the box of each system in a batch, and each particle's system. One team takes the first
+// `run` particles of each system. The rest of a large system goes to further teams, one for each
+// `run` particles of the whole batch.
+struct BoundSystems : SystemRuns {
+    static constexpr int weight = 64;
+
+    const Vec3 *positions;
 
     template <class Team>
     NBOR_HD void operator()(int64_t item, const Team &team) const {
         const bool is_first_run = item < systems;
         const int64_t start = (item - systems) * run;
         const auto system = static_cast<int32_t>(is_first_run ? item : system_holding(start));
-        Frame &frame = frames.all[system];
-        const ParticleRange all = frame.particles;
+        const ParticleRange all = frames.all[system].particles;
         const int64_t rest = int64_t{all.begin} + run;
         const int64_t begin = is_first_run ? all.begin : larger(start, rest);
         const int64_t end = smaller<int64_t>(is_first_run ? rest : start + run, all.end);
-        if (begin >= end)
+        if (begin >= end && !is_first_run)
             return;
 
         Box box;
@@ -106,21 +134,12 @@ struct BoundSystems {
         if (team.lane != 0)
             return;
         if (all.count() <= run)
-            return frame.set_box(box, two_sets);
-        widen(frame.box, box);
-        if (!two_sets)
-            widen(frame.source_box, box);
+            box_of(system) = box;
+        else
+            widen(box_of(system), box);
     }
 
   private:
-    NBOR_HD int64_t system_holding(int64_t particle) const {
-        int64_t system = 0;
-        for (int64_t left = systems; left > 0; left /= 2)
-            if (frames.all[system + left / 2].particles.end <= particle)
-                system += left - left / 2;
-        return system;
-    }
-
     // Other teams may widen the shared box at the same time.
     NBOR_HD static void widen(Box &shared, const Box &own) {
         for (int axis = 0; axis < 3; axis++) {
@@ -130,12 +149,20 @@ struct BoundSystems {
     }
 };
 
+// The loops of these two calls run in this order.
+inline EachLoop<ClearSharedBox> clear_shared_boxes(const Ingested &in, const CallState *call) {
+    return only_if(in.input.is_batch(),
+                   each(divide_up(in.input.total, SystemRuns::run),
+                        ClearSharedBox{{in.frames, in.input.systems, in.rule.two_sets}},
+                        &call->gates.building));
+}
+
 inline RowLoop<BoundSystems> bound_systems(const Ingested &in, const CallState *call) {
     const int32_t systems = in.input.systems;
     return only_if(
         in.input.is_batch(),
-        each_row(systems + divide_up(in.input.total, BoundSystems::run),
-                 BoundSystems{in.snapshot.positions, in.frames, systems, in.rule.two_sets},
+        each_row(systems + divide_up(in.input.total, SystemRuns::run),
+                 BoundSystems{{in.frames, systems, in.rule.two_sets}, in.snapshot.positions},
                  &call->gates.building));
 }
 

@@ -7,7 +7,7 @@
 namespace nbor {
 
 struct IngestState {
-    Frame frame; // A batch has its frames in the FrameStore instead.
+    SoleFrame frame; // A batch has its frames in the FrameStore instead.
     RadiusRange radii, source_radii;
 };
 

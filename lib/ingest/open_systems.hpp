@@ -50,7 +50,7 @@ struct SystemInput {
     }
 
     NBOR_HD bool regroups(const Frame &frame) const {
-        return range.end != frame.sources.end || !is_zero(axes - frame.axes);
+        return range.end != frame.particles.end || !is_zero(axes - frame.axes());
     }
 };
 
@@ -59,50 +59,46 @@ struct OpenSystem {
     static constexpr int weight = 64;
 
     SystemCells input;
-    Frame *frames;
+    Frames frames;
     const Fault *last_fault; // After a fault, the frames may be incomplete.
     bool follows;            // The frames are those of an earlier call with the same settings.
     bool two_sets;
-    bool finds_nearest;
 
     NBOR_HD void operator()(int64_t system, SystemChanges &changes) const {
-        Frame &frame = frames[system];
         SystemInput given{};
         // A second set of points lives in the cell of the first.
         Fault fault = two_sets ? given.read_range(input, system) : given.read(input, system);
-        frame.particles = given.range;
-        if (input.is_batch())
-            frame.set_box({}, two_sets); // BoundSystems widens this empty box later.
-        if (!fault && !two_sets)
-            fault = take(given, frame, changes);
-        // The nearest neighbors may lie many short periods away, across the gap along a long one.
-        // This runs in every call, since `nearest` may have been set after nbor_build_index.
-        if (!fault && finds_nearest)
-            order_by_length(frame.domain.lattice);
+        if (!fault && two_sets)
+            frames.all[system].particles = given.range;
+        else if (!fault)
+            fault = take(given, system, changes);
         changes.fault.merge(in_system(input, system, fault));
     }
 
-    NBOR_HD Fault take(const SystemInput &given, Frame &frame, SystemChanges &changes) const {
+    NBOR_HD Fault take(const SystemInput &given, int64_t system, SystemChanges &changes) const {
+        Frame &frame = frames.all[system];
+        Survey *survey = frames.surveys ? frames.surveys + system : nullptr;
         const bool regrouped = !follows || given.regroups(frame);
         const bool new_cell = regrouped || *last_fault || !(given.cell == frame.cell);
         changes.regrouped |= regrouped;
         changes.new_cell |= new_cell;
-        frame.sources = given.range;
-        frame.axes = given.axes;
+        frame.particles = given.range;
+        if (survey)
+            survey->sources = given.range;
+        frame.set_axes(given.axes);
         frame.cell = given.cell;
-        return new_cell ? reduce_lattices(frame) : Fault{};
+        return new_cell ? reduce_lattices(frame, survey) : Fault{};
     }
 
-    NBOR_HD Fault reduce_lattices(Frame &frame) const {
-        const Shift axes = frame.axes;
-        const Shift periodic{axes.a == NBOR_PERIODIC, axes.b == NBOR_PERIODIC,
-                             axes.c == NBOR_PERIODIC};
-        if (const Fault fault = reduce_lattice(frame.cell, axes, frame.repeats))
-            return fault;
-        if (input.has_axis(NBOR_THROUGH_GHOSTS))
-            return reduce_lattice(frame.cell, periodic, frame.domain.lattice);
-        frame.domain.lattice = frame.repeats;
-        return {};
+    NBOR_HD Fault reduce_lattices(Frame &frame, Survey *survey) const {
+        Lattice lattice;
+        Fault fault = reduce_lattice(frame.cell, frame.axes(), lattice);
+        if (survey)
+            survey->images.repeats = lattice;
+        if (!fault && input.has_axis(NBOR_THROUGH_GHOSTS))
+            fault = reduce_lattice(frame.cell, frame.periodic_axes(), lattice);
+        frame.set_lattice(lattice);
+        return fault;
     }
 };
 

@@ -49,8 +49,7 @@ struct TabulateImages {
             return NBOR_IMAGE_MAX_SHIFT;
         const int64_t wraps =
             *sources.outer_wraps + (sources.inner_wraps ? *sources.inner_wraps : 0);
-        const double reach =
-            sources.frame->domain.shift_bound[row] + 2 * static_cast<double>(wraps);
+        const double reach = sources.frame->shift_bound[row] + 2 * static_cast<double>(wraps);
         return static_cast<int32_t>(smaller<double>(ceil(reach), NBOR_IMAGE_MAX_SHIFT));
     }
 

@@ -18,18 +18,20 @@ struct Rewrapped {
 
 struct FollowParticle {
     Positions input;
-    const int32_t *systems; // This gives each particle's system in a batch, and is null otherwise.
-    const Tracking *tracking;
+    const Motion *sole_motion; // A batch has none.
     Snapshot snapshot;
     RefreshArrays out;
 
     NBOR_INLINE void operator()(int64_t i, Rewrapped &rewrapped) const {
+        follow(i, *sole_motion, rewrapped);
+    }
+
+    NBOR_INLINE void follow(int64_t i, const Motion &motion, Rewrapped &rewrapped) const {
         const Vec3 position = input.position(i);
         if (out.positions)
             out.positions[i] = position;
         if (!snapshot.wraps)
             return;
-        const Motion &motion = tracking[systems ? systems[i] : 0].motion;
         const Shift wraps = motion.move(snapshot.positions[i], position).wraps;
         const Shift change = out.defers_wraps ? wraps : wraps - snapshot.wraps[i];
         out.new_wraps[i] = change;
@@ -101,10 +103,13 @@ void queue_refresh(Executor &executor, const Ingested &in, const ListLinks &own,
     if (!needs_refresh(own))
         return;
     const ListGates *gates = own.gates;
-    executor.run(reduce<Rewrapped>(
-        in.input.total,
-        FollowParticle{in.input, in.frames.systems, own.tracking, own.snapshot, own.refresh},
-        DecideRewrite{own.gates, &own.state->most_wraps}, &gates->reusing));
+    const FollowParticle follow{in.input, &own.state->motion, own.snapshot, own.refresh};
+    const DecideRewrite decide{own.gates, &own.state->most_wraps};
+    // Only wraps need the motion.
+    if (in.input.is_batch() && own.snapshot.wraps)
+        executor.run(reduce_batch<Rewrapped, Executor>(in, own, follow, decide, &gates->reusing));
+    else
+        executor.run(reduce<Rewrapped>(in.input.total, follow, decide, &gates->reusing));
     if (own.refresh.defers_wraps)
         return;
     const Vec3 *positions = own.refresh.positions;

@@ -13,57 +13,93 @@ struct StartTracking {
     Cutoff rule;
     const RadiusRange *radii;
     const Frame *frames;
-    Tracking *tracking;
-    int64_t *most_wraps;
+    Mat3 *cells;
+    ListState *list;
 
     NBOR_HD void operator()(int64_t system) const {
-        if (system == 0)
-            *most_wraps = 0;
-        const Domain &domain = frames[system].domain;
-        tracking[system].cell = frames[system].cell;
-        tracking[system].coverage = {smaller(rule.largest_cutoff(radii->largest), domain.radius),
-                                     rule.skin, domain.magnitude, domain.shift_bound,
-                                     rule.uses_radii() && !rule.adds_radii()};
+        cells[system] = frames[system].cell;
+        if (system != 0)
+            return;
+        list->most_wraps = 0;
+        list->terms = {rule.largest_cutoff(radii->largest), rule.skin, 0, 0,
+                       rule.uses_radii() && !rule.adds_radii()};
     }
 };
 
 inline auto start_tracking(const Ingested &in, const IngestState *ingest, const ListLinks &outer,
                            const CallState *call) {
     return each(in.input.frame_count(),
-                StartTracking{in.rule, &ingest->radii, in.frames.all, outer.tracking,
-                              &outer.state->most_wraps},
+                StartTracking{in.rule, &ingest->radii, in.frames.all, outer.cells, outer.state},
                 &call->gates.building);
 }
 
-// Finds the motion of a cell. It reads the input, since nbor_check leaves the frames as they are.
-// No later call reads the motion before it has set it anew.
-struct FollowCell {
-    static constexpr int weight = 64;
-
+// Compares a list's cells with the input's, since nbor_check leaves the frames as they are.
+struct CellChanges {
     SystemCells input;
-    Tracking *tracking;
+    const Mat3 *before;
 
-    NBOR_HD void operator()(int64_t system) const {
+    // The change is a Motion or a Deformation.
+    template <class Change>
+    NBOR_INLINE Change of(int64_t system) const {
         const Shift axes = input.axes_of(system);
-        Tracking &own = tracking[system];
-        own.motion = Motion::between(own.cell, input.repeating_rows(system, axes), axes);
+        return Change::between(before[system], input.repeating_rows(system, axes), axes);
     }
 };
+
+// Finds the motion of a single system. No later call reads that before it has set it anew.
+struct FollowCell {
+    CellChanges cells;
+    Motion *motion;
+
+    NBOR_HD void operator()() const { *motion = cells.of<Motion>(0); }
+};
+
+// Runs a stage over the particles of a batch, and forms each system's motion on the way.
+template <class Stage, int32_t run>
+struct InRuns {
+    static constexpr int weight = run;
+
+    Stage stage;
+    CellChanges cells;
+    const int32_t *systems;
+
+    template <class Total>
+    NBOR_INLINE void operator()(int64_t item, Total &total) const {
+        const int64_t end = smaller<int64_t>((item + 1) * run, cells.input.total);
+        for (int64_t i = item * run; i < end;) {
+            const int32_t system = systems[i];
+            const auto motion = cells.of<Motion>(system);
+            do
+                stage.follow(i++, motion, total);
+            while (i < end && systems[i] == system);
+        }
+    }
+};
+
+// The lanes of a GPU form their motions in step, so there a run is one particle.
+template <class Total, class Executor, class Stage, class Finish>
+auto reduce_batch(const Ingested &in, const ListLinks &own, const Stage &stage,
+                  const Finish &finish, Gate gate) {
+    constexpr int32_t run = Executor::queues ? 1 : 512;
+    return reduce<Total>(divide_up(in.input.total, run),
+                         InRuns<Stage, run>{stage, {in.input, own.cells}, in.frames.systems},
+                         finish, gate);
+}
 
 struct MeasureMove {
     Cutoff rule;
     Positions input;
     Column radii;
     Snapshot snapshot;
-    const int32_t *systems; // Each particle of a batch has one.
-    const Tracking *tracking;
+    const Motion *sole_motion; // A batch has none.
 
-    NBOR_INLINE void operator()(int64_t item, Moves &moves) const {
+    NBOR_INLINE void operator()(int64_t i, Moves &moves) const { follow(i, *sole_motion, moves); }
+
+    NBOR_INLINE void follow(int64_t item, const Motion &motion, Moves &moves) const {
         const auto i = static_cast<int32_t>(item);
         const Vec3 position = input.position(i);
         moves.fault.merge(check_position(i, position));
-        const Move move =
-            tracking[systems ? systems[i] : 0].motion.move(snapshot.positions[i], position);
+        const Move move = motion.move(snapshot.positions[i], position);
         double growth = 0;
         if (radii) {
             const double radius = radii.real(i);
@@ -102,33 +138,35 @@ struct Count {
 struct CheckSystem {
     static constexpr int weight = 16;
 
-    const Frame *frames;
-    const Tracking *tracking;
-    const Tracking *outer; // This is null when the outer list itself is checked.
-    const Moves *moves;
-    bool is_batch, subdomain;
+    Frames frames;
+    CellChanges cells;
+    const ListState *own;
+    const ListState *outer; // This is null when the outer list itself is checked.
+    bool subdomain;
 
     NBOR_HD void operator()(int64_t system, Count &stale) const {
-        const Frame &frame = frames[system];
-        if (is_batch && frame.particles.count() == 0)
+        const Frame &frame = frames.all[system];
+        if (cells.input.is_batch() && frame.particles.count() == 0)
             return;
         // The inner list is filtered from this rank's own outer one.
-        const int32_t tightest = outer ? no_tight_exclusion : frame.tightest_exclusion;
+        const int32_t tightest = outer || !frames.surveys
+                                     ? no_tight_exclusion
+                                     : frames.surveys[system].images.tightest_exclusion;
         const double lead = tightest < no_tight_exclusion
-                                ? frame.domain.radius * tightest / no_tight_exclusion
+                                ? frame.measures.radius * tightest / no_tight_exclusion
                                 : INFINITY;
-        const Tracking &own = tracking[system];
-        stale.value += is_stale(own.coverage, own.motion, *moves, subdomain && !outer, lead) ||
-                       (outer && !agree_on_wraps(frame, outer[system], own));
+        const auto deformation = cells.of<Deformation>(system);
+        stale.value += is_stale(own->terms.coverage_of(frame), deformation, own->moves,
+                                subdomain && !outer, lead) ||
+                       (outer && !agree_on_wraps(frame, deformation));
     }
 
     // Each list takes a move modulo the cell on its own. In a cell as small as the skins they could
     // choose different images, and the inner list then lacks the one that the outer vouches for.
-    NBOR_HD static bool agree_on_wraps(const Frame &frame, const Tracking &outer,
-                                       const Tracking &inner) {
+    NBOR_HD bool agree_on_wraps(const Frame &frame, const Deformation &deformation) const {
         const double moves =
-            2 * (outer.coverage.skin + inner.coverage.skin) * (1 + inner.motion.strain_bound());
-        return frame.domain.lattice.shortest_squared > squared(moves);
+            2 * (outer->terms.skin + own->terms.skin) * (1 + deformation.strain_bound);
+        return frame.shortest_squared > squared(moves);
     }
 };
 
@@ -151,18 +189,20 @@ struct DecideReuse {
 // Queues the loop `before`, and then the check of a list. `outer` is null for the outer list.
 template <class Executor, class Before>
 void queue_check(Executor &executor, const Before &before, const Ingested &in, const ListLinks &own,
-                 const Tracking *outer, bool trims, CallState *call) {
+                 const ListState *outer, bool trims, CallState *call) {
     const Input &input = in.input;
     const Gate checking = &call->gates.checking;
-    const MeasureMove measure{in.rule,           input,       input.radii, own.snapshot,
-                              in.frames.systems, own.tracking};
-    const CheckSystem check{in.frames.all,     own.tracking,     outer,
-                            &own.state->moves, input.is_batch(), input.subdomain};
-    executor.run(before, each(input.frame_count(), FollowCell{input, own.tracking}, checking),
-                 reduce<Moves>(input.total, executor.own_form(measure),
-                               KeepMoves{call, &own.state->moves}, checking),
-                 reduce<Count>(input.frame_count(), check,
-                               DecideReuse{&call->gates, own.gates, trims}, checking));
+    const CellChanges cells{input, own.cells};
+    const MeasureMove measure{in.rule, input, input.radii, own.snapshot, &own.state->motion};
+    const KeepMoves keep{call, &own.state->moves};
+    const CheckSystem check{in.frames, cells, own.state, outer, input.subdomain};
+    const bool is_batch = input.is_batch();
+    executor.run(
+        before, only_if(!is_batch, once(FollowCell{cells, &own.state->motion}, checking)),
+        only_if(!is_batch, reduce<Moves>(input.total, executor.own_form(measure), keep, checking)),
+        only_if(is_batch, reduce_batch<Moves, Executor>(in, own, measure, keep, checking)),
+        reduce<Count>(input.frame_count(), check, DecideReuse{&call->gates, own.gates, trims},
+                      checking));
 }
 
 } // namespace nbor

@@ -10,8 +10,10 @@ namespace nbor {
 
 // The outer list and the trimmed list each have a state of their own.
 struct ListState {
-    Tracking tracking; // A batch has one for each system in the TrackedList instead.
-    Moves moves;       // The moves are measured from the snapshot.
+    Terms terms;
+    Mat3 cell;     // A batch has one for each system in the TrackedList instead.
+    Motion motion; // This leads from that cell to the present one. A batch stores none.
+    Moves moves;   // The moves are measured from the snapshot.
     Totals totals;
     int64_t most_wraps; // Since the last build, no particle was further from its snapshot's image.
 };
@@ -31,7 +33,7 @@ struct ListLinks {
     Snapshot snapshot;
     RefreshArrays refresh;
     TrimTicks ticks;
-    Tracking *tracking;
+    Mat3 *cells; // The list was made in these cells, one for each system.
     ListState *state;
     ListGates *gates;
 };
@@ -57,8 +59,8 @@ class TrackedList {
     const Snapshot &snapshot() const { return snapshot_; }
 
     ListLinks links(ListState *state, ListGates *gates) const {
-        Tracking *tracking = batch_tracking_ ? batch_tracking_ : &state->tracking;
-        return {store_.view(), snapshot_, refresh_, ticks_, tracking, state, gates};
+        Mat3 *cells = batch_cells_ ? batch_cells_ : &state->cell;
+        return {store_.view(), snapshot_, refresh_, ticks_, cells, state, gates};
     }
 
   private:
@@ -81,7 +83,7 @@ class TrackedList {
             if (format.is_inner)
                 ticks_ = {carver.take<TrimScreen>(input.frame_count()),
                           carver.take<TickPoint>(input.total)};
-            batch_tracking_ = input.is_batch() ? carver.take<Tracking>(input.systems) : nullptr;
+            batch_cells_ = input.is_batch() ? carver.take<Mat3>(input.systems) : nullptr;
         });
     }
 
@@ -90,7 +92,7 @@ class TrackedList {
     Snapshot snapshot_;
     RefreshArrays refresh_;
     TrimTicks ticks_;
-    Tracking *batch_tracking_ = nullptr;
+    Mat3 *batch_cells_ = nullptr;
 };
 
 } // namespace nbor

@@ -12,34 +12,38 @@ struct StartInnerTracking {
 
     Cutoff rule;
     const Frame *frames;
-    const Tracking *outer;
-    const Moves *outer_moves;
+    const ListState *outer;
+    const Mat3 *outer_cells;
     Gate building; // If this gate is open, the outer list is new too, and nothing has moved.
-    Tracking *inner;
-    int64_t *most_wraps;
+    ListState *inner;
+    Mat3 *inner_cells;
     TrimScreen *screens;
 
     NBOR_HD void operator()(int64_t system) const {
-        Coverage coverage = outer[system].coverage;
-        if (!*building)
-            coverage.magnitude += 2 * outer_moves->longest;
-        screens[system] = screen_of(frames[system], outer[system], coverage);
+        const Frame &frame = frames[system];
+        Terms terms = outer->terms;
+        terms.added_magnitude = *building ? 0 : 2 * outer->moves.longest;
+        screens[system] = screen_of(frame, outer_cells[system], terms.coverage_of(frame));
+        inner_cells[system] = frame.cell;
+        if (system != 0)
+            return;
         // Radii may have grown since the search, by no more than the outer skin.
-        if (rule.uses_radii())
-            coverage.largest_cutoff += coverage.skin;
-        coverage.skin = rule.skin;
-        inner[system].cell = frames[system].cell;
-        inner[system].coverage = coverage;
-        if (system == 0 && *building)
-            *most_wraps = 0;
+        terms.added_cutoff = rule.uses_radii() ? terms.skin : 0;
+        terms.skin = rule.skin;
+        inner->terms = terms;
+        if (*building)
+            inner->most_wraps = 0;
     }
 
-    NBOR_HD TrimScreen screen_of(const Frame &frame, const Tracking &tracking,
+    NBOR_HD TrimScreen screen_of(const Frame &frame, const Mat3 &outer_cell,
                                  const Coverage &coverage) const {
-        const double stretch = *building ? 1 : 1 + tracking.motion.strain_bound();
-        const double moves = *building ? 0 : outer_moves->first + outer_moves->second;
+        const double stretch =
+            *building
+                ? 1
+                : 1 + length(row_lengths(strain_between(outer_cell, frame.cell, frame.axes())));
+        const double moves = *building ? 0 : outer->moves.first + outer->moves.second;
         const double r = coverage.largest_cutoff + coverage.skin;
-        return TrimScreen::of(frame.cell, frame.axes, r, stretch * r + moves,
+        return TrimScreen::of(frame.cell, frame.axes(), r, stretch * r + moves,
                               stretch * coverage.magnitude);
     }
 };
@@ -239,9 +243,9 @@ void queue_trim(Executor &executor, const Ingested &in, const TrimRequest &reque
     const DeferredWraps deferred{outer.refresh.defers_wraps ? outer.refresh.new_wraps : nullptr,
                                  &outer.gates->rewriting};
     executor.run(each(input.frame_count(),
-                      StartInnerTracking{cutoff, in.frames.all, outer.tracking, &outer.state->moves,
-                                         &call->gates.building, inner.tracking,
-                                         &inner.state->most_wraps, inner.ticks.screens},
+                      StartInnerTracking{cutoff, in.frames.all, outer.state, outer.cells,
+                                         &call->gates.building, inner.state, inner.cells,
+                                         inner.ticks.screens},
                       trimming),
                  each(input.total,
                       TakeSnapshot{cutoff, input, particles, inner.snapshot, inner.ticks, deferred},

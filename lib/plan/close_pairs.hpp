@@ -79,7 +79,7 @@ struct CountClosePairs : CubeTables {
 
     Rule rule;
     PointSet sources;
-    const Frame *frames;
+    const Domain *domain; // A batch takes no sample.
     bool with_bodies;
 
     // This many samples give a few hundred close pairs in a liquid. Small systems take none, since
@@ -107,13 +107,11 @@ struct CountClosePairs : CubeTables {
     }
 
     NBOR_HD void add(int32_t i, ClosePairs &close) const {
-        const int32_t system = sources.system_of(i);
-        const Domain &domain = frames[system].domain;
-        Vec3 cube = 1 / domain.radius * (sources.positions[i] - domain.origin);
+        Vec3 cube = 1 / domain->radius * (sources.positions[i] - domain->origin);
         if (const int32_t body = with_bodies ? sources.body(i) : -1; body >= 0)
-            close.in_one_body += insert(0, key_of(system, cube, body));
+            close.in_one_body += insert(0, key_of(0, cube, body));
         for (int level = 0; level < levels(); level++, cube = 1 / ClosePairs::growth * cube) {
-            const int64_t before = insert(level, key_of(system, cube));
+            const int64_t before = insert(level, key_of(0, cube));
             close.pairs[level] += before;
             close.occupied += level == 1 && before == 0 ? 1 : 0;
         }
@@ -121,7 +119,7 @@ struct CountClosePairs : CubeTables {
             return;
         // The radii of query points are not sampled, so they count as the largest.
         const bool unknown = rule.two_sets && rule.ignores_source_radii();
-        const double r = unknown ? 1 : clamped(typical_radius(i) / domain.radius, 0.0, 1.0);
+        const double r = unknown ? 1 : clamped(typical_radius(i) / domain->radius, 0.0, 1.0);
         close.volumes += static_cast<int64_t>(r * r * r * ClosePairs::whole_volume);
     }
 

@@ -170,9 +170,10 @@ NBOR_HD inline Grid plan_cells(const Domain &given, const PlanRequest &request, 
     const double pencil = smaller(plan.tuning.pencil_width, longest_side) * 1.0001;
     Domain domain = given;
     Vec3 least{0, pencil, pencil};
-    if (request.sets > 1)
+    if (request.sets > 1) {
         align_with_owned(domain, least);
-    thickness = domain.thickness();
+        thickness = domain.thickness();
+    }
     Vec3 cells{0, larger(floor(thickness.y / least.y), 1.0),
                larger(floor(thickness.z / least.z), 1.0)};
     Vec3 width{0, thickness.y / cells.y, thickness.z / cells.z};

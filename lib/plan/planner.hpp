@@ -30,7 +30,7 @@ struct MakePlan {
     PlanLimits limits;
     int32_t samples;
     const RadiusRange *radii;
-    Frame *frame; // Only a single system can use cells, so a batch's frames are not changed.
+    SoleFrame *frame; // A batch does not use this frame.
     CallState *call;
     PlanState *out;
 
@@ -39,7 +39,7 @@ struct MakePlan {
         if (call->gates.sorting)
             choose_index(state, state.close_pairs);
         if (!shape.is_batch() && call->gates.indexing && state.plan.method == NBOR_TREE)
-            frame->grid = make_tree_grid(frame->domain, shape.particle_sets());
+            frame->set_tree_grid(frame->domain, shape.particle_sets());
         state.plan.batches = state.plan.batches_for(request.rows);
         const Summary &summary = state.summary;
         const double share = static_cast<double>(request.rows) / larger(shape.total, 1);
@@ -62,7 +62,7 @@ struct MakePlan {
         double listed = 1; // This share of the pairs within the largest r is listed.
         plan.crowding = plan.share_across_bodies = 1;
         if (!shape.is_batch() && rule.nearest == 0) {
-            const Domain &domain = frame->domain;
+            const Domain domain = frame->domain; // No store below can change a copy.
             const Vec3 thickness = domain.thickness();
             const double particles = larger(request.particles, 1);
             const double density = local_density(thickness, particles, samples, close);
@@ -77,7 +77,7 @@ struct MakePlan {
                 if (method == NBOR_CELLS
                         ? limits.fit == Fit::plan_adapts || !floods_cells(plan, listed)
                         : !prefers_tree(plan, grid, close, neighbors)) {
-                    frame->grid = grid;
+                    frame->set_cells(grid);
                     return;
                 }
             }
@@ -160,25 +160,27 @@ class Planner {
             cubes_.reserve(cubes, cubes);
     }
 
+    bool takes_sample() const { return samples_ > 0; }
+
     // The loops of these three calls run in this order, after measure_systems.
     auto clear_sample(const CallState *call, const PlanState *state) const {
-        return only_if(samples_ > 0, clear_cubes(tables(state), &call->gates.sorting));
+        return only_if(takes_sample(), clear_cubes(tables(state), &call->gates.sorting));
     }
 
     template <class Executor>
     auto take_sample(const Executor &executor, const Ingested &in, const CallState *call,
-                     PlanState *state) const {
-        const CountClosePairs count{tables(state), in.rule, in.sources, in.frames.all,
+                     const IngestState *ingest, PlanState *state) const {
+        const CountClosePairs count{tables(state), in.rule, in.sources, &ingest->frame.domain,
                                     with_bodies_};
-        return only_if(samples_ > 0,
+        return only_if(takes_sample(),
                        reduce<ClosePairs>(samples_, executor.own_form(count), KeepClosePairs{state},
                                           &call->gates.sorting));
     }
 
     auto make_plan(const Ingested &in, const PlanRequest &request, const PlanLimits &limits,
-                   CallState *call, const IngestState *ingest, PlanState *state) const {
+                   CallState *call, IngestState *ingest, PlanState *state) const {
         return once(MakePlan{in.rule, in.input, request, limits, samples_, &ingest->radii,
-                             in.frames.all, call, state},
+                             &ingest->frame, call, state},
                     &call->gates.building);
     }
 

@@ -6,30 +6,62 @@
 
 namespace nbor {
 
-struct SureCubes : CubeTables {
-    const Frame *frames;
+// Cuts a system into cubes. A particle is within r of `images` images of each source in its cube.
+struct SystemCubes {
+    Vec3 origin;
+    double per_length; // A system that is small beside r counts as one cube, and has 0 here.
+    double images;
+};
+
+// A frame does not keep its Domain, so this measures each system again.
+struct ChooseCubes {
+    static constexpr int weight = 64;
+
+    Frames frames;
+    const Vec3 *positions;
     double least_radius; // No pair's r is shorter, in units of the largest.
-    bool by_type;        // Some pairs of types are off, so each type is counted apart.
+    bool two_sets;
+    SystemCubes *out;
+
+    template <class Team>
+    NBOR_HD void operator()(int64_t system, const Team &team) const {
+        const Frame &frame = frames.all[system];
+        Box box;
+        for (int64_t i = frame.particles.begin + int64_t{team.lane};
+             !frames.surveys && i < frame.particles.end; i += Team::size)
+            box.add(positions[i]);
+        box = team.merged(box);
+        if (team.lane != 0)
+            return;
+        if (frames.surveys) {
+            box = frames.surveys[system].source_box;
+            box.merge(frames.surveys[system].box_of(two_sets));
+        }
+        out[system] = box.is_empty() ? SystemCubes{} : cubes_of(frame, box);
+    }
+
+    NBOR_HD SystemCubes cubes_of(const Frame &frame, const Box &box) const {
+        Domain domain{};
+        domain.lattice = frame.lattice();
+        domain.radius = frame.measures.radius;
+        if (measure_domain(box, frame.cell, 0, two_sets, domain))
+            return {};
+        const double r = least_radius * domain.radius;
+        if (const double images = fewest_images(domain, r, length(box.high - box.low)); images > 0)
+            return {box.low, 0, images};
+        // At least this much of r is left beyond a cube's diagonal.
+        return {box.low, 1.8 / r, fewest_own_images(domain.lattice, 0.027 * r)};
+    }
+};
+
+struct SureCubes : CubeTables {
+    const SystemCubes *systems;
+    bool by_type; // Some pairs of types are off, so each type is counted apart.
 
     NBOR_INLINE static int32_t label_of_type(int32_t type) { return -2 - type; }
 
-    // A particle is within r of `images` images of each source in its cube.
-    struct Surroundings {
-        Vec3 cube;
-        double images;
-    };
-
-    // A system that is small beside r counts as one cube.
-    NBOR_HD Surroundings around(int32_t system, Vec3 position) const {
-        const Frame &frame = frames[system];
-        const Domain &domain = frame.domain;
-        const double r = least_radius * domain.radius;
-        Box box = frame.box;
-        box.merge(frame.source_box);
-        if (const double images = fewest_images(domain, r, length(box.high - box.low)); images > 0)
-            return {{}, images};
-        // At least this much of r is left beyond a cube's diagonal.
-        return {1.8 / r * (position - domain.origin), fewest_own_images(domain.lattice, 0.027 * r)};
+    NBOR_INLINE Vec3 cube_of(int32_t system, Vec3 position) const {
+        return systems[system].per_length * (position - systems[system].origin);
     }
 };
 
@@ -40,7 +72,7 @@ struct AddToCubes : SureCubes {
 
     NBOR_HD void operator()(int64_t j) const {
         const int32_t system = sources.system_of(j);
-        const Vec3 cube = around(system, sources.positions[j]).cube;
+        const Vec3 cube = cube_of(system, sources.positions[j]);
         insert(0, key_of(system, cube, by_type ? label_of_type(sources.type(j)) : -1));
         if (const int32_t body = sources.body(j); body >= 0)
             insert(0, key_of(system, cube, body));
@@ -62,7 +94,8 @@ struct CountSureEntries : SureCubes {
 
     NBOR_HD void operator()(int64_t i, SureEntries &sure) const {
         const int32_t system = rows.system_of(i);
-        const auto [cube, images] = around(system, rows.positions[i]);
+        const Vec3 cube = cube_of(system, rows.positions[i]);
+        const double images = systems[system].images;
         const int32_t body = rows.body(i);
         const auto partners = static_cast<double>(
             larger<int64_t>(paired_by_type(i, system, cube) -

@@ -11,9 +11,15 @@ namespace nbor {
 inline constexpr int32_t no_tight_exclusion = 1 << 20;
 
 // Returns false only if no two images of a particle can both be within 1.01 r of one point.
-NBOR_INLINE bool is_tight(const Lattice &lattice, double r) {
-    return lattice.shortest_squared <= squared(2.02 * r);
+NBOR_INLINE bool is_tight(const Repeats &repeats, double r) {
+    return repeats.shortest_squared <= squared(2.02 * r);
 }
+
+// Tells the nearest image of a pair, which is the one that an exclusion applies to.
+struct NearestImages {
+    Repeats repeats; // These are the periodic rows and the NBOR_THROUGH_GHOSTS rows.
+    int32_t tightest_exclusion;
+};
 
 struct PairDecision {
     bool listed = false;
@@ -28,9 +34,8 @@ struct ExactTest {
     const Vec3 *positions;
     const PointSet &sources;
     const Mat3 &cell;
-    const Lattice &repeats; // This lattice has the periodic rows and the NBOR_THROUGH_GHOSTS rows.
     double largest_radius;
-    int32_t &tightest_exclusion;
+    NearestImages *images; // This may be null if all axes are open, or nothing is excluded.
 
     NBOR_INLINE Vec3 vector(int32_t i, int32_t j, Shift shift) const {
         return displacement(positions[i], sources.positions[j], shift, cell);
@@ -65,14 +70,15 @@ struct ExactTest {
     }
 
     NBOR_HD PairDecision apply_exclusion(int32_t level, Vec3 d) const {
-        if (level == 0 || !repeats.is_nearest_image(d))
+        if (level == 0 || (images && !images->repeats.is_nearest_image(d)))
             return {true};
         const int32_t action = rule.exclusion_actions[level - 1];
-        if (action != NBOR_KEEP && is_tight(repeats, largest_radius))
-            atomic_lower(&tightest_exclusion,
-                         static_cast<int32_t>(
-                             clamped(repeats.lead_of_nearest(d) / largest_radius, 0.0, 1.0) *
-                             no_tight_exclusion));
+        if (action != NBOR_KEEP && images && is_tight(images->repeats, largest_radius))
+            atomic_lower(
+                &images->tightest_exclusion,
+                static_cast<int32_t>(
+                    clamped(images->repeats.lead_of_nearest(d) / largest_radius, 0.0, 1.0) *
+                    no_tight_exclusion));
         return {action != NBOR_DROP, rule.marks_of_level(level)};
     }
 };

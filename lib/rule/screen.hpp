@@ -15,8 +15,8 @@ namespace nbor {
 
 class Screen {
   public:
-    NBOR_INLINE Screen(const Rule &rule, const Input &input, const Grid &grid)
-        : rule_(rule), input_(input), ticks_(grid.ticks_per_length) {}
+    NBOR_INLINE Screen(const Rule &rule, const Input &input, const Tiling &tiling)
+        : rule_(rule), input_(input), ticks_(tiling.ticks_per_length) {}
 
     NBOR_INLINE static bool uses_ranks(const Rule &rule, bool meets_ghosts) {
         return rule.pairs == NBOR_HALF_BY_INDEX || (rule.pairs == NBOR_HALF && meets_ghosts);

@@ -59,8 +59,8 @@ class NearestSearch {
             if (has_failed())
                 count_ = 0;
             else if (sink.only_counts() && is_unfiltered() &&
-                     view_.rule.cutoff > frame.domain.radius)
-                count_ = unbounded_count(frame);
+                     view_.rule.cutoff > frame.measures.radius)
+                count_ = unbounded_count(i, frame);
             else
                 search_row(place, i, frame, sink.only_counts());
             sink.take_row(i, scratch_.found, count_, team_);
@@ -81,23 +81,23 @@ class NearestSearch {
         return view_.rule.is_uniform() && !view_.input.bodies && !view_.input.exclusions;
     }
 
-    NBOR_INLINE int32_t unbounded_count(const Frame &frame) const {
-        const int32_t sources = frame.sources.count();
-        if (sources > 0 && frame.domain.lattice.rank > 0)
+    NBOR_INLINE int32_t unbounded_count(int32_t i, const Frame &frame) const {
+        const int32_t sources = view_.sources_of(view_.system_of(i)).count();
+        if (sources > 0 && frame.rank() > 0)
             return k_;
         return smaller(k_, view_.rule.two_sets || view_.rule.self_pairs ? sources : sources - 1);
     }
 
     NBOR_INLINE void search_row(int32_t place, int32_t i, const Frame &frame, bool only_counts) {
-        const Grid &grid = frame.grid;
-        const Roots roots = Roots::of(i, view_.systems, view_.input, NBOR_FULL, grid);
+        const Tiling &tiling = frame.tiling;
+        const Roots roots = Roots::of(i, view_.systems, view_.input, NBOR_FULL, tiling);
         TreeGroup row{place, place + 1, {}, {}, {}};
         row.set_box(tree_.rows.point(place).whole(), {}, {}, tree_.rows.extent(place), view_.rule,
-                    grid);
+                    tiling);
         const TreeNodes &nodes = tree_.nodes;
         const double farthest =
             smaller(row.reach.to(larger(nodes.extents[roots.first], nodes.extents[roots.end - 1])),
-                    row.reach.widened(longest_radius(i, grid)));
+                    row.reach.widened(longest_radius(i, tiling)));
         const bool follows_alike = set_filter(place, i, frame) && count_ == k_;
         const int32_t root = has_sources(nodes, roots.first, filter_) ? roots.first : roots.end - 1;
         count_ = 0;
@@ -109,14 +109,14 @@ class NearestSearch {
             return;
         }
         // From far outside, only what lies beyond the gap to the particles is guessed and widened.
-        const double gap2 = length_squared(rough_gap(nodes.box(root), row.centre, grid));
+        const double gap2 = length_squared(rough_gap(nodes.box(root), row.centre, tiling));
         for (double beyond = guess(i, row.centre, gap2, root, frame, follows_alike);;) {
             const double ticks = smaller(sqrt(gap2 + squared(beyond)), farthest);
             team_.sync(); // The last try or row used the same scratch.
             count_ = 0;
             limit_ = ticks;
             // At the last try, the pair rule alone decides.
-            limit2_ = ticks < farthest ? squared(ticks / grid.ticks_per_length) : INFINITY;
+            limit2_ = ticks < farthest ? squared(ticks / tiling.ticks_per_length) : INFINITY;
             for (int32_t each = roots.first; each < roots.end; each++)
                 collect(i, row, each, frame);
             if (count_ >= k_ || ticks == farthest || is_too_blurred())
@@ -124,24 +124,24 @@ class NearestSearch {
             const double growth = count_ > 0 ? clamped(sqrt((k_ + 4.0) / count_), 1.2, 2.0) : 4;
             // From far away, a shorter step would be lost in the rounding of the gap.
             beyond = growth *
-                     larger(beyond, gap2 > 0 ? sqrt(margin_ * ticks) / 4 + margin_ : grid.slack);
+                     larger(beyond, gap2 > 0 ? sqrt(margin_ * ticks) / 4 + margin_ : tiling.slack);
         }
-        select(grid);
+        select(tiling);
         last_ = {&frame, row.centre, sqrt(larger(squared(limit_) - gap2, 0.0)), i};
     }
 
     // Extents alone would let a type with short cutoffs look halfway to the reach of any other.
-    NBOR_INLINE double longest_radius(int32_t i, const Grid &grid) const {
+    NBOR_INLINE double longest_radius(int32_t i, const Tiling &tiling) const {
         if (!tree_.types)
-            return grid.radius;
-        return smaller(grid.radius,
-                       grid.ticks_per_length * tree_.types[view_.input.type(i)].longest_radius);
+            return tiling.radius;
+        return smaller(tiling.radius,
+                       tiling.ticks_per_length * tree_.types[view_.input.type(i)].longest_radius);
     }
 
     // Returns whether the filter is active, and was the same for the last row.
     NBOR_INLINE bool set_filter(int32_t place, int32_t i, const Frame &frame) {
         if (&frame != prepared_frame_)
-            prepare_for(frame);
+            prepare_for(view_.system_of(i));
         if (!tree_.rows.bodies && !tree_.nodes.kinds)
             return false;
         const NearestFilter before = filter_;
@@ -155,28 +155,31 @@ class NearestSearch {
                filter_.type_cutoffs == before.type_cutoffs;
     }
 
-    NBOR_INLINE void prepare_for(const Frame &frame) {
-        const Grid &grid = frame.grid;
+    NBOR_INLINE void prepare_for(int32_t system) {
+        const Frame &frame = view_.frames[system];
+        const Tiling &tiling = frame.tiling;
         prepared_frame_ = &frame;
+        const double error = frame.measures.rounding_error();
         // Storing a point as two floats at most triples the error of the grid and the formula.
-        margin_ = 3 * grid.ticks_per_length *
-                  (frame.domain.rounding_error() + frame.indexed.rounding_error);
-        filter_.window = frame.domain.lattice.rank == 0
+        margin_ =
+            3 * tiling.ticks_per_length *
+            (error + (view_.rule.two_sets ? view_.surveys[system].indexed.rounding_error : error));
+        filter_.window = frame.rank() == 0
                              ? Vec3{}
-                             : grid.ticks_per_length * nearest_window(frame, k_) +
-                                   2 * grid.slack * Vec3{1, 1, 1};
+                             : tiling.ticks_per_length * view_.surveys[system].window +
+                                   2 * tiling.slack * Vec3{1, 1, 1};
     }
 
     // Guesses how far to look beyond the gap, from the last row if that was near.
     NBOR_INLINE double guess(int32_t i, Vec3 point, double gap2, int32_t root, const Frame &frame,
                              bool follows_alike) const {
-        const double ticks = frame.grid.ticks_per_length;
+        const double ticks = frame.tiling.ticks_per_length;
         const double step = length(point - last_.point);
         if (last_.frame != &frame || step > last_.beyond)
             return smaller(guess_from_nodes(tree_.nodes, root, filter_, k_, point, gap2),
-                           ticks * sqrt(frame.domain.lattice.shortest_squared));
+                           ticks * sqrt(frame.shortest_squared));
         if (!follows_alike || 2 * step >= last_.beyond)
-            return smaller(1.14 * last_.beyond, last_.beyond + step + frame.grid.slack);
+            return smaller(1.14 * last_.beyond, last_.beyond + step + frame.tiling.slack);
         const Shift rewrapped = tree_.rows.wraps[i] - tree_.rows.wraps[last_.row];
         const double reach = ticks * reach_of_entries(view_, i, scratch_.found, rewrapped, team_);
         return sqrt(larger(squared(reach + margin_) - gap2, 0.0));
@@ -188,7 +191,7 @@ class NearestSearch {
                                 const Visit &visit) {
         const ExactTest exact_test = report_.exact_test(view_, view_.system_of(i));
         const double sure2 = squared(0.99 * sure_cutoff(view_.rule, view_.input));
-        TreeWalk<Team, NearestFilter> walk(tree_.nodes, root, frame.grid, row, filter_, false,
+        TreeWalk<Team, NearestFilter> walk(tree_.nodes, root, frame.tiling, row, filter_, false,
                                            *scratch_.stack, team_);
         for (walk.limit_to(limit_ + margin_); walk.next_image(filter_.window);) {
             const NearestProbe<Team> probe{tree_.sources,
@@ -198,7 +201,8 @@ class NearestSearch {
                                            filter_.own_body,
                                            sure2,
                                            SplitPoint::of(walk.centre()),
-                                           frame.grid.shift_of(walk.image()) + tree_.rows.wraps[i]};
+                                           frame.tiling.shift_of(to_shift(walk.image())) +
+                                               tree_.rows.wraps[i]};
             for (int32_t begin = 0, end = 0; walk.next_range(begin, end, 4 * tree_.leaf_size);) {
                 if (!visit(probe, walk.leaf(), begin, end))
                     return;
@@ -212,8 +216,8 @@ class NearestSearch {
     NBOR_INLINE bool count_by_floats(int32_t i, const TreeGroup &row, Roots roots,
                                      const Frame &frame) {
         const Rule &rule = view_.rule;
-        const double r = smaller(sure_cutoff(rule, view_.input) * frame.grid.ticks_per_length,
-                                 frame.grid.radius);
+        const double r = smaller(sure_cutoff(rule, view_.input) * frame.tiling.ticks_per_length,
+                                 frame.tiling.radius);
         const float inner = static_cast<float>(r) / squared(Reach::widening) - row.reach.margin;
         if (inner <= 0)
             return false;
@@ -242,7 +246,7 @@ class NearestSearch {
     }
 
     NBOR_INLINE void collect(int32_t i, const TreeGroup &row, int32_t root, const Frame &frame) {
-        const Grid &grid = frame.grid;
+        const Tiling &tiling = frame.tiling;
         each_range(
             i, row, root, frame,
             [&](const auto &probe, int32_t leaf, int32_t begin, int32_t end) NBOR_INLINE_LAMBDA {
@@ -265,9 +269,9 @@ class NearestSearch {
                     count_ += added;
                     wanted -= added;
                     if (count_ >= NearestScratch::prune_at(k_))
-                        select(grid);
+                        select(tiling);
                     // Floats prune nothing this close, so each such row would test all the others.
-                    blurred_ += limit_ < 64 * grid.slack ? count_bits(near) : 0;
+                    blurred_ += limit_ < 64 * tiling.slack ? count_bits(near) : 0;
                     if (is_too_blurred()) {
                         report_.faults().report({FaultKind::nearest_unresolved, i, most_blurred});
                         return false;
@@ -281,7 +285,7 @@ class NearestSearch {
     NBOR_INLINE bool is_too_blurred() const { return blurred_ > most_blurred + 4 * k_; }
 
     // Keeps the nearest k, in order, and looks no further than the last of them.
-    NBOR_INLINE void select(const Grid &grid) {
+    NBOR_INLINE void select(const Tiling &tiling) {
         team_.sync();
         // Ranking each entry against all others pays only with many lanes.
         if constexpr (Team::size == 1)
@@ -294,7 +298,7 @@ class NearestSearch {
             return;
         count_ = k_;
         limit2_ = scratch_.found[k_ - 1].d2;
-        limit_ = sqrt(limit2_) * grid.ticks_per_length;
+        limit_ = sqrt(limit2_) * tiling.ticks_per_length;
     }
 
     // This limit applies to one row, over all its tries.

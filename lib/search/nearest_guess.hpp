@@ -8,10 +8,11 @@
 namespace nbor {
 
 // Returns the gap from the point to the box's nearest image, as if the cell were not skewed.
-NBOR_INLINE Vec3 rough_gap(const Box &box, Vec3 point, const Grid &grid) {
+NBOR_INLINE Vec3 rough_gap(const Box &box, Vec3 point, const Tiling &tiling) {
     const Vec3 offset = point - 0.5 * (box.low + box.high);
     for (int axis = 0; axis < 3; axis++)
-        point[axis] -= rint(offset[axis] * grid.inverse_period[axis]) * grid.periods[axis][axis];
+        point[axis] -=
+            rint(offset[axis] * tiling.inverse_period[axis]) * tiling.periods[axis][axis];
     return box.gap_to(point);
 }
 

@@ -15,19 +15,25 @@ struct SearchView {
     PointSet sources;      // The entries name these particles.
     const Frame *frames;
     const int32_t *systems; // This gives each particle's system in a batch, and is null otherwise.
+    const Survey *surveys;  // This may be null in a batch.
     const Plan *plan;
     Gate gate; // There is nothing to search while this gate is closed.
     int32_t rows;
 
     NBOR_INLINE int32_t system_of(int32_t i) const { return systems ? systems[i] : 0; }
     NBOR_INLINE const Frame &frame_of(int32_t i) const { return frames[system_of(i)]; }
+    NBOR_INLINE ParticleRange sources_of(int32_t system) const {
+        return surveys ? surveys[system].sources : frames[system].particles;
+    }
+    // Only a search of cells has this grid.
+    NBOR_INLINE const Grid &cell_grid() const { return SoleFrame::of(*frames).grid; }
     NBOR_INLINE PointSet own() const { return {input, positions, systems, input.total}; }
 };
 
 class SearchReport {
   public:
-    SearchReport(int64_t *distance_tests, Frame *frames, SharedFault *faults)
-        : distance_tests_(distance_tests), frames_(frames), faults_(faults) {}
+    SearchReport(int64_t *distance_tests, Survey *surveys, SharedFault *faults)
+        : distance_tests_(distance_tests), surveys_(surveys), faults_(faults) {}
 
     NBOR_INLINE void add_distance_tests(int64_t tests) const { atomic_add(distance_tests_, tests); }
 
@@ -36,13 +42,18 @@ class SearchReport {
     // The test reports how near an excluded pair comes to changing its image, for the reuse rule.
     NBOR_INLINE ExactTest exact_test(const SearchView &view, int32_t system) const {
         const Frame &frame = view.frames[system];
-        return {view.rule,  view.input,    view.positions,      view.sources,
-                frame.cell, frame.repeats, frame.domain.radius, frames_[system].tightest_exclusion};
+        return {view.rule,
+                view.input,
+                view.positions,
+                view.sources,
+                frame.cell,
+                frame.measures.radius,
+                surveys_ ? &surveys_[system].images : nullptr};
     }
 
   private:
     int64_t *distance_tests_;
-    Frame *frames_;
+    Survey *surveys_;
     SharedFault *faults_;
 };
 

@@ -1,7 +1,6 @@
 // The NBOR_REFERENCE backend offers the pair rule every pair of particles, in every image that
 // could be in reach. It uses no cells and no floats, and counts images in the caller's own rows.
 #include "lib/driver/driver.hpp"
-#include "lib/search/nearest_filter.hpp"
 #include "src/cpu/backends.hpp"
 #include "src/cpu/stages/executor.hpp"
 
@@ -13,13 +12,14 @@ class ReferenceRow {
     ReferenceRow(const SearchJob &job, const RowTarget &target, int32_t i)
         : report_(job.report), target_(target), frame_(job.view.frame_of(i)),
           exact_test_(job.report.exact_test(job.view, job.view.system_of(i))), i_(i),
-          room_(target.room_of(i)) {}
+          room_(target.room_of(i)), sources_(job.view.sources_of(job.view.system_of(i))),
+          survey_(job.view.surveys ? job.view.surveys + job.view.system_of(i) : nullptr) {}
 
     void search() {
         if (exact_test_.rule.nearest > 0)
             add_nearest();
         else
-            each_entry(frame_.domain.radius, INFINITY, [&](const Found &found) { add(found); });
+            each_entry(frame_.measures.radius, INFINITY, [&](const Found &found) { add(found); });
         if (count_ > max_row_entries)
             report_.faults().report({FaultKind::row_too_long, i_, static_cast<double>(count_)});
         target_.record(i_, static_cast<int32_t>(smaller(count_, max_row_entries)));
@@ -32,15 +32,15 @@ class ReferenceRow {
     void add_nearest() {
         std::array<Found, max_nearest + 1> heap;
         Found *end = nullptr;
-        const Domain &domain = frame_.domain;
-        const double window = nearest_window(frame_, exact_test_.rule.nearest).z;
-        double radius = sqrt(domain.lattice.shortest_squared) / 4;
+        const double farthest = frame_.measures.radius;
+        const double window = frame_.rank() > 0 ? survey_->window.z : INFINITY;
+        double radius = sqrt(frame_.shortest_squared) / 4;
         do {
-            radius = smaller(2 * radius, domain.radius);
+            radius = smaller(2 * radius, farthest);
             end = heap.data();
             double needed = radius;
             each_entry(needed, window, [&](const Found &found) {
-                if (radius < domain.radius && found.d2 > squared(radius))
+                if (radius < farthest && found.d2 > squared(radius))
                     return;
                 *end++ = found;
                 std::push_heap(heap.data(), end);
@@ -49,7 +49,7 @@ class ReferenceRow {
                 if (end - heap.data() == exact_test_.rule.nearest)
                     needed = smaller(needed, sqrt(heap[0].d2));
             });
-        } while (end - heap.data() < exact_test_.rule.nearest && radius < domain.radius);
+        } while (end - heap.data() < exact_test_.rule.nearest && radius < farthest);
         std::sort_heap(heap.data(), end);
         std::for_each(heap.data(), end, [&](const Found &found) { add(found); });
     }
@@ -58,14 +58,12 @@ class ReferenceRow {
     // the window along the periodic rows.
     template <class Visit>
     void each_entry(const double &radius, double window, const Visit &visit) {
-        const Shift axes = frame_.axes;
-        const Mat3 duals = dual_rows(frame_.cell, {axes.a == NBOR_PERIODIC, axes.b == NBOR_PERIODIC,
-                                                   axes.c == NBOR_PERIODIC});
+        const Mat3 duals = dual_rows(frame_.cell, frame_.periodic_axes());
         const Vec3 shifts_per_length = row_lengths(duals);
-        const double margin = 16 * frame_.domain.rounding_error();
+        const double margin = 16 * frame_.measures.rounding_error();
         // In a very skewed cell, the reach alone would allow more shifts than an int holds.
-        const Vec3 limit = frame_.domain.shift_bound + Vec3{2, 2, 2};
-        for (int32_t j = frame_.sources.begin; j < frame_.sources.end; j++) {
+        const Vec3 limit = to_vector(frame_.shift_bound) + Vec3{2, 2, 2};
+        for (int32_t j = sources_.begin; j < sources_.end; j++) {
             const Vec3 from_j = exact_test_.positions[i_] - exact_test_.sources.positions[j];
             if (is_never_listed(j) || across_open_axes(from_j) > radius + margin)
                 continue;
@@ -90,8 +88,8 @@ class ReferenceRow {
 
     // Returns the part of a distance that no image shortens. Without images it spares nothing.
     double across_open_axes(Vec3 d) const {
-        const Lattice &lattice = frame_.domain.lattice;
-        return lattice.rank > 0 ? length(orthogonal_part(d, lattice.axes, lattice.rank)) : 0;
+        return frame_.rank() > 0 ? length(orthogonal_part(d, frame_.lattice_axes(), frame_.rank()))
+                                 : 0;
     }
 
     template <class Visit>
@@ -120,6 +118,8 @@ class ReferenceRow {
     const ExactTest exact_test_;
     const int32_t i_;
     const RowRoom room_;
+    const ParticleRange sources_;
+    const Survey *const survey_;
     int64_t count_ = 0;
     int64_t candidates_ = 0;
 };

@@ -216,6 +216,56 @@ TEST(ON_ALL, a_check_allocates_nothing_and_leaves_no_trace) {
     }
 }
 
+/* Returns the bytes that are held after a build and two updates, for a gas so thin that its list
+ * needs the same storage however the gas is cut into systems. Each periodic cell is different. */
+static nbor_statistics held_for(Random *random, nbor_options options, int32_t systems,
+                                int32_t count, bool periodic) {
+    Scene *members = SCRATCH(Scene, systems);
+    for (int32_t s = 0; s < systems; s++) {
+        members[s] = gas_scene(random, count, 2000 + s);
+        for (int axis = 0; axis < 3; axis++)
+            members[s].periodic[axis] = periodic && (axis < 2 || s % 2 == 0);
+    }
+    Scene batch = scene_batch(members, systems);
+    Run *run = open_plain_run(options);
+    /* A GPU would otherwise hold a copy of the caller's own arrays too. */
+    run->storage.memory = variant.kind == ON_GPU ? NBOR_DEVICE : NBOR_HOST;
+    OK(try_build(run, &batch));
+    const nbor_statistics built = statistics_of(run);
+    batch.x[0][0] += 0.01;
+    EXPECT(!update(run, &batch));
+    batch.x[0][0] += 1;
+    EXPECT(update(run, &batch));
+    EXPECT_EQUAL(statistics_of(run).allocations, built.allocations);
+    return built;
+}
+
+TEST(ON_FAST, a_system_costs_at_most_500_bytes) {
+    enum { PARTICLES = 4000, MANY = 1000, FEW = 10 };
+    const nbor_options options = {.cutoff = 1, .skin = 0.2, .outputs = NBOR_SHIFTS | NBOR_VECTORS};
+    for (int periodic = 0; periodic < 2; periodic++) {
+        const nbor_statistics many = held_for(random, options, MANY, PARTICLES / MANY, periodic);
+        const nbor_statistics few = held_for(random, options, FEW, PARTICLES / FEW, periodic);
+        const int64_t host = (many.host_bytes - few.host_bytes) / (MANY - FEW);
+        const int64_t device = (many.device_bytes - few.device_bytes) / (MANY - FEW);
+        note("periodic %d: %d host and %d device bytes", periodic, (int)host, (int)device);
+        EXPECT(host <= 500 && device <= 500);
+    }
+}
+
+/* The second row of the reduced cell is the caller's less 2^33 times the first. */
+TEST(ON_FAST, a_reduced_row_may_take_more_cell_rows_than_a_shift_holds) {
+    Scene cell = scene_cube(1024, 2, (const Point[]){{0, 0, 0.25}, {0, 0, 2.25}});
+    cell.cell[1][0] = 0x1p43;
+    cell.cell[2][2] = 2.5;
+    const Scene members[] = {cell, cell};
+    const Scene batch = scene_batch(members, LENGTH(members));
+    Run *run = built_run((nbor_options){.cutoff = 1}, &batch);
+    EXPECT_EQUAL(statistics_of(run).entries, 4);
+    batch.x[3][1] = 1023.5;
+    REFUSED(try_build(run, &batch), NBOR_LIMIT_EXCEEDED, "system 1", "shift");
+}
+
 PROPERTY(ON_GPU, 10, enqueue_reuses_and_rebuilds) {
     const Scene batch = gas_batch(random, random_integer(random, 1, 6), 25, 2);
     batch.systems[0].periodic[1] = NBOR_OPEN;

@@ -25,7 +25,7 @@ HWY_INLINE void set_box(Group &group, const CellIndex &index) {
 class CellGather {
   public:
     HWY_INLINE CellGather(Gatherer &gatherer, const Group &group)
-        : gatherer_(gatherer), view_(gatherer.view), group_(group), grid_(view_.frames->grid),
+        : gatherer_(gatherer), view_(gatherer.view), group_(group), grid_(view_.cell_grid()),
           band_(group.rounding_band(grid_)),
           lowest_rank_(lowest_row_rank(view_, gatherer.index.row_cells, group.begin, group.end)) {}
 
@@ -131,7 +131,7 @@ HWY_NOINLINE void gather_from_cells(Gatherer &gatherer, int32_t begin, int32_t e
     for (int32_t place = begin; place < end;) {
         const int32_t set = Group::set_at(place, view.rule, view.input);
         Group group = Group::starting_at(place, end, set, positions[rows.order[place]], *view.plan,
-                                         view.frames->grid, rows);
+                                         view.cell_grid(), rows);
         place = group.end;
         expect(std::span<const int32_t>(rows.order + group.begin, rows.order + group.end));
         if (place < end)

@@ -148,7 +148,7 @@ HWY_INLINE Gathered end_gathering(Gatherer &gatherer, const Frame &frame, int32_
             static_cast<int32_t>(fill.count),
             static_cast<int32_t>(first_ghost),
             fill.runs,
-            static_cast<float>(squared(frame.grid.radius)),
+            static_cast<float>(squared(frame.tiling.radius)),
             band,
             view.rule.pairs == NBOR_HALF || view.rule.two_sets,
             view.rule.self_pairs,

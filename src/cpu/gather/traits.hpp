@@ -33,7 +33,7 @@ struct Traits {
     void describe(int64_t place, int32_t j, const PointSet &particles,
                   const SearchView &view) const {
         const Frame &frame = view.frames[particles.system_of(j)];
-        const Screen screen(view.rule, view.input, frame.grid);
+        const Screen screen(view.rule, view.input, frame.tiling);
         if (sizes)
             sizes[place] = screen.size(particles, j);
         if (types)

@@ -35,7 +35,7 @@ HWY_INLINE float highest(Floats values) {
 }
 
 HWY_INLINE void set_box(TreeGroup &group, const CurveParticles &rows, const Rule &rule,
-                        const Grid &grid) {
+                        const Tiling &tiling) {
     const SplitPoint first = rows.point(group.begin);
     const OffsetsFrom origin(first);
     Offsets low = in_all_lanes({});
@@ -51,7 +51,8 @@ HWY_INLINE void set_box(TreeGroup &group, const CurveParticles &rows, const Rule
             extent = hn::Max(extent, only(real, hn::LoadU(floats, rows.extents + place)));
     }
     group.set_box(first.whole(), {lowest(low.x), lowest(low.y), lowest(low.z)},
-                  {highest(high.x), highest(high.y), highest(high.z)}, highest(extent), rule, grid);
+                  {highest(high.x), highest(high.y), highest(high.z)}, highest(extent), rule,
+                  tiling);
     if (rows.bodies)
         group.body = common_body(rows.bodies + group.begin, group.end - group.begin);
 }
@@ -67,7 +68,7 @@ class TreeGather {
         ranges_[noted_++] = {group_.begin, group_.end};
         flush(tree_.rows, gatherer_.row_traits, group_.centre, {});
         const Roots roots = Roots::of(tree_.rows.order[group_.begin], view_.systems, view_.input,
-                                      view_.rule.pairs, frame_.grid);
+                                      view_.rule.pairs, frame_.tiling);
         int64_t first_ghost = 0;
         for (int32_t root = roots.first; root < roots.end; root++) {
             if (tree_.nodes.child_counts[root] > 0)
@@ -79,7 +80,7 @@ class TreeGather {
             first_ghost = root == 0 || view_.systems ? fill_.count : first_ghost;
         }
         return end_gathering(gatherer_, frame_, group_.end - group_.begin, fill_, first_ghost,
-                             group_.rounding_band(frame_.grid, largest_extent_));
+                             group_.rounding_band(frame_.tiling, largest_extent_));
     }
 
   private:
@@ -90,7 +91,7 @@ class TreeGather {
         const Team team{};
         const TreeNodes nodes = tree_.nodes;
         const TreeGroup group = group_;
-        TreeWalk<Team> walk(nodes, root, frame_.grid, group, {group.body},
+        TreeWalk<Team> walk(nodes, root, frame_.tiling, group, {group.body},
                             view_.rule.pairs == NBOR_HALF, stack, team);
         while (!fill_.is_far_over_capacity() && walk.next_image()) {
             // The members were gathered first, so they are cut out of their own image's ranges.
@@ -190,7 +191,7 @@ class TreeGather {
             !view_.rule.two_sets && all.begin <= group.begin && group.begin < all.end;
         const double reach = group.reach.to(nodes.extents[root]);
         Pruner<with_traits> pruner(*this, tree_.sources, gatherer_.traits);
-        Images images(frame_.grid);
+        Images images(frame_.tiling);
         images.start(nodes.box(root), group.centre, group.half);
         while (!pruner.out.fill.is_far_over_capacity() &&
                images.next(reach, {INFINITY, INFINITY, INFINITY})) {
@@ -245,10 +246,10 @@ HWY_NOINLINE void gather_from_tree(Gatherer &gatherer, int32_t begin, int32_t en
         const Frame &frame = view.frame_of(rows.order[place]);
         TreeGroup group{place, rows.splits.group_end(place, size), {}, {}, {}};
         expect(std::span<const int32_t>(rows.order + group.begin, rows.order + group.end));
-        set_box(group, rows, view.rule, frame.grid);
-        if (group.is_blurred(frame.grid)) {
+        set_box(group, rows, view.rule, frame.tiling);
+        if (group.is_blurred(frame.tiling)) {
             group.end = place + 1;
-            set_box(group, rows, view.rule, frame.grid);
+            set_box(group, rows, view.rule, frame.tiling);
         }
         place = group.end;
         if (!visit(TreeGather(gatherer, frame, group).gather()))

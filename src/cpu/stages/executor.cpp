@@ -70,7 +70,7 @@ void CopyParticles::over(Interval interval, Bounds &total) const {
 
 template <>
 void MeasureMoves::over(Interval interval, Moves &total) const {
-    if (stage.radii || stage.systems) {
+    if (stage.radii) {
         for (int64_t i = interval.begin; i < interval.end; i++)
             stage(i, total);
         return;
@@ -83,7 +83,7 @@ void MeasureMoves::over(Interval interval, Moves &total) const {
         const int64_t count = smaller(length, interval.end - begin);
         // The rounding margin of the reuse rule covers the factor that widens the limit.
         const int64_t found =
-            kernels->find_movers(stage.tracking->motion, stage.snapshot.positions + begin,
+            kernels->find_movers(*stage.sole_motion, stage.snapshot.positions + begin,
                                  packed_positions(stage.input, begin, count, buffer.data()), count,
                                  squared(total.second) * (1 + 0x1p-42), movers.data());
         for (int64_t k = 0; k < found; k++)

@@ -153,7 +153,7 @@ void locate_on_curve(const LocateOnCurve &given, int64_t begin, int64_t end) {
     const KeyFormat format = stage.plan->key_format;
     for (auto i = static_cast<int32_t>(begin); i < end;) {
         const int32_t root = stage.root_of(i);
-        const Grid &grid = stage.frame_of(i).grid;
+        const Grid grid = stage.frame_of(i).tree_grid();
         const int64_t past =
             smaller<int64_t>(smaller<int64_t>(stage.range_of(root).end, end), int64_t{i} + 256);
         if (*stage.sorting)

@@ -109,7 +109,7 @@ class ExactSweep {
         int32_t begin = 0;
         for (const auto [end, image] : std::span(all_.runs, group_.runs)) {
             if (!is_zero(image))
-                add(group_.frame->grid.shift_of(image), end - begin, out.a + begin, out.b + begin,
+                add(group_.frame->tiling.shift_of(image), end - begin, out.a + begin, out.b + begin,
                     out.c + begin);
             begin = end;
         }
@@ -137,11 +137,12 @@ class ExactSweep {
         }
         if (wraps)
             return;
-        if (is_in_brick(group_.frame->grid, group_.frame->box))
+        // Only the cells of one set of points may lack wraps.
+        if (is_in_brick(view_.cell_grid(), view_.surveys->source_box))
             for (int32_t *array : {out.a, out.b, out.c})
                 std::fill(array + begin, array + end, 0);
         else
-            unwrap(group_.frame->grid, begin, end, out.at[0], out.at[1], out.at[2], out.a, out.b,
+            unwrap(view_.cell_grid(), begin, end, out.at[0], out.at[1], out.at[2], out.a, out.b,
                    out.c);
     }
 

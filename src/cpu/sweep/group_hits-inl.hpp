@@ -41,7 +41,7 @@ class GroupHits {
         int32_t begin = 0;
         for (const ImageRun run : runs())
             visit(std::exchange(begin, run.end), run.end,
-                  is_zero(run.image) ? Shift{} : group_.frame->grid.shift_of(to_vector(run.image)));
+                  is_zero(run.image) ? Shift{} : group_.frame->tiling.shift_of(run.image));
     }
 
     // Away from the periodic faces, all shifts are zero if the input is already wrapped.

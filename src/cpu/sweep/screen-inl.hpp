@@ -24,7 +24,7 @@ class RowScreen {
   public:
     HWY_INLINE RowScreen(Gatherer &gatherer, const Gathered &group)
         : view_(gatherer.view), all_(gatherer.candidates), group_(group),
-          screen_(view_.rule, view_.input, group.frame->grid),
+          screen_(view_.rule, view_.input, group.frame->tiling),
           base_(gatherer.view.input.index_base),
           has_ranks_(Screen::uses_ranks(view_.rule, group.first_ghost < group.count)),
           tag_ranks_(gatherer.traits.tag_ranks), lookup_(gatherer, group) {}
@@ -39,9 +39,7 @@ class RowScreen {
                (rule.marks_of_level(1) | rule.marks_of_level(2) | rule.marks_of_level(3)) != 0;
     }
 
-    HWY_INLINE bool is_tight() const {
-        return nbor::is_tight(group_.frame->repeats, group_.frame->domain.radius);
-    }
+    HWY_INLINE bool is_tight() const { return group_.frame->is_tight; }
 
     // Returns whether a sweep could meet a tie of ranks, or an excluded pair that is not the
     // nearest image. Only a sweep that notes doubts can tell those.
@@ -49,9 +47,8 @@ class RowScreen {
         const bool by_index = view_.rule.pairs == NBOR_HALF_BY_INDEX;
         if (has_ranks_)
             hold_ranks();
-        const Domain &domain = group_.frame->domain;
         return (has_flags() && is_tight()) ||
-               (by_index ? may_meet_own_image(domain) : has_ranks_ && has_ties());
+               (by_index ? may_meet_own_image(*group_.frame) : has_ranks_ && has_ties());
     }
 
     HWY_INLINE int32_t end_of_flagged() const { return lookup_.end_of_flagged(); }
@@ -69,8 +66,8 @@ class RowScreen {
     }
 
   private:
-    HWY_INLINE static bool may_meet_own_image(const Domain &domain) {
-        return domain.lattice.shortest_squared <= squared(1.02 * domain.radius);
+    HWY_INLINE static bool may_meet_own_image(const Frame &frame) {
+        return frame.shortest_squared <= squared(1.02 * frame.measures.radius);
     }
 
     HWY_INLINE int32_t rank(int32_t member) const {

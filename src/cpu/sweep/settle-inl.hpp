@@ -15,9 +15,9 @@ class Settler {
     }
 
     HWY_NOINLINE void settle(int32_t member, int8_t *flags, int64_t first) const {
-        const Grid &grid = group_.frame->grid;
+        const Frame &frame = *group_.frame;
         const int32_t i = all_.entries[member] - view_.input.index_base;
-        const Shift own_wraps = gatherer_.index.rows().wraps_of(i, grid, view_.positions);
+        const Shift own_wraps = gatherer_.index.rows().wraps_of(i, frame, view_.positions);
         const ExactTest test = gatherer_.report.exact_test(view_, view_.system_of(i));
         const ImageRun *run = all_.runs;
         for (int64_t k = first; k < group_.count; k += lanes)
@@ -29,8 +29,8 @@ class Settler {
                     run++;
                 const int32_t j = all_.entries[candidate] - view_.input.index_base;
                 const Shift shift =
-                    grid.shift_of(run->image) + own_wraps -
-                    gatherer_.index.sources().wraps_of(j, grid, view_.sources.positions);
+                    frame.tiling.shift_of(run->image) + own_wraps -
+                    gatherer_.index.sources().wraps_of(j, frame, view_.sources.positions);
                 const PairDecision decision =
                     test.decide(i, j, shift, Flags::level_with(view_.rule, flags[candidate]));
                 masks_of(all_.masks)[vector_of(k)] ^= MaskBits{!decision.listed} << lane;

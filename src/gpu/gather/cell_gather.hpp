@@ -36,7 +36,7 @@ class CellGather {
 
     // Forms the first group of these places.
     NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange places) {
-        const Grid &grid = view_.frames->grid;
+        const Grid &grid = view_.cell_grid();
         const CellIndex &rows = index_.rows;
         const int32_t first = places.begin;
         const int32_t set = Group::set_at(first, view_.rule, view_.input);
@@ -70,7 +70,7 @@ class CellGather {
     // Fills the table with the last group's ranges and calls read(their number), once or more.
     template <class Read>
     NBOR_KERNEL_CODE void each_table(const Read &read) {
-        const Grid &grid = view_.frames->grid;
+        const Grid &grid = view_.cell_grid();
         const StencilOrigin &group = scratch_.origin;
         const bool half = view_.rule.pairs == NBOR_HALF;
         int32_t set = Group::first_candidate_set(group.set, view_.rule.pairs);

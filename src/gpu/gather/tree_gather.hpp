@@ -49,7 +49,7 @@ class TreeGather {
     NBOR_KERNEL_CODE WarpGroup form_group(ParticleRange places) {
         const CurveParticles &rows = tree_.rows;
         const int32_t first = places.begin;
-        const Grid &grid = grid_at(first);
+        const Tiling &tiling = tiling_at(first);
         const int32_t end = CurveBatches(view_, rows).group_end(first, team_);
         int32_t place = team_.lane < end - first ? first + team_.lane : first;
         const CurveRecord head = rows.records[first];
@@ -58,11 +58,11 @@ class TreeGather {
         const MemberBounds bounds = team_.merged(MemberBounds{offset, offset});
         TreeGroup group{first, end, {}, {}, {}};
         group.set_box(head.point.whole(), bounds.low, bounds.high, team_.largest(member.extent),
-                      view_.rule, grid);
-        if (group.is_blurred(grid)) {
+                      view_.rule, tiling);
+        if (group.is_blurred(tiling)) {
             place = first;
             group.end = first + 1;
-            group.set_box(head.point.whole(), {}, {}, head.extent, view_.rule, grid);
+            group.set_box(head.point.whole(), {}, {}, head.extent, view_.rule, tiling);
         }
         if (rows.bodies && !team_.any(rows.bodies[place] != rows.bodies[first]))
             group.body = rows.bodies[first];
@@ -74,20 +74,20 @@ class TreeGather {
         return {group.end - first,
                 view_.system_of(head.particle),
                 particle_at(rows, SplitPoint::of(group.centre), place),
-                {SplitPoint::narrowed(group.half), group.reach, static_cast<float>(grid.slack)}};
+                {SplitPoint::narrowed(group.half), group.reach, static_cast<float>(tiling.slack)}};
     }
 
     // Fills the table with the last group's ranges and calls read(their number), once or more.
     template <class Read>
     NBOR_KERNEL_CODE void each_table(const Read &read) {
         const TreeGroup &group = scratch_.group;
-        const Grid &grid = grid_at(group.begin);
+        const Tiling &tiling = tiling_at(group.begin);
         const int32_t pairs = view_.rule.pairs;
         const Roots roots =
-            Roots::of(tree_.rows.order[group.begin], view_.systems, view_.input, pairs, grid);
+            Roots::of(tree_.rows.order[group.begin], view_.systems, view_.input, pairs, tiling);
         bool more = false;
         for (int32_t root = roots.first; root < roots.end; root += more ? 0 : 1) {
-            Walk walk(tree_.nodes, root, grid, group, {group.body}, pairs == NBOR_HALF,
+            Walk walk(tree_.nodes, root, tiling, group, {group.body}, pairs == NBOR_HALF,
                       scratch_.stack, team_);
             if (more)
                 walk.resume(scratch_.progress);
@@ -112,8 +112,8 @@ class TreeGather {
         return {record.point.from(centre), record.extent, record.particle};
     }
 
-    NBOR_KERNEL_CODE const Grid &grid_at(int32_t place) const {
-        return view_.frames[view_.system_of(tree_.rows.order[place])].grid;
+    NBOR_KERNEL_CODE const Tiling &tiling_at(int32_t place) const {
+        return view_.frames[view_.system_of(tree_.rows.order[place])].tiling;
     }
 
     // Each lane keeps one of the walk's next ranges. Sets `more` unless the walk has ended.

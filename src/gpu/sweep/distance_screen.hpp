@@ -48,9 +48,9 @@ class DistanceScreen {
     using Mask = typename Runtime::Mask;
 
     // For a lane without a member, every candidate is infinitely far away.
-    NBOR_KERNEL_CODE DistanceScreen(const SearchView &view, const Grid &grid, const Particle &own,
-                                    bool is_member)
-        : view_(view), grid_(grid), pull_{-2 * own.at.x, -2 * own.at.y, -2 * own.at.z} {
+    NBOR_KERNEL_CODE DistanceScreen(const SearchView &view, const Tiling &tiling,
+                                    const Particle &own, bool is_member)
+        : view_(view), tiling_(tiling), pull_{-2 * own.at.x, -2 * own.at.y, -2 * own.at.z} {
         const CutoffKind kind = general ? view.rule.kind : CutoffKind::uniform;
         if (kind != CutoffKind::uniform)
             own_trait_ = trait_of(view.input, own.index);
@@ -110,13 +110,15 @@ class DistanceScreen {
         });
     }
 
-    NBOR_KERNEL_CODE float largest_r2() const { return squared(static_cast<float>(grid_.radius)); }
+    NBOR_KERNEL_CODE float largest_r2() const {
+        return squared(static_cast<float>(tiling_.radius));
+    }
 
     // Returns the particle's type, or the bits of its size.
     NBOR_KERNEL_CODE int32_t trait_of(const Attributes &particles, int32_t i) const {
         return view_.rule.kind == CutoffKind::by_type
                    ? particles.type(i)
-                   : bits_as<int32_t>(Screen(view_.rule, view_.input, grid_).size(particles, i));
+                   : bits_as<int32_t>(Screen(view_.rule, view_.input, tiling_).size(particles, i));
     }
 
     // Returns the even bits of one word and the odd bits of another.
@@ -151,7 +153,7 @@ class DistanceScreen {
     }
 
     const SearchView &view_;
-    const Grid &grid_;
+    const Tiling &tiling_;
     Offset pull_;    // This is -2 m.
     float constant_; // This is |m|^2, less r2 if no candidate changes that.
     int32_t own_trait_ = 0;

@@ -12,8 +12,8 @@ class FilterScreen {
     static constexpr int width = Runtime::width;
     using Mask = typename Runtime::Mask;
 
-    NBOR_KERNEL_CODE FilterScreen(const SearchView &view, const Grid &grid, int32_t row)
-        : view_(view), screen_(view.rule, view.input, grid), row_(row) {}
+    NBOR_KERNEL_CODE FilterScreen(const SearchView &view, const Tiling &tiling, int32_t row)
+        : view_(view), screen_(view.rule, view.input, tiling), row_(row) {}
 
     NBOR_KERNEL_CODE void apply(const CandidateWord &word, Screened<Mask> &found,
                                 WordValues<width> &shared, const Warp<Runtime> &warp) const {

@@ -33,8 +33,8 @@ class GroupSweep {
         : view_(view), report_(report), index_(index), group_(group),
           frame_(view.frames[group.system]), table_(table), scratch_(scratch), warp_(warp),
           staging_(scratch.ring, warp),
-          distances_(view, frame_.grid, group.own, warp.lane < group.members),
-          filters_(view, frame_.grid, group.own.index), reach_(group.box.reach.to(0.0F)) {
+          distances_(view, frame_.tiling, group.own, warp.lane < group.members),
+          filters_(view, frame_.tiling, group.own.index), reach_(group.box.reach.to(0.0F)) {
         if (!view.rule.two_sets)
             stage_members();
         if (general && view.rule.pairs == NBOR_HALF_BY_INDEX)
@@ -121,7 +121,7 @@ class GroupSweep {
         if (!warp_.any(levels.any() != 0))
             return levels;
         // In a tight cell only the exact rule knows which image is the nearest.
-        if (is_tight(frame_.repeats, frame_.domain.radius)) {
+        if (frame_.is_tight) {
             found.doubtful |= levels.any();
             return levels;
         }
@@ -136,7 +136,7 @@ class GroupSweep {
     }
 
     NBOR_KERNEL_CODE Shift image_of(const CandidateWord &word, int k) const {
-        return frame_.grid.shift_of(table_.image_of(word.ranges[k]));
+        return frame_.tiling.shift_of(table_.image_of(word.ranges[k]));
     }
 
     // Decides the pair of this lane's row and candidate k by the defining formula.
