@@ -21,7 +21,8 @@ class FilterScreen {
         const int32_t candidate = word.particles[warp.lane];
         Mask open = found.inside | found.doubtful;
         if (Screen::uses_ranks(view_.rule, input.has_ghosts()) &&
-            warp.any(view_.rule.pairs == NBOR_HALF_BY_INDEX || candidate >= input.owned)) {
+            warp.any(view_.rule.pairs == NBOR_HALF_BY_INDEX ? candidate <= warp.largest(row_)
+                                                            : candidate >= input.owned)) {
             shared.share(screen_.candidate_rank(candidate), warp);
             const int32_t own = screen_.row_rank(row_);
             // The row's lead is negative unless the candidate ranks lower, and is -1 in a tie.
