@@ -1,6 +1,8 @@
 // Defines what each thread of the search works with.
 #pragma once
 
+#include <optional>
+
 #include "src/cpu/gather/traits.hpp"
 #include "src/cpu/runtime/kernels.hpp"
 
@@ -114,6 +116,7 @@ struct Gatherer {
     int64_t needed_capacity = 0; // This is nonzero if a group did not fit and was left out.
     int64_t distance_tests = 0;
     int32_t exact_groups = 0; // This many more groups go straight to the ExactSweep.
+    std::optional<bool> is_in_brick = std::nullopt; // No particle has wraps; the ExactSweep asks.
 };
 
 } // namespace nbor::cpu

@@ -4,7 +4,7 @@
 
 class ExactSweep {
   public:
-    HWY_INLINE ExactSweep(const Gatherer &gatherer, const Gathered &group)
+    HWY_INLINE ExactSweep(Gatherer &gatherer, const Gathered &group)
         : gatherer_(gatherer), view_(gatherer.view), all_(gatherer.candidates), group_(group) {}
 
     HWY_INLINE bool has_room() const { return group_.count <= ExactCandidates::capacity; }
@@ -43,8 +43,11 @@ class ExactSweep {
         const Doubles own[] = {hn::Set(doubles, in.at[0][member]),
                                hn::Set(doubles, in.at[1][member]),
                                hn::Set(doubles, in.at[2][member])};
+        // A product with 1 is exact. It moves the subtractions to the multipliers, which some
+        // processors would otherwise leave idle.
+        const Doubles one = hn::Set(doubles, 1.0);
         const auto squared_along = [&](int axis, int64_t k) HWY_ATTR {
-            Doubles d = hn::Sub(hn::Load(doubles, in.at[axis] + k), own[axis]);
+            Doubles d = hn::MulSub(hn::Load(doubles, in.at[axis] + k), one, own[axis]);
             if constexpr (is_shifted)
                 d = hn::Add(d, hn::Load(doubles, in.vectors[axis] + k));
             return hn::Mul(d, d);
@@ -115,8 +118,8 @@ class ExactSweep {
         }
     }
 
-    HWY_INLINE void load(int32_t begin, int32_t end, const PointSet &particles,
-                         const Shift *wraps) const {
+    HWY_NOINLINE void load(int32_t begin, int32_t end, const PointSet &particles,
+                           const Shift *wraps) const {
         const ExactCandidates out = all_.exact;
         const int32_t *const entries = all_.entries;
         const int32_t base = particles.index_base;
@@ -138,7 +141,9 @@ class ExactSweep {
         if (wraps)
             return;
         // Only the cells of one set of points may lack wraps.
-        if (is_in_brick(view_.cell_grid(), view_.surveys->source_box))
+        if (!gatherer_.is_in_brick)
+            gatherer_.is_in_brick = is_in_brick(view_.cell_grid(), view_.surveys->source_box);
+        if (*gatherer_.is_in_brick)
             for (int32_t *array : {out.a, out.b, out.c})
                 std::fill(array + begin, array + end, 0);
         else
@@ -147,7 +152,7 @@ class ExactSweep {
     }
 
     // Rounding is monotonic, so no point of a box has wraps if none of its corners has.
-    HWY_INLINE static bool is_in_brick(const Grid &grid, const Box &box) {
+    HWY_NOINLINE static bool is_in_brick(const Grid &grid, const Box &box) {
         double wraps = 0;
         for (int corner = 0; corner < 8; corner++)
             wraps += length_squared(grid.locate({corner & 1 ? box.high.x : box.low.x,
@@ -205,7 +210,7 @@ class ExactSweep {
                          in.vectors[0], in.vectors[1], in.vectors[2]);
     }
 
-    const Gatherer &gatherer_;
+    Gatherer &gatherer_;
     const SearchView &view_;
     const Candidates &all_;
     const Gathered &group_;

@@ -108,14 +108,13 @@ class ExclusionLookup {
         }
     }
 
-    // Goes backward, so that the first level holds if a tag is named twice. A tag that no candidate
-    // has flags the spare byte before its row.
+    // Goes backward, so that the first level holds if a tag is named twice.
     HWY_NOINLINE void flag(JoinedExclusions &joined, int64_t count) {
         if (count == 0)
             return;
         if (!std::exchange(has_table_, true))
             fill_table();
-        look_up(joined, count);
+        count = look_up(joined, count);
         int8_t *const flags = store_.flags;
         if (HWY_UNLIKELY(has_twins_)) {
             for (int64_t k = count - 1; k >= 0; k--)
@@ -128,30 +127,40 @@ class ExclusionLookup {
             flags[joined.keys[k]] = static_cast<int8_t>(joined.levels[k]);
     }
 
-    // Replaces each key by the position of its flags, and each level by those flags.
-    HWY_INLINE void look_up(JoinedExclusions &joined, int64_t count) const {
+    // Keeps the exclusions that name a candidate, and returns their number. Each key becomes the
+    // position of its flags, and each level those flags.
+    HWY_INLINE int64_t look_up(JoinedExclusions &joined, int64_t count) const {
         joined.end_at(count);
         const LookupStore store = store_;
         const bool is_wide = is_wide_;
+        const bool has_twins = has_twins_;
         const Ints one = hn::Set(ints, 1);
         const Ints low_bits = word_in_all_lanes((1U << store.bits) - 1);
         const Ints before = hn::Set(ints, before_);
         const Ints flags[] = {hn::Set(ints, Flags::of_level(view_.rule, 1)),
                               hn::Set(ints, Flags::of_level(view_.rule, 2)),
                               hn::Set(ints, Flags::of_level(view_.rule, 3))};
+        // The heads have a loop of their own, so that no branch waits for a gather.
+        HWY_ALIGN JoinedExclusions::Array heads;
         for (int64_t k = 0; k < count; k += lanes) {
             const Ints product =
                 times(hn::Load(ints, joined.keys + k), word_in_all_lanes(golden_word));
-            Ints word = hn::GatherIndex(ints, store.heads, shifted_down(product, 32 - store.bits));
-            Ints found = hn::Load(ints, joined.owners + k);
+            hn::Store(shifted_up(product, store.bits), ints, joined.keys + k);
+            hn::Store(hn::GatherIndex(ints, store.heads, shifted_down(product, 32 - store.bits)),
+                      ints, heads + k);
+        }
+        int64_t kept = 0;
+        for (int64_t k = 0; k < count; k += lanes) {
+            const Ints rest = hn::Load(ints, joined.keys + k);
+            Ints word = hn::Load(ints, heads + k);
+            Ints found = hn::Zero(ints);
             while (true) {
                 const Ints number = hn::Max(
                     hn::Sub(hn::ShiftRight<1>(hn::And(word, low_bits)), before), hn::Zero(ints));
                 const Ints high =
                     is_wide ? hn::GatherIndex(ints, store.highs, number) : hn::Zero(ints);
-                const Mask matches =
-                    hn::And(hn::Eq(hn::AndNot(low_bits, word), shifted_up(product, store.bits)),
-                            hn::Eq(high, hn::Load(ints, joined.highs + k)));
+                const Mask matches = hn::And(hn::Eq(hn::AndNot(low_bits, word), rest),
+                                             hn::Eq(high, hn::Load(ints, joined.highs + k)));
                 found = hn::Add(found, hn::IfThenElseZero(matches, number));
                 const Ints chained =
                     hn::IfThenElseZero(hn::AndNot(matches, hn::TestBit(word, one)), number);
@@ -159,13 +168,20 @@ class ExclusionLookup {
                     break;
                 word = hn::GatherIndex(ints, store.next, chained);
             }
-            hn::Store(found, ints, joined.keys + k);
+            const Packing named(hn::And(hn::Gt(found, hn::Zero(ints)), lanes_below(count - k)));
+            const Ints owners = hn::Load(ints, joined.owners + k);
             const Ints level = hn::Load(ints, joined.levels + k);
-            hn::Store(
+            store_packed(named, hn::Add(owners, found), joined.keys + kept);
+            store_packed(
+                named,
                 hn::IfThenElse(hn::Eq(level, one), flags[0],
                                hn::IfThenElse(hn::Eq(level, hn::Set(ints, 2)), flags[1], flags[2])),
-                ints, joined.levels + k);
+                joined.levels + kept);
+            if (has_twins)
+                store_packed(named, owners, joined.owners + kept);
+            kept += named.count;
         }
+        return kept;
     }
 
     HWY_NOINLINE void fill_table() {
