@@ -213,4 +213,12 @@ NBOR_INLINE void atomic_update(double *target, const Combine &combine) {
     }
 }
 
+// Keeps what is derived from the value inside the loop, where hipcc would hoist it into registers.
+NBOR_INLINE int32_t unhoisted(int32_t value) {
+#if defined(__HIP_DEVICE_COMPILE__)
+    asm volatile("" : "+v"(value));
+#endif
+    return value;
+}
+
 } // namespace nbor

@@ -55,7 +55,8 @@ struct NearestProbe {
     // at once with a warp. Returns their number.
     NBOR_INLINE int32_t write_listed(uint64_t near, int64_t first, double limit2,
                                      Found *out) const {
-        const Vec3 own = exact_test.positions[i];
+        const int32_t row = unhoisted(i);
+        const Vec3 own = exact_test.positions[row];
         const Exact *places = sources.exact + first;
         int32_t count = 0;
         for (; near != 0; near = Team::size == 1 ? near & (near - 1) : 0) {
@@ -70,9 +71,10 @@ struct NearestProbe {
                                    ? other.position - own
                                    : displacement(own, other.position, shift, exact_test.cell);
                 const double d2 = length_squared(d);
-                const PairDecision decision = d2 < sure2 && other.particle != i
-                                                  ? PairDecision{true}
-                                                  : exact_test.decide(i, other.particle, shift, d);
+                const PairDecision decision =
+                    d2 < sure2 && other.particle != row
+                        ? PairDecision{true}
+                        : exact_test.decide(row, other.particle, shift, d);
                 found = {d2, other.particle, decision.bits, shift};
                 listed = decision.listed & (d2 <= limit2);
             }

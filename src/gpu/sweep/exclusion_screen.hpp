@@ -48,9 +48,10 @@ class ExclusionScreen {
         const Column &rows = view.input.exclusions.rows;
         is_narrow_ = !warp.any(own_.high != 0) && rows.address_bits() % 4 == 0;
         const uint32_t hash = own_.key * golden_word;
+        const int32_t lane = unhoisted(warp.lane);
         NBOR_UNROLLED
         for (int bit = 0; bit < digit_bits; bit++) {
-            const Mask flip = warp.lane >> bit & 1 ? 0 : ~Mask{0};
+            const Mask flip = lane >> bit & 1 ? 0 : ~Mask{0};
             by_first_ &= warp.ballot(first_digit(hash) >> bit & 1) ^ flip;
             by_second_ &= warp.ballot(second_digit(hash) >> bit & 1) ^ flip;
         }
@@ -156,7 +157,7 @@ class ExclusionScreen {
         open = warp_.shuffle(open, owner);
         NBOR_ROLLED
         for (int64_t first = 0; first < row.count; first += width) {
-            const int64_t k = first + warp_.lane;
+            const int64_t k = first + unhoisted(warp_.lane);
             const Mask named = named_by(row, k, k < row.count ? open : 0);
             for (Mask lanes = warp_.ballot(named != 0); lanes != 0; lanes &= lanes - 1) {
                 const int finder = lowest_bit(lanes);

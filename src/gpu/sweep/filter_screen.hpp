@@ -24,7 +24,7 @@ class FilterScreen {
             warp.any(view_.rule.pairs == NBOR_HALF_BY_INDEX ? candidate <= warp.largest(row_)
                                                             : candidate >= input.owned)) {
             shared.share(screen_.candidate_rank(candidate), warp);
-            const int32_t own = screen_.row_rank(row_);
+            const int32_t own = screen_.row_rank(unhoisted(row_));
             // The row's lead is negative unless the candidate ranks lower, and is -1 in a tie.
             uint32_t least_lead = 0;
             open &= where_negative(shared, [&](int32_t rank) NBOR_INLINE_LAMBDA {
@@ -36,7 +36,7 @@ class FilterScreen {
         }
         if (input.bodies) {
             shared.share(Screen::candidate_body(view_.sources, candidate), warp);
-            open &= ~where_equal(shared, screen_.row_body(row_));
+            open &= ~where_equal(shared, screen_.row_body(unhoisted(row_)));
         }
         found = {found.inside & open, found.doubtful & open};
     }

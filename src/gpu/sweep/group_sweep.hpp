@@ -116,8 +116,9 @@ class GroupSweep {
     // Returns the levels of the excluded pairs that may still be listed.
     NBOR_KERNEL_CODE Levels<Mask> apply_exclusions(const CandidateWord &word,
                                                    Screened<Mask> &found) const {
-        Levels<Mask> levels = ExclusionScreen<Runtime>(view_, word, warp_)
-                                  .levels(group_.own.index, found.inside | found.doubtful);
+        Levels<Mask> levels =
+            ExclusionScreen<Runtime>(view_, word, warp_)
+                .levels(unhoisted(group_.own.index), found.inside | found.doubtful);
         if (!warp_.any(levels.any() != 0))
             return levels;
         // In a tight cell only the exact rule knows which image is the nearest.
@@ -142,10 +143,10 @@ class GroupSweep {
     // Decides the pair of this lane's row and candidate k by the defining formula.
     NBOR_KERNEL_CODE void settle(const CandidateWord &word, int k, Mask &listed,
                                  Levels<Mask> &levels) const {
-        const int32_t i = group_.own.index;
+        const int32_t i = unhoisted(group_.own.index);
         const int32_t j = word.particles[k];
         const Shift shift = image_of(word, k) + index_.rows.wraps[i] - index_.sources.wraps[j];
-        const ExactTest exact_test = report_.exact_test(view_, group_.system);
+        const ExactTest exact_test = report_.exact_test(view_, unhoisted(group_.system));
         const Rule &rule = view_.rule;
         const PairDecision decision =
             general ? exact_test.decide(i, j, shift, levels.of(k))
