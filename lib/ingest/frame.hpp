@@ -116,6 +116,9 @@ struct Frame {
         grid.inverse_width = measures.inverse_width * Vec3{1, 1, 1};
         return grid;
     }
+    NBOR_INLINE bool may_meet_own_image() const {
+        return shortest_squared <= squared(1.02 * measures.radius);
+    }
 };
 
 // A batch has these only for a second set of points, or for nearest neighbors or exclusions with

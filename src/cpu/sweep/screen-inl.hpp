@@ -48,7 +48,7 @@ class RowScreen {
         if (has_ranks_)
             hold_ranks();
         return (has_flags() && is_tight()) ||
-               (by_index ? may_meet_own_image(*group_.frame) : has_ranks_ && has_ties());
+               (by_index ? group_.frame->may_meet_own_image() : has_ranks_ && has_ties());
     }
 
     HWY_INLINE int32_t end_of_flagged() const { return lookup_.end_of_flagged(); }
@@ -66,10 +66,6 @@ class RowScreen {
     }
 
   private:
-    HWY_INLINE static bool may_meet_own_image(const Frame &frame) {
-        return frame.shortest_squared <= squared(1.02 * frame.measures.radius);
-    }
-
     HWY_INLINE int32_t rank(int32_t member) const {
         return all_.ranks == all_.entries ? all_.entries[member]
                : has_ranks_               ? all_.row_ranks[member]

@@ -12,17 +12,23 @@ class FilterScreen {
     static constexpr int width = Runtime::width;
     using Mask = typename Runtime::Mask;
 
-    NBOR_KERNEL_CODE FilterScreen(const SearchView &view, const Tiling &tiling, int32_t row)
-        : view_(view), screen_(view.rule, view.input, tiling), row_(row) {}
+    NBOR_KERNEL_CODE FilterScreen(const SearchView &view, const Frame &frame, int32_t row)
+        : view_(view), screen_(view.rule, view.input, frame.tiling), row_(row),
+          index_decides_(view.rule.pairs == NBOR_HALF_BY_INDEX && !frame.may_meet_own_image()) {}
 
     NBOR_KERNEL_CODE void apply(const CandidateWord &word, Screened<Mask> &found,
                                 WordValues<width> &shared, const Warp<Runtime> &warp) const {
         const Input &input = view_.input;
         const int32_t candidate = word.particles[warp.lane];
         Mask open = found.inside | found.doubtful;
-        if (Screen::uses_ranks(view_.rule, input.has_ghosts()) &&
-            warp.any(view_.rule.pairs == NBOR_HALF_BY_INDEX ? candidate <= warp.largest(row_)
-                                                            : candidate >= input.owned)) {
+        if (index_decides_) {
+            if (warp.any(candidate <= warp.largest(row_))) {
+                shared.share(candidate, warp);
+                open &= where_negative(shared, [below = row_ - 1](int32_t other)
+                                                   NBOR_INLINE_LAMBDA { return below - other; });
+            }
+        } else if (Screen::uses_ranks(view_.rule, input.has_ghosts()) &&
+                   warp.any(view_.rule.pairs == NBOR_HALF_BY_INDEX || candidate >= input.owned)) {
             shared.share(screen_.candidate_rank(candidate), warp);
             const int32_t own = screen_.row_rank(unhoisted(row_));
             // The row's lead is negative unless the candidate ranks lower, and is -1 in a tie.
@@ -64,6 +70,7 @@ class FilterScreen {
     const SearchView &view_;
     Screen screen_;
     int32_t row_;
+    bool index_decides_; // By index, a row ties only with its own images.
 };
 
 } // namespace nbor::gpu

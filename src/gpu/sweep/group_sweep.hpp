@@ -34,7 +34,7 @@ class GroupSweep {
           frame_(view.frames[group.system]), table_(table), scratch_(scratch), warp_(warp),
           staging_(scratch.ring, warp),
           distances_(view, frame_.tiling, group.own, warp.lane < group.members),
-          filters_(view, frame_.tiling, group.own.index), reach_(group.box.reach.to(0.0F)) {
+          filters_(view, frame_, group.own.index), reach_(group.box.reach.to(0.0F)) {
         if (!view.rule.two_sets)
             stage_members();
         if (general && view.rule.pairs == NBOR_HALF_BY_INDEX)
