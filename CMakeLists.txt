@@ -66,6 +66,9 @@ endif()
 # After the backends, which add to what the static library needs.
 nbor_install_core()
 
+if(NBOR_LAMMPS)
+  add_subdirectory(src/lammps lammps)
+endif()
 if(NBOR_CHECK)
   add_subdirectory(check)
 endif()

@@ -53,6 +53,7 @@ nbor_option_if_found(NBOR_PYTHON "Build the Python package" nbor_python_found)
 option(NBOR_HIP "Build the HIP backend" OFF)
 option(NBOR_CHECK "Build and install nbor-check" ${PROJECT_IS_TOP_LEVEL})
 option(NBOR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(NBOR_LAMMPS "Build the plugin for LAMMPS, where its headers are" ${NBOR_TESTS})
 option(NBOR_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(NBOR_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(NBOR_EMULATED "Build emulated/libnbor.so, which runs the GPU kernels on the CPU"

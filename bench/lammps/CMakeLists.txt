@@ -14,7 +14,7 @@ endif()
 
 add_library(nbor_lammps STATIC driver.cpp)
 target_include_directories(nbor_lammps PUBLIC .)
-target_include_directories(nbor_lammps SYSTEM PRIVATE missing_headers)
+target_include_directories(nbor_lammps SYSTEM PRIVATE ${nbor_SOURCE_DIR}/src/lammps/missing_headers)
 target_compile_definitions(nbor_lammps PRIVATE
   OMPI_SKIP_MPICXX
   NBOR_LAMMPS_LOG="${CMAKE_CURRENT_BINARY_DIR}/lammps.log"

@@ -1,5 +1,5 @@
 // Debian ships LAMMPS's C++ headers without the copy of {fmt} that they include, and its libfmt-dev
-// is too new for them. They only mention these names, in functions that the driver never calls.
+// is too new for them. They only mention these names, in functions that nbor never calls.
 #pragma once
 
 namespace fmt {

@@ -1,0 +1,46 @@
+// Builds one of LAMMPS's lists with nbor.
+#pragma once
+
+#include "excluded_pairs.hpp"
+#include "list_kind.hpp"
+
+#include <memory>
+#include <nbor.h>
+
+namespace nbor_lammps {
+
+// The rows that LAMMPS reads lie in this object's context, so it must outlive them: granular styles
+// still read the last run's list while the next run is set up.
+class ListBuilder {
+  public:
+    explicit ListBuilder(LAMMPS &lmp) : lmp_(&lmp) {}
+
+    // Takes the settings of a new run. The rows of the last build stay as they are.
+    void configure(const NeighList &list, const ListKind &kind);
+
+    // Fills the list. If it cannot be LAMMPS's own list on this rank, returns why instead.
+    [[nodiscard]] std::string build(NeighList &list);
+
+    [[nodiscard]] const ListKind &kind() const { return kind_; }
+
+    // The distance up to which two atoms are listed.
+    [[nodiscard]] double radius(int i, int j) const;
+
+  private:
+    [[nodiscard]] nbor_options options(const NeighList &list);
+    [[nodiscard]] nbor_system system(bool with_specials) const;
+    void point_at_rows(NeighList &list) const;
+    void require(nbor_status status) const;
+
+    LAMMPS *lmp_;
+    std::unique_ptr<nbor_context, decltype(&nbor_free)> context_{nullptr, nbor_free};
+    ListKind kind_;
+    ExcludedPairs excluded_;
+    std::vector<double> radii_by_type_; // from type 1 on
+    double skin_ = 0;
+    bool by_type_ = false;
+    bool has_specials_ = false;
+    bool rows_in_memory_order_ = false;
+};
+
+} // namespace nbor_lammps

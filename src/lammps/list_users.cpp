@@ -1,0 +1,69 @@
+#include "list_users.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace nbor_lammps {
+namespace {
+
+constexpr const char *hybrid_parent = "for the sub-styles of a hybrid";
+
+bool matches_any(const std::string &user, std::initializer_list<const char *> patterns) {
+    return std::ranges::any_of(
+        patterns, [&](const char *pattern) { return LAMMPS_NS::utils::strmatch(user, pattern); });
+}
+
+} // namespace
+
+const NeighList *parent_of(const NeighList &list) {
+    return list.listcopy ? list.listcopy : list.listfull ? list.listfull : list.listskip;
+}
+
+std::string user_of(LAMMPS &lmp, const NeighList &list) {
+    switch (list.requestor_type) {
+    case NeighList::PAIR: {
+        const char *style =
+            lmp.force->pair_match_ptr(static_cast<LAMMPS_NS::Pair *>(list.requestor));
+        return std::string("pair ") + (style ? style : "without a name");
+    }
+    case NeighList::FIX:
+        return std::string("fix ") + static_cast<LAMMPS_NS::Fix *>(list.requestor)->style;
+    case NeighList::COMPUTE:
+        return std::string("compute ") + static_cast<LAMMPS_NS::Compute *>(list.requestor)->style;
+    default:
+        return list.occasional ? "a command" : hybrid_parent;
+    }
+}
+
+std::vector<std::string> users_of_family(LAMMPS &lmp, const NeighList &list) {
+    std::vector<std::string> users;
+    for (int index = 0; index < lmp.neighbor->nlist; index++) {
+        const NeighList *member = lmp.neighbor->lists[index], *ancestor = member;
+        while (ancestor && ancestor != &list)
+            ancestor = parent_of(*ancestor);
+        if (ancestor)
+            users.push_back(user_of(lmp, *member));
+    }
+    std::erase(users, hybrid_parent);
+    return users;
+}
+
+bool depends_on_order(const std::string &user) {
+    return matches_any(
+        user, {
+                  // These draw a random number for each pair.
+                  "^pair .*dpd",
+                  "^pair brownian",
+                  // These act on the first pair that qualifies, as `delete_atoms overlap` does.
+                  "^fix bond/",
+                  "^fix sgcmc",
+                  "^a command",
+              });
+}
+
+bool takes_rows_in_any_order(const std::string &user) {
+    return matches_any(user, {"^pair lj/cut$", "^pair lj/cut/opt$", "^pair eam$", "^pair eam/opt$",
+                              "^pair eam/alloy", "^pair eam/fs"});
+}
+
+} // namespace nbor_lammps
