@@ -9,15 +9,15 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # Tests and benchmarks need more packages than the library does. They are configured when a target
 # first needs them, and stay so.
 DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
-test test-ptx test-large abi bindings bench bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
+test test-ptx test-large test-lammps-examples abi bindings bench bench-lammps bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
     $(foreach part,TESTS BENCH EMULATED,-DNBOR_$(part)=$(DEVELOP)) \
-    $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
+    $(if $(filter ON,$(DEVELOP)),-DNBOR_LAMMPS=ON) $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo test test-ptx test-large test-arm fuzz abi bindings bench bench-mpi bench-python chart emulated gpu-kit lint install clean help
+.PHONY: all setup demo lammps-plugin test test-ptx test-large test-lammps-examples test-arm fuzz abi bindings bench bench-lammps bench-mpi bench-python chart emulated gpu-kit lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -31,6 +31,11 @@ demo: ## run a Lennard-Jones melt of 32,000 atoms
 	@$(COMPILE) melt
 	$(BUILD)/examples/c/melt
 
+lammps-plugin: CONFIGURE += -DNBOR_LAMMPS=ON -DNBOR_LAMMPS_VERSION='$(LAMMPS_VERSION)' \
+    -DNBOR_LAMMPS_HEADERS='$(abspath $(LAMMPS_HEADERS))' -DNBOR_LAMMPS_SIZES='$(LAMMPS_SIZES)'
+lammps-plugin: ## build build/lammps/libnbor_lammps.so, for Debian's LAMMPS or LAMMPS_HEADERS
+	@$(COMPILE) lammps_plugin
+
 test: ## build and run the tests, and list those that were skipped
 	@$(COMPILE) all
 	@scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_ARGS)
@@ -43,6 +48,9 @@ test-large: ## time refusals and scaling, and check lists that need 12 GB
 	@$(COMPILE) nbor_fault_tests nbor_large_tests
 	$(BUILD)/tests/faults/nbor_fault_tests --variant cpu-portable --test 'limits/*'
 	$(BUILD)/tests/large/nbor_large_tests --variant cpu-portable --test 'scaling/*' --test 'large/*'
+
+test-lammps-examples: ## run LAMMPS's examples with the plugin in verify mode
+	@$(COMPILE) nbor_lammps_examples
 
 test-arm: ## run the C API's suite on AArch64 under qemu-user, after make setup ARM=1
 	@CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD)/arm --log-level=NOTICE \
@@ -60,10 +68,13 @@ abi: ## record the binary interface in tests/abi, after an addition to include/
 bindings: ## generate the raw Fortran modules, after a change to include/
 	@$(COMPILE) fortran_bindings
 
-bench: ## time the CPU backend against its peers; without BENCH_ARGS, the next two as well
+bench: ## time the CPU backend against its peers; without BENCH_ARGS, the next three as well
 	@$(COMPILE) nbor_bench
 	$(BUILD)/bench/nbor_bench $(BENCH_ARGS)
-	@$(if $(BENCH_ARGS),,$(MAKE) --no-print-directory bench-python bench-mpi)
+	@$(if $(BENCH_ARGS),,$(MAKE) --no-print-directory bench-lammps bench-python bench-mpi)
+
+bench-lammps: ## time whole runs of LAMMPS with and without the plugin
+	@$(COMPILE) nbor_bench_lammps
 
 bench-python: ## time the Python package against vesin and matscipy
 	@$(COMPILE) nbor_bench_python
@@ -95,6 +106,7 @@ clean: ## remove the build directory
 	rm -rf $(BUILD)
 
 help: ## show this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' Makefile
 	@echo 'Settings: PREFIX DESTDIR HIP=1 ARM=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FUZZ_ARGS FILES'
+	@echo '          LAMMPS_HEADERS LAMMPS_VERSION LAMMPS_SIZES'
 	@echo 'See docs/building.md.'

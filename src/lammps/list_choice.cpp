@@ -59,8 +59,8 @@ std::string reason_to_leave(LAMMPS &lmp, const NeighList &list, const ListKind &
         if (!reason.empty())
             return reason;
     for (const std::string &user : users_of_family(lmp, list))
-        if (depends_on_order(user))
-            return user + " depends on the order of the pairs";
+        if (std::string objection = objection_of(user); !objection.empty())
+            return objection;
     return "";
 }
 

@@ -48,17 +48,16 @@ std::vector<std::string> users_of_family(LAMMPS &lmp, const NeighList &list) {
     return users;
 }
 
-bool depends_on_order(const std::string &user) {
-    return matches_any(
-        user, {
-                  // These draw a random number for each pair.
-                  "^pair .*dpd",
-                  "^pair brownian",
-                  // These act on the first pair that qualifies, as `delete_atoms overlap` does.
-                  "^fix bond/",
-                  "^fix sgcmc",
-                  "^a command",
-              });
+std::string objection_of(const std::string &user) {
+    if (matches_any(user, {"^pair .*dpd", "^pair brownian"}))
+        return user + " draws random numbers in the order of the pairs";
+    // `delete_atoms overlap` is such a command.
+    if (matches_any(user, {"^fix bond/", "^fix sgcmc", "^a command"}))
+        return user + " acts on the pairs in their order";
+    // Its results would change with what nbor has left in freed memory.
+    if (matches_any(user, {"^pair peri/lps", "^pair peri/eps", "^pair peri/ves"}))
+        return user + " can read memory that LAMMPS has not set";
+    return "";
 }
 
 bool takes_rows_in_any_order(const std::string &user) {

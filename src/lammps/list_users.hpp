@@ -14,9 +14,9 @@ std::string user_of(LAMMPS &lmp, const NeighList &list);
 // The users of a list and of all that are derived from it.
 std::vector<std::string> users_of_family(LAMMPS &lmp, const NeighList &list);
 
-// Whether its results change by more than rounding with the order of a row, or with which atom of
-// a pair has it in its row.
-bool depends_on_order(const std::string &user);
+// Why its results would change by more than rounding with nbor's list, which has the same pairs in
+// another order. Empty if they would not.
+std::string objection_of(const std::string &user);
 
 // Whether it is known to work when ilist does not count upward, as LAMMPS's own always does.
 bool takes_rows_in_any_order(const std::string &user);

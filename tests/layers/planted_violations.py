@@ -15,7 +15,7 @@ PARTS = ["/runtime", "/stages", "/gather", "/sweep", "/sinks", ""]
 ORDERS = [[f"lib/{name}" for name in LIB]]
 ORDERS += [[f"src/{backend}{part}" for part in PARTS] for backend in ("cpu", "gpu")]
 STEPS = [step for order in ORDERS for step in pairwise(order)]
-OTHERS = ["src/cuda", "src/hip", "src/mpi", "python/src", "capi", "capi/shared"]
+OTHERS = ["src/cuda", "src/hip", "src/mpi", "src/lammps", "python/src", "capi", "capi/shared"]
 
 # Each of the tree's folders has an empty a.hpp. These files come on top.
 HEADERS = {
@@ -44,6 +44,7 @@ ALLOWED = [
     ("src/hip", include("src/gpu/runtime")),
     ("src/mpi", '#include "a.hpp"'),
     ("src/mpi", '#include "sized.hpp"'),
+    ("src/lammps", "#include <nbor.h>"),
     ("python/src", include("capi/shared")),
     ("capi", include("src/cpu")),
 ]
@@ -60,6 +61,8 @@ AGAINST_ORDER = [
     *((f"src/{backend}", "capi/shared") for backend in ("cpu", "gpu", "cuda", "hip")),
     ("src/mpi", "lib/base"),
     ("src/mpi", "capi"),
+    ("src/lammps", "lib/base"),
+    ("src/lammps", "capi/shared"),
     ("python/src", "lib/base"),
     ("python/src", "src/mpi"),
     ("capi/shared", "lib/base"),

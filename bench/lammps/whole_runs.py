@@ -1,0 +1,166 @@
+"""Times whole runs of LAMMPS on one core, with and without the plugin, in turn."""
+
+import argparse
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmp_program import Run, run_lammps
+
+MELT = """
+lattice fcc 0.8442
+region box block 0 {cells} 0 {cells} 0 {cells}
+create_box 1 box
+create_atoms 1 box
+mass 1 1
+velocity all create 1.44 87287 loop geom
+pair_style lj/cut 2.5
+pair_coeff 1 1 1 1
+fix move all nve
+"""
+COPPER = """
+units metal
+lattice fcc 3.615
+region box block 0 20 0 20 0 20
+create_box 1 box
+create_atoms 1 box
+pair_style eam
+pair_coeff 1 1 ${examples}/../potentials/Cu_u3.eam
+velocity all create 1600 376847 loop geom
+timestep 0.005
+fix move all nve
+"""
+CHAINS = """
+atom_style bond
+special_bonds fene
+read_data ${examples}/COUPLE/multiple/data.chain
+bond_style fene
+bond_coeff 1 30 1.5 1 1
+pair_style lj/cut 1.12
+pair_modify shift yes
+pair_coeff 1 1 1 1
+timestep 0.012
+fix move all nve
+fix heat all langevin 1 1 10 904297
+"""
+PEPTIDE = """
+units real
+atom_style full
+pair_style lj/charmm/coul/long 8 10 10
+bond_style harmonic
+angle_style charmm
+dihedral_style charmm
+improper_style harmonic
+kspace_style pppm 0.0001
+read_data ${examples}/peptide/data.peptide
+timestep 2
+fix move all nvt temp 275 275 100 tchain 1
+fix rigid all shake 0.0001 10 0 b 4 6 8 10 12 14 18 a 31
+"""
+SILICON = """
+units metal
+lattice diamond 5.431
+region box block 0 10 0 10 0 10
+create_box 1 box
+create_atoms 1 box
+mass 1 28.06
+pair_style tersoff
+pair_coeff * * ${examples}/../potentials/Si.tersoff Si
+velocity all create 2000 376847 loop geom
+fix move all nve
+"""
+GRAINS = """
+atom_style sphere
+newton off
+comm_modify vel yes
+lattice fcc 1.2
+region box block 0 20 0 20 0 20
+create_box 1 box
+create_atoms 1 box
+set group all type 1 diameter 1.05
+velocity all create 1 376847 loop geom
+pair_style gran/hooke/history 2000 NULL 5 NULL 0.5 0
+pair_coeff * *
+timestep 0.001
+fix move all nve/sphere
+"""
+DISKS = """
+dimension 2
+lattice hex 0.8
+region box block 0 4 0 4 -0.1 0.1
+create_box 1 box
+create_atoms 1 box
+mass 1 1
+velocity all create 1.5 87287 loop geom
+pair_style lj/cut 1.12246
+pair_coeff 1 1 1 1
+fix move all nve
+fix flat all enforce2d
+"""
+
+
+@dataclass
+class Workload:
+    name: str
+    system: str
+    steps: int
+    skins: list[float]  # each side takes the one that is fastest for it
+    target: float = 1
+
+
+WORKLOADS = [
+    Workload("melt", MELT.format(cells=20), 200, [0.3], 1.35),
+    Workload("melt, best skin", MELT.format(cells=20), 200, [0.15, 0.2, 0.25, 0.3, 0.4], 1.6),
+    Workload("copper, best skin", COPPER, 100, [0.3, 0.4, 0.5, 0.6, 0.8, 1], 1.5),
+    Workload("FENE chains", CHAINS, 300, [0.4], 1.3),
+    Workload("peptide", PEPTIDE, 100, [2]),
+    Workload("silicon", SILICON, 100, [1]),
+    Workload("grains", GRAINS, 300, [0.1]),
+    Workload("melt of 108 atoms", MELT.format(cells=3), 20000, [0.3]),
+    Workload("32 disks", DISKS, 300000, [0.3]),
+]
+
+
+def fastest_runs(workload: Workload, arguments: argparse.Namespace) -> list[tuple[float, Run]]:
+    """The skin and the run, for stock LAMMPS and then for the plugin."""
+    command = [arguments.lmp, "-var", "examples", arguments.examples]
+    sides: list[list[tuple[float, Run]]] = [[], []]
+    for skin in workload.skins * arguments.repeats:
+        script = f"""{workload.system}
+            neighbor {skin} bin
+            neigh_modify every 1 delay 0 check yes
+            run {workload.steps}"""
+        for runs, preload in zip(sides, ["", arguments.plugin.resolve()], strict=True):
+            with tempfile.TemporaryDirectory() as folder:
+                run = run_lammps(command, script, Path(folder), {"LD_PRELOAD": preload})
+            if run.status != 0 or (preload and "nbor: list 1" not in run.output):
+                raise SystemExit(run.output)
+            runs.append((skin, run))
+    return [min(runs, key=lambda timed: timed[1].seconds("Loop")) for runs in sides]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("plugin", type=Path)
+    parser.add_argument("examples", type=Path)
+    parser.add_argument("--lmp", default="lmp")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", default="", help="a part of the workloads' names")
+    arguments = parser.parse_args()
+
+    sections = ["Loop", "Pair", "Neigh"]
+    print(f"Whole runs of LAMMPS, in seconds; the fastest of {arguments.repeats}")
+    print(f"{'':27}{'skin':>7}", *(f"{name:>7}" for name in [*sections, "times", "target"]))
+    for workload in (each for each in WORKLOADS if arguments.only in each.name):
+        stock, plugin = fastest_runs(workload, arguments)
+        gain = stock[1].seconds("Loop") / plugin[1].seconds("Loop")
+        for name, side, (skin, run), verdict in [
+            (workload.name, "stock", stock, ""),
+            ("", "nbor", plugin, f"{gain:7.2f} {workload.target:7.2f}"),
+        ]:
+            times = (f"{run.seconds(section):7.3f}" for section in sections)
+            print(f"{name:21} {side:5}{skin:7.2f}", *times, verdict, flush=True)
+
+
+if __name__ == "__main__":
+    main()
