@@ -15,6 +15,7 @@
 #include <force.h>
 #include <input.h>
 #include <lammps.h>
+#include <modify.h>
 #include <neigh_list.h>
 #include <neighbor.h>
 #include <pair.h>

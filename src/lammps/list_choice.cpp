@@ -2,7 +2,10 @@
 
 #include "list_users.hpp"
 
+#include <algorithm>
 #include <numbers>
+#include <span>
+#include <string_view>
 
 namespace nbor_lammps {
 namespace {
@@ -16,6 +19,14 @@ struct GhostSettings : LAMMPS_NS::Comm {
         return comm.*&GhostSettings::bordergroup != 0;
     }
 };
+
+// With newton on, this fix keeps the history of a contact with a ghost for one of its atoms only,
+// and loses it if the next list has the pair in the other's row.
+bool has_threaded_history(const LAMMPS_NS::Modify &modify) {
+    return std::ranges::any_of(std::span(modify.fix, modify.nfix), [](const LAMMPS_NS::Fix *fix) {
+        return std::string_view(fix->style) == "NEIGH_HISTORY/omp";
+    });
+}
 
 std::string reason_in_kind(const NeighList &list, const ListKind &kind) {
     // A bit that a later LAMMPS adds is not among these, so its lists stay with it.
@@ -49,6 +60,8 @@ std::string reason_in_settings(const LAMMPS &lmp, const ListKind &kind) {
         return "comm_modify reduce/multi drops ghosts that nbor needs";
     if (kind.half_with_newton() && GhostSettings::limited_to_group(*lmp.comm))
         return "comm_modify group drops ghosts that nbor needs";
+    if (kind.half_with_newton() && has_threaded_history(*lmp.modify))
+        return "with newton on, OPENMP's contact history depends on which row holds a pair";
     return "";
 }
 

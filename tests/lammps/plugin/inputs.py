@@ -8,6 +8,7 @@ thermo_modify format float %.12g
 thermo 20
 neigh_modify every 1 delay 0 check yes
 """
+FRICTION = "gran/hooke/history 2000 NULL 20 NULL 0.5 1"
 
 
 def liquid(before="", region="block 0 5 0 5 0 5", lattice="fcc 0.8442", pair="lj/cut 2.5"):
@@ -51,12 +52,23 @@ fix move all nve/limit 0.02
 """
 
 
-def grains(before="", style="gran/hooke/history 2000 NULL 20 NULL 0.5 1"):
+def grain_forces(style=FRICTION):
+    return f"""
+comm_modify vel yes
+pair_style {style}
+pair_coeff * *
+neighbor 0.03 bin
+timestep 0.001
+fix move all nve/sphere
+{THERMO}
+"""
+
+
+def grains(before="", style=FRICTION):
     """A pressed packing with friction, whose contacts outlast many builds."""
     return f"""
 {before}
 atom_style sphere
-comm_modify vel yes
 lattice fcc 1.5
 region box block 0 6 0 6 0 6
 create_box 2 box
@@ -65,10 +77,5 @@ set group all type/fraction 2 0.3 5
 set type 2 diameter 0.8
 displace_atoms all random 0.02 0.02 0.02 7 units box
 velocity all create 0.5 87287 loop geom
-pair_style {style}
-pair_coeff * *
-neighbor 0.03 bin
-timestep 0.001
-fix move all nve/sphere
-{THERMO}
+{grain_forces(style)}
 """

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from inputs import THERMO, grains, liquid, molecules
+from inputs import THERMO, grain_forces, grains, liquid, molecules
 
 RUN = "run 60\n"
 NBOR = "is built by nbor"
@@ -180,8 +180,8 @@ CASES = {
     "minimization": (liquid() + "neighbor 0.05 bin\nminimize 0 0 20 60\n", NBOR),
     "changes between runs": (liquid() + CHANGES, NBOR),
     "restart": (
-        grains() + RUN + "write_restart saved\nclear\nread_restart saved\n"
-        f"neighbor 0.03 bin\nfix move all nve/sphere\n{THERMO}{RUN}",
+        molecules() + RUN + "write_restart saved\nclear\nread_restart saved\n"
+        f"fix move all nve/limit 0.02\n{THERMO}{RUN}",
         NBOR,
     ),
     "rRESPA": (
@@ -233,6 +233,16 @@ def test_input(lammps, name, ranks):
             assert NBOR in run.output and "from step" not in run.output, run.nbor_lines()
 
 
+@pytest.mark.parametrize(("writer", "reader"), [("plugin", "stock"), ("stock", "plugin")])
+def test_contacts_survive_a_restart_file(lammps, writer, reader):
+    unbroken = lammps(grains() + "restart 60 saved.*\n" + RUN + RUN, writer)
+    # LAMMPS leaves a setting of this pair style undefined unless the style is given again.
+    script = f"read_restart saved.60\n{grain_forces()}{RUN}"
+    restarted = lammps(script, reader)
+    assert restarted.thermo()[-1] == pytest.approx(unbroken.thermo()[-1], rel=1e-7)
+    assert NBOR in unbroken.output + restarted.output
+
+
 def test_deleted_overlaps_are_the_same_atoms(lammps):
     script = (
         liquid("units metal", lattice="diamond 5.431", region="block 0 4 0 4 0 4", pair="tersoff")
@@ -277,8 +287,14 @@ def test_special_bonds_that_only_one_atom_names(lammps):
 def test_threads(lammps):
     if "OPENMP" not in lammps("info configuration", "stock").output:
         pytest.skip("this LAMMPS has no OPENMP package")
-    for script in (liquid() + RUN, molecules() + RUN, grains() + RUN):
-        threaded = {"flags": ["-sf", "omp"], "OMP_NUM_THREADS": "2"}
-        run = lammps(script, "verify", **threaded)
-        assert_same_results(lammps(script, "stock", **threaded), run)
-        assert NBOR in run.output
+    threaded = {"flags": ["-sf", "omp"], "OMP_NUM_THREADS": "2"}
+    for system, verdict in [
+        (liquid(), NBOR),
+        (molecules(), NBOR),
+        (grains("newton off"), NBOR),
+        (grains(), "contact history depends on which row holds a pair"),
+        (grains("package omp 2 neigh no"), "contact history depends on which row holds a pair"),
+    ]:
+        run = lammps(system + RUN, "verify", **threaded)
+        assert_same_results(lammps(system + RUN, "stock", **threaded), run)
+        assert verdict in run.output

@@ -16,6 +16,8 @@ from pathlib import Path
 from lmp_program import run_lammps
 
 STEPS = 40
+# Verify mode takes over 100 bytes for each entry.
+ENTRIES, MOST_ENTRIES = r"Total # of neighbors = (\S+)", 2e7
 # These reach for a network, wait for another program or run one.
 NEEDS_MORE_THAN_LAMMPS = r"kim[ _]query|^\s*(message|server|shell|mdi|geturl)\s|\s(ipi|imd)\s"
 TIMERS = {"CPU", "S/CPU", "T/CPU", "CPULeft"}
@@ -64,10 +66,12 @@ def examine(example, arguments):
     try:
         stock = run_in_copy(example, script, command, environment, arguments.timeout)
     except subprocess.TimeoutExpired:
-        return "too long", ""
+        return "too long or too large", ""
     # An example that is cut short may fail at its end, where it averages over too few steps.
     if "Loop time" not in stock.output:
         return "does not run in this LAMMPS", ""
+    if any(float(count) > MOST_ENTRIES for count in re.findall(ENTRIES, stock.output)):
+        return "too long or too large", ""
 
     environment |= {"LD_PRELOAD": arguments.plugin.resolve(), "NBOR_LAMMPS_VERIFY": "1"}
     plugin = run_in_copy(example, script, command, environment, None)
