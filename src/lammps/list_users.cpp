@@ -54,6 +54,8 @@ std::string objection_of(const std::string &user) {
     // `delete_atoms overlap` is such a command.
     if (matches_any(user, {"^fix bond/", "^fix sgcmc", "^a command"}))
         return user + " acts on the pairs in their order";
+    if (matches_any(user, {"^compute stress/", "^compute pressure/cylinder"}))
+        return user + " can depend on which row holds a pair";
     // Its results would change with what nbor has left in freed memory.
     if (matches_any(user, {"^pair peri/lps", "^pair peri/eps", "^pair peri/ves"}))
         return user + " can read memory that LAMMPS has not set";

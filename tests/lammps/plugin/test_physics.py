@@ -166,6 +166,13 @@ CASES = {
         + RUN,
         "reduce/multi",
     ),
+    # Only later versions give each sub-style's list a cutoff of its own.
+    "multi in a hybrid": (
+        liquid(pair="hybrid/overlay lj/cut 1.2 morse 4")
+        + "pair_coeff * * lj/cut 1 1\npair_coeff 1 2 lj/cut 1 1 3\npair_coeff 2 2 morse 0.1 3 1.1\n"
+        + f"neighbor 0.3 multi\n{RUN}",
+        "(built by nbor|only a part of its own cutoff)",
+    ),
     "hybrid with skip lists": (
         liquid(pair="hybrid lj/cut 2.5 morse 2 soft 1.2") + HYBRID + RUN,
         "is derived by LAMMPS",
@@ -251,6 +258,16 @@ def test_deleted_overlaps_are_the_same_atoms(lammps):
     run = lammps(script)
     assert_same_results(lammps(script, "stock"), run)
     assert "a command acts on the pairs in their order" in run.output
+
+
+def test_stress_profiles_are_the_same(lammps):
+    if "stress/spherical" not in lammps("info styles compute", "stock").output:
+        pytest.skip("this LAMMPS has no compute stress/spherical")
+    profile = "compute shells all stress/spherical 4 4 4 0.5 4\n"
+    script = liquid() + profile + "thermo_style custom step c_shells[6][6] c_shells[6][7]\n" + RUN
+    run = lammps(script)
+    assert_same_results(lammps(script, "stock"), run)
+    assert "compute stress/spherical can depend on which row holds a pair" in run.output
 
 
 def test_a_growing_system_moves_to_nbor(lammps):
