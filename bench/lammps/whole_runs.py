@@ -2,6 +2,8 @@
 
 import argparse
 import tempfile
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -114,18 +116,25 @@ WORKLOADS = [
     Workload("copper, best skin", COPPER, 100, [0.3, 0.4, 0.5, 0.6, 0.8, 1], 1.5),
     Workload("FENE chains", CHAINS, 300, [0.4], 1.3),
     Workload("peptide", PEPTIDE, 100, [2]),
-    Workload("silicon", SILICON, 100, [1]),
+    Workload("silicon", SILICON, 40, [1]),
     Workload("grains", GRAINS, 300, [0.1]),
-    Workload("melt of 108 atoms", MELT.format(cells=3), 20000, [0.3]),
-    Workload("32 disks", DISKS, 300000, [0.3]),
+    Workload("melt of 108 atoms", MELT.format(cells=3), 5000, [0.3]),
+    Workload("32 disks", DISKS, 100000, [0.3]),
 ]
+
+
+def skins_in_rounds(workload: Workload, seconds: float) -> Iterator[float]:
+    end = time.monotonic() + seconds * len(workload.skins)
+    yield from workload.skins
+    while time.monotonic() < end:
+        yield from workload.skins
 
 
 def fastest_runs(workload: Workload, arguments: argparse.Namespace) -> list[tuple[float, Run]]:
     """The skin and the run, for stock LAMMPS and then for the plugin."""
     command = [arguments.lmp, "-var", "examples", arguments.examples]
     sides: list[list[tuple[float, Run]]] = [[], []]
-    for skin in workload.skins * arguments.repeats:
+    for skin in skins_in_rounds(workload, arguments.seconds):
         script = f"""{workload.system}
             neighbor {skin} bin
             neigh_modify every 1 delay 0 check yes
@@ -144,12 +153,12 @@ def main() -> None:
     parser.add_argument("plugin", type=Path)
     parser.add_argument("examples", type=Path)
     parser.add_argument("--lmp", default="lmp")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=15, help="for each input and skin")
     parser.add_argument("--only", default="", help="a part of the workloads' names")
     arguments = parser.parse_args()
 
     sections = ["Loop", "Pair", "Neigh"]
-    print(f"Whole runs of LAMMPS, in seconds; the fastest of {arguments.repeats}")
+    print("Whole runs of LAMMPS: the fastest of each side, in seconds")
     print(f"{'':27}{'skin':>7}", *(f"{name:>7}" for name in [*sections, "times", "target"]))
     for workload in (each for each in WORKLOADS if arguments.only in each.name):
         stock, plugin = fastest_runs(workload, arguments)
