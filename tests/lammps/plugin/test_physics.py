@@ -9,7 +9,10 @@ RUN = "run 60\n"
 NBOR = "is built by nbor"
 TRICLINIC = "prism 0 5 0 5 0 5 1.5 -1 2"
 HALVES = "region low block INF INF INF INF INF 2\ngroup low region low\ngroup two type 2\n"
-SILICON = "${examples}/../potentials/Si.tersoff"
+SILICON = (
+    liquid("units metal", lattice="diamond 5.431", region="block 0 4 0 4 0 4", pair="tersoff")
+    + "pair_coeff * * ${examples}/../potentials/Si.tersoff Si Si\n"
+)
 RDF = """
 compute rdf all rdf 10 {}
 compute sum all reduce sum c_count
@@ -81,11 +84,7 @@ run 20
 CASES = {
     "half list": (liquid() + RUN, NBOR),
     "newton off": (liquid("newton off") + RUN, NBOR),
-    "full list": (
-        liquid("units metal", lattice="diamond 5.431", region="block 0 4 0 4 0 4", pair="tersoff")
-        + f"pair_coeff * * {SILICON} Si Si\nneighbor 0.02 bin\n{RUN}",
-        NBOR,
-    ),
+    "full list": (SILICON + "neighbor 0.02 bin\n" + RUN, NBOR),
     "triclinic box under pressure": (
         liquid(region=TRICLINIC) + "unfix move\nfix move all npt temp 2 2 0.5 tri 3 3 1\n" + RUN,
         NBOR,
@@ -166,6 +165,10 @@ CASES = {
         + RUN,
         "reduce/multi",
     ),
+    "ghosts of one group": (
+        liquid("atom_modify first low") + HALVES + "comm_modify group low\nrun 20\n",
+        "comm_modify group",
+    ),
     # Only later versions give each sub-style's list a cutoff of its own.
     "multi in a hybrid": (
         liquid(pair="hybrid/overlay lj/cut 1.2 morse 4")
@@ -226,6 +229,13 @@ def assert_same_results(expected, found):
     assert builds[0] == builds[1]
 
 
+def run_beside_stock(lammps, script, mode="plugin", **settings):
+    """The run with the plugin, whose results must be stock LAMMPS's."""
+    run = lammps(script, mode, **settings)
+    assert_same_results(lammps(script, "stock", **settings), run)
+    return run
+
+
 @pytest.mark.parametrize(
     ("name", "ranks"), [(name, 1) for name in CASES] + [(name, 2) for name in ON_TWO_RANKS]
 )
@@ -251,12 +261,7 @@ def test_contacts_survive_a_restart_file(lammps, writer, reader):
 
 
 def test_deleted_overlaps_are_the_same_atoms(lammps):
-    script = (
-        liquid("units metal", lattice="diamond 5.431", region="block 0 4 0 4 0 4", pair="tersoff")
-        + f"pair_coeff * * {SILICON} Si Si\ndelete_atoms overlap 2.3 all all\n{RUN}"
-    )
-    run = lammps(script)
-    assert_same_results(lammps(script, "stock"), run)
+    run = run_beside_stock(lammps, SILICON + "delete_atoms overlap 2.3 all all\n" + RUN)
     assert "a command acts on the pairs in their order" in run.output
 
 
@@ -265,8 +270,7 @@ def test_stress_profiles_are_the_same(lammps):
         pytest.skip("this LAMMPS has no compute stress/spherical")
     profile = "compute shells all stress/spherical 4 4 4 0.5 4\n"
     script = liquid() + profile + "thermo_style custom step c_shells[6][6] c_shells[6][7]\n" + RUN
-    run = lammps(script)
-    assert_same_results(lammps(script, "stock"), run)
+    run = run_beside_stock(lammps, script)
     assert "compute stress/spherical can depend on which row holds a pair" in run.output
 
 
@@ -276,16 +280,13 @@ def test_a_growing_system_moves_to_nbor(lammps):
         + "fix add all deposit 400 1 1 5 region box near 1.5 units box\nrun 420"
     )
     script = script.replace("create_atoms 1 box", "create_atoms 1 box subset 20 3")
-    run = lammps(script)
-    assert_same_results(lammps(script, "stock"), run)
+    run = run_beside_stock(lammps, script)
     few, many = run.nbor_lines()[1:]
     assert "with so few pairs" in few and NBOR in many
 
 
 def test_rows_beyond_the_limit_go_back_to_lammps_on_all_ranks(lammps):
-    script = grains() + RUN
-    run = lammps(script, ranks=2, fault="long row")
-    assert_same_results(lammps(script, "stock", ranks=2), run)
+    run = run_beside_stock(lammps, grains() + RUN, ranks=2, fault="long row")
     assert "a row is longer than neigh_modify one" in run.output
 
 
@@ -295,9 +296,7 @@ def test_the_limit_of_lammps_on_a_row_still_holds(lammps):
 
 
 def test_special_bonds_that_only_one_atom_names(lammps):
-    script = molecules() + RUN
-    run = lammps(script, ranks=2, fault="one-sided special")
-    assert_same_results(lammps(script, "stock", ranks=2), run)
+    run = run_beside_stock(lammps, molecules() + RUN, ranks=2, fault="one-sided special")
     assert "nbor cannot use the special bonds" in run.output
 
 
@@ -312,6 +311,5 @@ def test_threads(lammps):
         (grains(), "contact history depends on which row holds a pair"),
         (grains("package omp 2 neigh no"), "contact history depends on which row holds a pair"),
     ]:
-        run = lammps(system + RUN, "verify", **threaded)
-        assert_same_results(lammps(system + RUN, "stock", **threaded), run)
+        run = run_beside_stock(lammps, system + RUN, "verify", **threaded)
         assert verdict in run.output
