@@ -83,6 +83,7 @@ Input Context::moved_to(int32_t memory, const Input &input) {
 
 void Context::forget_copies() {
     copied_lists_ = {};
+    copied_tiles_ = {};
     cells_ = {};
 }
 
@@ -142,14 +143,40 @@ void Context::build_index(const nbor_system &system) {
     has_sources_ = true;
 }
 
-void Context::search(const nbor_system &points) {
+void Context::require_sources(const char *call) const {
     if (!has_sources_)
-        fail(NBOR_NO_LIST, "nbor_search has no particles to search: call nbor_build_index, with no "
-                           "other build or update after it");
+        fail(NBOR_NO_LIST, call,
+             " has no particles to search: call nbor_build_index, with no "
+             "other build or update after it");
+}
+
+void Context::search(const nbor_system &points) {
+    require_sources("nbor_search");
     const Input input = make_input(points, *settings_, Role::points);
     built_options_ = settings_->options;
     backend_of(built_in_).search(moved_to(built_in_, input));
     has_list_ = true;
+}
+
+int64_t Context::analyze(AnalysisKind kind, const nbor_system &system,
+                         const nbor_analysis &analysis) {
+    const Role role = analysis.two_sets ? Role::points : Role::both;
+    // A request that is refused leaves the list as it is.
+    const Input given = make_input(system, *settings_, role);
+    const AnalysisRequest request(kind, analysis, *settings_, given);
+    int64_t clusters = 0;
+    const auto run = [&](Backend &backend, const Input &input, bool = false) {
+        Space &copier = backend_of(larger(built_in_, request.memory)).space();
+        clusters = backend.analyze(input, request, copier);
+    };
+    if (!analysis.two_sets) {
+        build_with(system, role, run);
+        return clusters;
+    }
+    require_sources("analysis.two_sets");
+    forget_list();
+    run(backend_of(built_in_), moved_to(built_in_, given));
+    return clusters;
 }
 
 void Context::build_tree(const nbor_system &system, const nbor_tree_request &request) {
@@ -224,7 +251,7 @@ void Context::shrink() {
 }
 
 void Context::note_reader(bool reads_all_images) {
-    if (!has_list_)
+    if (!has_list_ || built_options_.layout == NBOR_TILES)
         return;
     if (reads_all_images && !std::exchange(has_reader_of_all_images_, true))
         copied_lists_ = {};
@@ -232,10 +259,31 @@ void Context::note_reader(bool reads_all_images) {
         backend_of(built_in_).note_reader(reads_all_images);
 }
 
-nbor_list Context::list(int32_t memory, bool outer) {
+void Context::require_list() const {
     if (!has_list_)
         fail(NBOR_NO_LIST, "there is no list: none was built, or the last build or update failed; "
                            "call nbor_build");
+}
+
+nbor_tiles Context::tiles(int32_t memory) {
+    require_list();
+    require(built_options_.layout == NBOR_TILES,
+            "the list was not built with options.layout NBOR_TILES; use nbor_get");
+    Backend &backend = *side_of(built_in_).backend;
+    if (memory == built_in_)
+        return backend.tiles();
+    if (may_have_changed())
+        wait();
+    if (!copied_tiles_)
+        copied_tiles_ = mirror_in(memory, side_of(memory).lists.at(0)).copy(backend.tiles());
+    return *copied_tiles_;
+}
+
+nbor_list Context::list(int32_t memory, bool outer) {
+    require_list();
+    require(built_options_.layout != NBOR_TILES,
+            "the list was built with options.layout NBOR_TILES, and has no rows; use "
+            "nbor_get_tiles");
     Backend &backend = *side_of(built_in_).backend;
     if (memory == built_in_)
         return backend.list(outer);

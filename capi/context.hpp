@@ -34,16 +34,21 @@ class Context {
     void search(const nbor_system &points);
     void build_tree(const nbor_system &system, const nbor_tree_request &request);
 
+    // Returns the number of clusters, if that is asked for.
+    int64_t analyze(AnalysisKind kind, const nbor_system &system, const nbor_analysis &analysis);
+
     void shrink();
 
     // Notes whether the caller who is about to get the list may read any row of its image vectors.
     void note_reader(bool reads_all_images);
     nbor_list list(int32_t memory, bool outer);
+    nbor_tiles tiles(int32_t memory);
     nbor_cells cells(int32_t memory);
     nbor_tree tree(int32_t memory);
     int32_t list_memory() const { return built_in_; }
     int32_t list_index_base() const { return built_options_.index_base; }
     nbor_statistics statistics();
+    Input input_of(const nbor_system &system) const { return make_input(system, *settings_); }
 
     // Returns a memory space's backend, ready for use until leave(). Starts the GPU if need be.
     Backend &backend_of(int32_t memory);
@@ -64,6 +69,8 @@ class Context {
                       Lifetime lifetime = Lifetime::of_list);
     Input moved_to(int32_t memory, const Input &input);
     void forget_copies();
+    void require_list() const;
+    void require_sources(const char *call) const;
     bool may_have_changed() const { return queued_ && built_in_ == NBOR_DEVICE; }
 
     template <class Build>
@@ -82,6 +89,7 @@ class Context {
     bool queued_ = false;
     bool has_reader_of_all_images_ = false;
     std::array<std::optional<nbor_list>, 2> copied_lists_;
+    std::optional<nbor_tiles> copied_tiles_;
     std::array<std::optional<nbor_cells>, 2> cells_; // The index is the memory space.
     std::array<std::optional<nbor_tree>, 2> trees_;  // The index is the memory space.
 };

@@ -117,6 +117,24 @@ nbor_list Mirror::copy(nbor_list list, bool has_last_offset) {
     return list;
 }
 
+nbor_tiles Mirror::copy(nbor_tiles tiles) {
+    copy_arrays([&](const auto &add) {
+        add(tiles.order, 4 * tiles.places);
+        add(tiles.wraps, 12 * tiles.particles);
+        add(tiles.counts, 4 * tiles.clusters);
+        add(tiles.offsets, 8 * tiles.clusters);
+        add(tiles.neighbors, 4 * tiles.slots);
+        add(tiles.masks, 4 * tiles.slots);
+        add(tiles.shifts, 12 * tiles.slots);
+        add(tiles.images, 2 * tiles.slots);
+        add(tiles.image_vectors, 3 * bytes_of_real(tiles.precision) * NBOR_IMAGE_COUNT);
+        add(tiles.status, sizeof(nbor_status));
+    });
+    gpu_.wait();
+    tiles.memory = memory_;
+    return tiles;
+}
+
 nbor_cells Mirror::copy(nbor_cells cells) {
     const auto links = read<int64_t>(cells.neighbor_offsets + cells.occupied);
     copy_arrays([&](const auto &add) {

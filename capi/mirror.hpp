@@ -15,6 +15,7 @@ class Mirror {
     // Each returns the same description, pointing into this mirror.
     Input copy(Input input);
     nbor_list copy(nbor_list list, bool has_last_offset);
+    nbor_tiles copy(nbor_tiles tiles);
     nbor_cells copy(nbor_cells cells);
     nbor_tree copy(nbor_tree tree);
 

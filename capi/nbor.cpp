@@ -71,6 +71,16 @@ nbor_status get_list(nbor_context *context, int32_t memory, nbor_list *list, boo
     });
 }
 
+nbor_status analyze(AnalysisKind kind, nbor_context *context, const nbor_system *system,
+                    nbor_analysis *analysis) {
+    return with(context, [&] {
+        nbor_analysis read = read_struct(analysis, "analysis");
+        read.clusters = context->analyze(kind, read_struct(system, "system"), read);
+        if (kind == AnalysisKind::clusters)
+            write_struct(analysis, read, "analysis");
+    });
+}
+
 Space &space_of(nbor_context *context, int32_t memory) {
     require_memory(memory, "memory");
     return context->backend_of(memory).space();
@@ -158,6 +168,43 @@ nbor_status nbor_enqueue(nbor_context *context, const nbor_system *system, int32
 
 nbor_status nbor_wait(nbor_context *context) {
     return with(context, [&] { context->wait(); });
+}
+
+nbor_status nbor_get_tiles(nbor_context *context, int32_t memory, nbor_tiles *tiles) {
+    return with(context, [&] {
+        require_memory(memory, "memory");
+        write_struct(tiles, context->tiles(memory), "tiles");
+    });
+}
+
+nbor_status nbor_pack(nbor_context *context, const nbor_packing *packing) {
+    return with(context, [&] { pack(*context, read_struct(packing, "packing"), false); });
+}
+
+nbor_status nbor_add_packed(nbor_context *context, const nbor_packing *packing) {
+    return with(context, [&] { pack(*context, read_struct(packing, "packing"), true); });
+}
+
+nbor_status nbor_pack_positions(nbor_context *context, const nbor_system *system, int32_t precision,
+                                void *packed) {
+    return with(context, [&] {
+        pack_positions(*context, read_struct(system, "system"), precision, packed);
+    });
+}
+
+nbor_status nbor_count_neighbors(nbor_context *context, const nbor_system *system,
+                                 nbor_analysis *analysis) {
+    return analyze(AnalysisKind::counts, context, system, analysis);
+}
+
+nbor_status nbor_histogram(nbor_context *context, const nbor_system *system,
+                           nbor_analysis *analysis) {
+    return analyze(AnalysisKind::histogram, context, system, analysis);
+}
+
+nbor_status nbor_find_clusters(nbor_context *context, const nbor_system *system,
+                               nbor_analysis *analysis) {
+    return analyze(AnalysisKind::clusters, context, system, analysis);
 }
 
 nbor_status nbor_build_index(nbor_context *context, const nbor_system *system) {

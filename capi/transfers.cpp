@@ -8,7 +8,7 @@ namespace {
 void check_target(const nbor_export_target &target) {
     require_memory(target.memory, "target.memory");
     require(target.layout >= NBOR_ROWS && target.layout <= NBOR_TRANSPOSED, "target.layout is ",
-            target.layout, "; it must be one of the four layouts");
+            target.layout, "; it must be one of the four layouts of rows");
     require(target.index_bytes == 0 || target.index_bytes == 4 || target.index_bytes == 8,
             "target.index_bytes is ", target.index_bytes, "; it must be 0, 4 or 8");
     require(target.leading_words == 0 || (target.leading_words > 0 && target.layout == NBOR_PADDED),
@@ -24,6 +24,14 @@ void check_target(const nbor_export_target &target) {
 void require_output(const void *wanted, const void *held, const char *name, const char *bit) {
     require(!wanted || held, "target.", name, " is given, but the list has none; add ", bit,
             " to options.outputs");
+}
+
+void require_reals(const void *array, int64_t stride, const char *name, int32_t precision,
+                   const char *precision_name) {
+    require(precision == NBOR_F64 || precision == NBOR_F32, precision_name, " is ", precision,
+            "; it must be NBOR_F64 or NBOR_F32");
+    require((reinterpret_cast<uintptr_t>(array) | stride) % bytes_of_real(precision) == 0, name,
+            " must be aligned to its numbers of ", bytes_of_real(precision), " bytes");
 }
 
 // Returns the pitch in use.
@@ -96,6 +104,36 @@ void reorder(Context &context, nbor_reordering job) {
             "destination_stride must be multiples of ",
             number);
     context.backend_of(job.memory).reorder(job, context.options().index_base);
+}
+
+void pack(Context &context, nbor_packing job, bool adds_back) {
+    require_memory(job.memory, "packing.memory");
+    require(job.components >= 0, "packing.components is ", job.components,
+            "; it must not be negative");
+    job.components = larger(job.components, 1);
+    require_reals(job.array, job.stride, "packing.array, with its stride,", job.precision,
+                  "packing.precision");
+    require_reals(job.packed, 0, "packing.packed", job.packed_precision,
+                  "packing.packed_precision");
+    const int64_t bytes = job.components * bytes_of_real(job.precision);
+    job.stride = job.stride ? job.stride : bytes;
+    require(job.stride >= bytes && job.stride <= INT32_MAX, "packing.stride is ", job.stride,
+            "; strides are in bytes, and this one must be 0 or from ", bytes, " to 2^31 - 1");
+    const nbor_tiles tiles = context.tiles(job.memory);
+    require(tiles.particles == 0 || (job.array && job.packed),
+            "packing.array or packing.packed is NULL");
+    context.backend_of(job.memory).pack(tiles, context.list_index_base(), job, adds_back);
+}
+
+void pack_positions(Context &context, const nbor_system &system, int32_t precision, void *packed) {
+    require_reals(packed, 0, "packed", precision, "precision");
+    Input input = context.input_of(system);
+    input.index_base = context.list_index_base();
+    const nbor_tiles tiles = context.tiles(input.memory);
+    require(input.total == tiles.particles, "system.count and system.ghost_count make ",
+            input.total, " particles, but the tiles have ", tiles.particles, "; call nbor_update");
+    require(tiles.particles == 0 || packed, "packed is NULL");
+    context.backend_of(input.memory).pack_positions(tiles, input, precision, packed);
 }
 
 } // namespace nbor

@@ -10,4 +10,7 @@ void export_list(Context &context, nbor_export_target &target);
 
 void reorder(Context &context, nbor_reordering job);
 
+void pack(Context &context, nbor_packing job, bool adds_back);
+void pack_positions(Context &context, const nbor_system &system, int32_t precision, void *packed);
+
 } // namespace nbor

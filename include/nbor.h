@@ -75,12 +75,13 @@ enum {
                               positive; an owned-ghost pair on both ranks (newton off) */
 };
 
-/* Layouts. In each, entry k of row i is in slot offsets[i] + k * stride. */
+/* Layouts. In each but the last, entry k of row i is in slot offsets[i] + k * stride. */
 enum {
-    NBOR_ROWS = 0,      /* contiguous rows in any order, with gaps; the fastest */
-    NBOR_CSR = 1,       /* rows in index order, no gaps, rows + 1 offsets */
-    NBOR_PADDED = 2,    /* row-major matrix */
-    NBOR_TRANSPOSED = 3 /* column-major matrix */
+    NBOR_ROWS = 0,       /* contiguous rows in any order, with gaps; the fastest */
+    NBOR_CSR = 1,        /* rows in index order, no gaps, rows + 1 offsets */
+    NBOR_PADDED = 2,     /* row-major matrix */
+    NBOR_TRANSPOSED = 3, /* column-major matrix */
+    NBOR_TILES = 4       /* pairs of clusters with bit masks, for vector kernels; see nbor_tiles */
 };
 
 /* Outputs, as bits. See nbor_list. */
@@ -193,6 +194,11 @@ typedef struct nbor_options {
      * cutoff, type_cutoffs or radius_rule, they may be at any distance, and bodies, exclusions
      * and system.subdomain are refused. */
     int32_t nearest;
+
+    /* The sizes of the two clusters in a tile of NBOR_TILES: 4 x 4, 4 x 8, 8 x 4, 2 x 8 or 2 x 16.
+     * Both 0: 4 x 8, or 4 x 4 where a vector holds fewer than 8 floats. */
+    int32_t tile_rows;
+    int32_t tile_columns;
 } nbor_options;
 
 typedef struct nbor_system {
@@ -288,6 +294,85 @@ typedef struct nbor_list {
      * can differ from build to build on several threads. */
     const int32_t *row_order;
 } nbor_list;
+
+/* The list of NBOR_TILES. The particles stand in a spatial order, and a cluster is a run of places
+ * in it. A tile pairs row cluster c with column cluster n. With I = tile_rows and J = tile_columns,
+ * bit a * J + b of its mask is set exactly if the list has the entry
+ *
+ *     i = order[c * I + a],   j = order[n * J + b],   S = the tile's shift + wraps[i] - wraps[j]
+ *
+ * No mask is empty. Two tiles may name the same clusters and shift, but never the same entry.
+ * Particles in order and clusters in neighbors include index_base; the formula leaves it out. The
+ * arrays belong to the context, as a list's do. */
+typedef struct nbor_tiles {
+    uint64_t struct_size;
+
+    int32_t tile_rows;
+    int32_t tile_columns;
+
+    int64_t particles;    /* owned and ghosts */
+    int64_t places;       /* particles, rounded up to a multiple of 16 */
+    const int32_t *order; /* per place: the owned particles, the ghosts, then index_base - 1 */
+    /* 3 per particle, beside shifts or images: x - wraps * cell is the position that the tiles'
+     * shifts refer to. An update that keeps the tiles changes only these and image_vectors. */
+    const int32_t *wraps;
+
+    int64_t clusters;      /* row clusters: the first ones, as many as hold a particle with a row */
+    int64_t tiles;         /* of all row clusters */
+    int64_t slots;         /* the length of the four arrays per slot */
+    const int32_t *counts; /* per row cluster */
+    const int64_t *offsets; /* per row cluster: its tiles are in consecutive slots from here */
+
+    /* Per slot. Under NBOR_MARK, the pairs of each level have tiles of their own, with the level in
+     * the top bits of neighbors: see NBOR_ENTRY_LEVEL. */
+    const int32_t *neighbors; /* n */
+    const uint32_t *masks;
+    const int32_t *shifts;  /* 3 each, with NBOR_SHIFTS */
+    const uint16_t *images; /* with NBOR_IMAGES, a row of image_vectors */
+
+    /* These are as in nbor_list. Every row of image_vectors is filled. */
+    const void *image_vectors;
+    int32_t precision;
+    int32_t memory;
+    const nbor_status *status;
+    int64_t generation;
+} nbor_tiles;
+
+/* An array of the caller's, and the same numbers in the order of the tiles. There, component k of
+ * the particle at place p is packed[k * places + p]. */
+typedef struct nbor_packing {
+    uint64_t struct_size;
+
+    int32_t memory;     /* where both arrays are */
+    int32_t components; /* numbers per particle, side by side in array; 0: 1 */
+    /* NBOR_F64 or NBOR_F32. If the two are the same, nbor_pack copies bits, so integers fit too. */
+    int32_t precision;
+    int32_t packed_precision;
+    void *array;
+    int64_t stride;
+    void *packed;
+} nbor_packing;
+
+/* What a sum over pairs needs beside the system, and where it goes. All arrays but edges are in the
+ * system's memory. */
+typedef struct nbor_analysis {
+    uint64_t struct_size;
+
+    int64_t *results; /* written only if the call succeeds */
+    int64_t capacity; /* elements in results; too few give NBOR_TOO_SMALL */
+    /* Nonzero: the system holds points, which meet the particles that nbor_build_index took, as in
+     * nbor_search. */
+    int32_t two_sets;
+
+    /* For nbor_histogram alone. */
+    int32_t type_count;          /* 0: one histogram for all pairs */
+    const int32_t *types;        /* per particle, index_base to index_base + type_count - 1 */
+    const int32_t *source_types; /* the same for the particles of nbor_build_index */
+    const double *edges;         /* bins + 1 rising distances, on the host */
+    int64_t bins;
+
+    int64_t clusters; /* set by nbor_find_clusters */
+} nbor_analysis;
 
 /* The caller's own arrays for nbor_export. Those left NULL are skipped. */
 typedef struct nbor_export_target {
@@ -523,6 +608,42 @@ NBOR_API nbor_status nbor_enqueue(nbor_context *context, const nbor_system *syst
 /* Waits for the stream, reports the status of queued work, and refreshes the statistics and the
  * entries, slots and longest_row that nbor_get gives. */
 NBOR_API nbor_status nbor_wait(nbor_context *context);
+
+/* ---- Tiles ----
+ * With NBOR_TILES, the calls above build, keep and queue tiles. They allow no outputs but
+ * NBOR_SHIFTS and NBOR_IMAGES, and no sorted, trim, nearest, NBOR_MOVE_TO_END or nbor_search. */
+
+/* Takes the place of nbor_get. */
+NBOR_API nbor_status nbor_get_tiles(nbor_context *context, int32_t memory, nbor_tiles *tiles);
+
+/* These three are queued on the stream if their arrays are on the device. The first fills packed,
+ * with 0 at places that hold no particle. The second adds packed to array. */
+NBOR_API nbor_status nbor_pack(nbor_context *context, const nbor_packing *packing);
+NBOR_API nbor_status nbor_add_packed(nbor_context *context, const nbor_packing *packing);
+
+/* Packs x - wraps * cell as three components in this precision, into the system's memory. The
+ * system is that of the last build or update. */
+NBOR_API nbor_status nbor_pack_positions(nbor_context *context, const nbor_system *system,
+                                         int32_t precision, void *packed);
+
+/* ---- Answers that need no list ----
+ * These sum over the entries that an NBOR_FULL list with the context's options would have, in
+ * memory that follows the particles. An earlier list is gone. options.nearest must be 0. */
+
+/* results[i] is the length of row i. */
+NBOR_API nbor_status nbor_count_neighbors(nbor_context *context, const nbor_system *system,
+                                          nbor_analysis *analysis);
+
+/* Bin b counts the entries that a cutoff of edges[b + 1] lists and one of edges[b] does not; an
+ * edge of 0 lists none. results has the shape [system][type of i][type of j][bin]. A uniform
+ * cutoff plus the skin must reach the last edge. */
+NBOR_API nbor_status nbor_histogram(nbor_context *context, const nbor_system *system,
+                                    nbor_analysis *analysis);
+
+/* Friends of friends: results[i] is the cluster of each particle, ghosts included. Clusters are
+ * numbered from index_base, in the order of their lowest particles. Not for two sets. */
+NBOR_API nbor_status nbor_find_clusters(nbor_context *context, const nbor_system *system,
+                                        nbor_analysis *analysis);
 
 /* ---- Two point sets ---- */
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LIB = "base geometry rule ingest plan index search lists gravity driver".split()
+LIB = "base geometry rule ingest plan index search lists analysis gravity driver".split()
 PARTS = ["runtime/", "stages/", "gather/", "sweep/", "sinks/", ""]  # The last is the backend's top.
 CORE = ["include/", *(f"lib/{name}/" for name in LIB)]
 CPU, GPU = ([f"src/{backend}/{part}" for part in PARTS] for backend in ("cpu", "gpu"))
@@ -20,7 +20,7 @@ SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh", ".hip"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 # These patterns state the rules that the order alone does not.
-SEARCH, NOT_FOR_SEARCH = r"src/\w+/(gather|sweep)/", r"lib/(lists|driver)/"
+SEARCH, NOT_FOR_SEARCH = r"src/\w+/(gather|sweep)/", r"lib/(lists|analysis|driver)/"
 SINK, NOT_FOR_SINK = r"src/\w+/sinks/", r"lib/index/|src/\w+/gather/"
 # The CPU's *-inl.hpp files include nothing, so these rules look at names. Each has the files that
 # it holds for, the names that they may not use, and a message.

@@ -38,6 +38,7 @@ module nbor_c_constants
   integer(c_int32_t), parameter :: NBOR_CSR = 1
   integer(c_int32_t), parameter :: NBOR_PADDED = 2
   integer(c_int32_t), parameter :: NBOR_TRANSPOSED = 3
+  integer(c_int32_t), parameter :: NBOR_TILES = 4
   integer(c_int32_t), parameter :: NBOR_SHIFTS = 1
   integer(c_int32_t), parameter :: NBOR_VECTORS = 2
   integer(c_int32_t), parameter :: NBOR_DISTANCES = 4

@@ -104,6 +104,64 @@ module nbor_c
       integer(c_int32_t) :: nbor_c_wait
     end function
 
+    function nbor_c_get_tiles(context, memory, tiles) bind(c, name='nbor_get_tiles')
+      import
+      type(c_ptr), value :: context
+      integer(c_int32_t), value :: memory
+      type(nbor_c_tiles), intent(inout) :: tiles
+      integer(c_int32_t) :: nbor_c_get_tiles
+    end function
+
+    function nbor_c_pack(context, packing) bind(c, name='nbor_pack')
+      import
+      type(c_ptr), value :: context
+      ! Without target, gfortran assumes that nothing is written through its c_ptrs.
+      type(nbor_c_packing), intent(in), target :: packing
+      integer(c_int32_t) :: nbor_c_pack
+    end function
+
+    function nbor_c_add_packed(context, packing) bind(c, name='nbor_add_packed')
+      import
+      type(c_ptr), value :: context
+      ! Without target, gfortran assumes that nothing is written through its c_ptrs.
+      type(nbor_c_packing), intent(in), target :: packing
+      integer(c_int32_t) :: nbor_c_add_packed
+    end function
+
+    function nbor_c_pack_positions(context, system, precision, packed) &
+        bind(c, name='nbor_pack_positions')
+      import
+      type(c_ptr), value :: context
+      type(nbor_c_system), intent(in) :: system
+      integer(c_int32_t), value :: precision
+      type(c_ptr), value :: packed
+      integer(c_int32_t) :: nbor_c_pack_positions
+    end function
+
+    function nbor_c_count_neighbors(context, system, analysis) bind(c, name='nbor_count_neighbors')
+      import
+      type(c_ptr), value :: context
+      type(nbor_c_system), intent(in) :: system
+      type(nbor_c_analysis), intent(inout) :: analysis
+      integer(c_int32_t) :: nbor_c_count_neighbors
+    end function
+
+    function nbor_c_histogram(context, system, analysis) bind(c, name='nbor_histogram')
+      import
+      type(c_ptr), value :: context
+      type(nbor_c_system), intent(in) :: system
+      type(nbor_c_analysis), intent(inout) :: analysis
+      integer(c_int32_t) :: nbor_c_histogram
+    end function
+
+    function nbor_c_find_clusters(context, system, analysis) bind(c, name='nbor_find_clusters')
+      import
+      type(c_ptr), value :: context
+      type(nbor_c_system), intent(in) :: system
+      type(nbor_c_analysis), intent(inout) :: analysis
+      integer(c_int32_t) :: nbor_c_find_clusters
+    end function
+
     function nbor_c_build_index(context, system) bind(c, name='nbor_build_index')
       import
       type(c_ptr), value :: context

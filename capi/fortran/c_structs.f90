@@ -8,7 +8,7 @@ module nbor_c_structs
   private
 
   type, bind(c), public :: nbor_c_options
-    integer(c_int64_t) :: struct_size = 184
+    integer(c_int64_t) :: struct_size = 192
     integer(c_int32_t) :: backend = 0
     integer(c_int32_t) :: method = 0
     integer(c_int32_t) :: threads = 0
@@ -42,6 +42,8 @@ module nbor_c_structs
     integer(c_int32_t) :: leaf_size = 0
     integer(c_int32_t) :: refits = 0
     integer(c_int32_t) :: nearest = 0
+    integer(c_int32_t) :: tile_rows = 0
+    integer(c_int32_t) :: tile_columns = 0
   end type
 
   type, bind(c), public :: nbor_c_system
@@ -105,6 +107,54 @@ module nbor_c_structs
     type(c_ptr) :: status = c_null_ptr
     integer(c_int64_t) :: generation = 0
     type(c_ptr) :: row_order = c_null_ptr
+  end type
+
+  type, bind(c), public :: nbor_c_tiles
+    integer(c_int64_t) :: struct_size = 152
+    integer(c_int32_t) :: tile_rows = 0
+    integer(c_int32_t) :: tile_columns = 0
+    integer(c_int64_t) :: particles = 0
+    integer(c_int64_t) :: places = 0
+    type(c_ptr) :: order = c_null_ptr
+    type(c_ptr) :: wraps = c_null_ptr
+    integer(c_int64_t) :: clusters = 0
+    integer(c_int64_t) :: tiles = 0
+    integer(c_int64_t) :: slots = 0
+    type(c_ptr) :: counts = c_null_ptr
+    type(c_ptr) :: offsets = c_null_ptr
+    type(c_ptr) :: neighbors = c_null_ptr
+    type(c_ptr) :: masks = c_null_ptr
+    type(c_ptr) :: shifts = c_null_ptr
+    type(c_ptr) :: images = c_null_ptr
+    type(c_ptr) :: image_vectors = c_null_ptr
+    integer(c_int32_t) :: precision = 0
+    integer(c_int32_t) :: memory = 0
+    type(c_ptr) :: status = c_null_ptr
+    integer(c_int64_t) :: generation = 0
+  end type
+
+  type, bind(c), public :: nbor_c_packing
+    integer(c_int64_t) :: struct_size = 48
+    integer(c_int32_t) :: memory = 0
+    integer(c_int32_t) :: components = 0
+    integer(c_int32_t) :: precision = 0
+    integer(c_int32_t) :: packed_precision = 0
+    type(c_ptr) :: array = c_null_ptr
+    integer(c_int64_t) :: stride = 0
+    type(c_ptr) :: packed = c_null_ptr
+  end type
+
+  type, bind(c), public :: nbor_c_analysis
+    integer(c_int64_t) :: struct_size = 72
+    type(c_ptr) :: results = c_null_ptr
+    integer(c_int64_t) :: capacity = 0
+    integer(c_int32_t) :: two_sets = 0
+    integer(c_int32_t) :: type_count = 0
+    type(c_ptr) :: types = c_null_ptr
+    type(c_ptr) :: source_types = c_null_ptr
+    type(c_ptr) :: edges = c_null_ptr
+    integer(c_int64_t) :: bins = 0
+    integer(c_int64_t) :: clusters = 0
   end type
 
   type, bind(c), public :: nbor_c_export_target

@@ -43,4 +43,11 @@ struct CallState {
     }
 };
 
+// Ends a reduction over faults.
+struct KeepFault {
+    CallState *call;
+
+    NBOR_HD void operator()(const Fault &fault) const { call->passes(fault); }
+};
+
 } // namespace nbor

@@ -25,6 +25,13 @@ namespace {
         fail(status, "types: particle ", particle, " has type ", value,
              ", which is out of range; types run from index_base (", index_base,
              ") through type_count values");
+    case FaultKind::analysis_type:
+    case FaultKind::analysis_source_type:
+        fail(status,
+             fault.kind == FaultKind::analysis_type ? "analysis.types" : "analysis.source_types",
+             ": particle ", particle, " has type ", value,
+             ", which is out of range; types run from index_base (", index_base,
+             ") through analysis.type_count values");
     case FaultKind::exclusion_range:
         fail(status, "exclusions: particle ", particle, " has the count or offset ", value,
              "; offsets and running totals must not fall, and a row must fit exclusion_stride");

@@ -14,6 +14,8 @@ enum class FaultKind : int32_t {
     radius_not_finite,
     radius_negative,
     type_out_of_range,
+    analysis_type,
+    analysis_source_type,
     exclusion_range,
     exclusion_level,
     exclusion_one_sided,

@@ -195,6 +195,15 @@ NBOR_INLINE T atomic_read(const T *source) {
 }
 
 template <class T>
+NBOR_INLINE void atomic_write(T *target, T value) {
+#if defined(__CUDA_ARCH__)
+    *static_cast<volatile T *>(target) = value;
+#else
+    __atomic_store_n(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+template <class T>
 NBOR_INLINE void atomic_lower(T *target, T value) {
     for (T seen = atomic_read(target); value < seen;)
         seen = atomic_replace(target, seen, value);

@@ -50,6 +50,13 @@ inline ImageSources image_sources(State *state, bool trims) {
             trims ? &state->inner.most_wraps : nullptr, &state->lacks_images};
 }
 
+// Ends a pass that has made no rows.
+struct KeepCounters {
+    PassState *pass;
+
+    NBOR_HD void operator()() const { pass->last = pass->running; }
+};
+
 struct EndCall {
     State *state;
 

@@ -10,6 +10,7 @@
 #include "lib/gravity/gravity_tree.hpp"
 #include "lib/index/cell_view.hpp"
 #include "lib/lists/export.hpp"
+#include "lib/lists/pack.hpp"
 #include "lib/lists/reorder.hpp"
 
 namespace nbor {
@@ -114,6 +115,11 @@ class Driver final : public Backend {
         return list;
     }
 
+    nbor_tiles tiles() override {
+        return describe_tiles(list(true), work_.lists.outer().store().view().masks,
+                              work_.lists.tile_order());
+    }
+
     void note_reader(bool reads_all_images) override {
         const bool is_first = images_read_ != ImageRows::all;
         if (is_first)
@@ -150,10 +156,30 @@ class Driver final : public Backend {
 
     void search(Input points) override {
         assert(work_.sources.is_held() && "a search needs the particles that build_index takes");
+        require(work_.options().pairs == NBOR_FULL && !work_.options().trim,
+                "nbor_search needs options.pairs NBOR_FULL and no trim");
+        require(work_.options().layout != NBOR_TILES,
+                "nbor_search cannot give NBOR_TILES; use another options.layout");
         work_.sources.admit(points, work_.settings().rule, work_.options());
         work_.forget_size();
         wait_for_list(points, held_ == Held::index ? Task::rebuild : Task::fresh_build);
         held_ = Held::index;
+    }
+
+    int64_t analyze(Input input, const AnalysisRequest &request, Space &copier) override {
+        SourceStore &sources = work_.sources;
+        if (request.two_sets)
+            sources.admit(input, work_.settings().rule, work_.options());
+        else
+            sources.forget();
+        const bool has_index = request.two_sets && held_ == Held::index;
+        start_afresh();
+        const auto active =
+            work_.analyzer.activate(work_.executor, copier, request, work_.settings(), input,
+                                    request.two_sets ? sources.view().count : input.total);
+        wait_for_list(input, has_index ? Task::rebuild : Task::fresh_build);
+        held_ = request.two_sets ? Held::index : Held::nothing;
+        return work_.analyzer.wait_and_deliver(work_.executor, copier, request);
     }
 
     nbor_cells cells() override {
@@ -170,6 +196,16 @@ class Driver final : public Backend {
 
     nbor_tree build_tree(const Input &input, const nbor_tree_request &request) override {
         return gravity_.build_and_wait(work_.executor, input, request);
+    }
+
+    void pack(const nbor_tiles &tiles, int32_t index_base, const nbor_packing &packing,
+              bool adds_back) override {
+        queue_packing(work_.executor, tiles, index_base, packing, adds_back);
+    }
+
+    void pack_positions(const nbor_tiles &tiles, const Input &input, int32_t precision,
+                        void *packed) override {
+        work_.executor.run(each(tiles.places, PackPosition{tiles, input, {packed, precision}}));
     }
 
     void export_list(const nbor_list &list, int32_t index_base,

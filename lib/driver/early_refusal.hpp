@@ -35,6 +35,13 @@ SureEntries wait_for_sure_entries(Executor &executor, Pool &pool, StateStore<Exe
     return store.wait_and_read().planned.summary.sure;
 }
 
+// Whatever filters remove, a search would have to look at all of a particle's own images.
+inline void refuse_endless_rows(const Rule &rule, const Summary &summary) {
+    const double share = rule.pairs == NBOR_FULL ? 1 : 0.5;
+    if (summary.own_images * share > max_row_entries && rule.nearest == 0)
+        raise({FaultKind::row_too_long, 0, summary.own_images * share}, 0);
+}
+
 // The host must have seen the plan. It waits again only for a list that looks far too large. The
 // search needs `candidate_bytes` of scratch for each entry of the longest row. `passed` keeps the
 // expectation of the last list that was judged and let through.
@@ -44,16 +51,13 @@ void wait_to_refuse_hopeless(Executor &executor, Pool &pool, StateStore<Executor
                              double &passed) {
     const Rule &rule = in.rule;
     const Summary &summary = store.seen().planned.summary;
-    const double share = rule.pairs == NBOR_FULL ? 1 : 0.5;
-    // Whatever filters remove, these would all have to be looked at.
-    if (summary.own_images * share > max_row_entries && rule.nearest == 0)
-        raise({FaultKind::row_too_long, 0, summary.own_images * share}, 0);
-
+    // A tile's slot holds at most this many entries.
+    const int64_t per_slot = list.format().has_masks ? 32 : 1;
     const double least = summary.sure_radius;
     const double expected = store.seen().planned.plan.unfiltered_entries *
                             (rule.nearest > 0 ? 1 : least * least * least);
     // A filtered list may stay far below the expectation, and must not allocate in every build.
-    if (least == 0 || expected <= 4 * static_cast<double>(list.view().capacity) ||
+    if (least == 0 || expected <= 4 * static_cast<double>(per_slot * list.view().capacity) ||
         (list.is_sized() && expected <= 2 * passed))
         return;
     // A build that is refused is tried again without its old scratch, but a search is not.
@@ -68,13 +72,14 @@ void wait_to_refuse_hopeless(Executor &executor, Pool &pool, StateStore<Executor
         return;
 
     const SureEntries sure = wait_for_sure_entries(executor, pool, store, in);
-    const auto entries = static_cast<double>(sure.all);
+    const int64_t slots = sure.all / per_slot;
+    const auto entries = static_cast<double>(slots);
     if (entries > limit)
-        raise({FaultKind::too_many_entries, 0, entries}, 0);
+        raise({FaultKind::too_many_entries, 0, static_cast<double>(sure.all)}, 0);
     if (sure.longest_row > max_row_entries)
         raise({FaultKind::row_too_long, 0, static_cast<double>(sure.longest_row)}, 0);
     if (entries + slots_per_candidate * static_cast<double>(sure.longest_row) > limit)
-        pool.refuse(sure.all * list.format().bytes_per_slot() + sure.longest_row * candidate_bytes);
+        pool.refuse(slots * list.format().bytes_per_slot() + sure.longest_row * candidate_bytes);
     passed = expected;
 }
 

@@ -29,8 +29,8 @@ class ListPasses {
         if (!list_.is_sized())
             draft_.provide_for(list_, rule, planned.summary.mean_entries);
         entry_limit_ = list_.affordable_slots(0);
-        // With several cutoffs, the expectation is that of the largest.
-        if (!list_.is_sized() && !has_overflowed_ && rule.is_uniform())
+        // With several cutoffs, the expectation is that of the largest. It is not one of tiles.
+        if (!list_.is_sized() && !has_overflowed_ && rule.is_uniform() && !lists_.is_tiled())
             list_.size_by_guess(planned.plan.expected_entries, headroom);
     }
 
@@ -133,7 +133,8 @@ class ListPasses {
         lists_.size_inner_like_outer();
         draft_.provide_for(list_, rule, entries);
         if constexpr (KeepsHits<Search>)
-            if (list_.placement() == Placement::at_offsets && rule.nearest == 0)
+            if (list_.placement() == Placement::at_offsets && rule.nearest == 0 &&
+                !lists_.is_tiled())
                 search_.kept_hits().reserve(
                     {list_.view().rows, entries, list_.format().stores_shifts()},
                     static_cast<double>(state_.seen().pass.last.kept_bytes), headroom);
@@ -147,7 +148,9 @@ class ListPasses {
 
     // Returns whether the pass has finished its rows.
     bool queue_pass(const SearchJob &job, const RowTarget &target) {
-        const PassOutcome outcome = search_.write_rows(job, target);
+        const PassOutcome outcome = lists_.is_tiled()
+                                        ? search_.write_tiles(job, {target, lists_.tile_order()})
+                                        : search_.write_rows(job, target);
         regrowths_ += outcome.restarts;
         return outcome.finished_rows;
     }

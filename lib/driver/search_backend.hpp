@@ -1,8 +1,9 @@
-// What a backend supplies beside its executor: the search, and the sinks that make lists.
+// What a backend supplies beside its executor: the search, and its sinks.
 #pragma once
 
+#include "lib/analysis/analysis_target.hpp"
 #include "lib/index/cell_store.hpp"
-#include "lib/lists/row_target.hpp"
+#include "lib/lists/tile_target.hpp"
 #include "lib/search/view.hpp"
 
 namespace nbor {
@@ -32,13 +33,16 @@ template <class Search, class Executor>
 concept SearchBackend = std::constructible_from<Search, Executor &, Pool &> &&
     (!Search::uses_index ||
      UsesIndex<Search>)&&requires(Search &search, const nbor_options &options, const SearchJob &job,
-                                  const RowTarget &target, nbor_statistics &statistics) {
+                                  const RowTarget &target, const TileTarget &tiles,
+                                  const AnalysisTarget &analysis, nbor_statistics &statistics) {
     // `appends` is true if the search offers Placement::appended.
     std::bool_constant<Search::appends>{};
     search.configure(options);
     { search.costs() } -> std::same_as<SearchCosts>;
-    // This queues one pass of the search, into the sink that suits the target.
+    // Each of these queues one pass of the search, into the sink that suits the target.
     { search.write_rows(job, target) } -> std::same_as<PassOutcome>;
+    { search.write_tiles(job, tiles) } -> std::same_as<PassOutcome>;
+    { search.analyze(job, analysis) } -> std::same_as<PassOutcome>;
     search.describe(statistics);
 };
 

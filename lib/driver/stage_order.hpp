@@ -11,6 +11,7 @@
 #include "lib/driver/workspace.hpp"
 #include "lib/ingest/copy_particles.hpp"
 #include "lib/lists/image_table.hpp"
+#include "lib/lists/order_tiles.hpp"
 #include "lib/lists/refresh.hpp"
 #include "lib/lists/sort_rows.hpp"
 #include "lib/lists/trim.hpp"
@@ -23,10 +24,13 @@ class StageOrder {
     StageOrder(Workspace<Executor, Search> &work, const Input &input, Mode mode, ImageRows images)
         : work_(work), executor_(work.executor), options_(work.options()), mode_(mode),
           state_(work.state.data()), call_(&state_->call), in_(work.ingested(input, state_)),
-          trims_(work.lists.is_trimmed()), images_(is_update() ? images : ImageRows::all) {}
+          trims_(work.lists.is_trimmed()), tiles_(work.lists.is_tiled()),
+          images_(is_update() && !tiles_ ? images : ImageRows::all) {}
 
     // Unless the host never waits, the last loop posts the state to it.
     void queue_or_wait() {
+        if (work_.analyzer.is_active())
+            return analyze();
         if (is_update())
             check();
         Passes passes;
@@ -61,23 +65,47 @@ class StageOrder {
             queue_check(executor_, only_if(false, open), in_, inner(), &state_->outer, true, call_);
     }
 
-    Passes build() {
+    // Returns false if the host has seen a fault, so that there is nothing to search.
+    bool prepare_search() {
         executor_.begin_phase(NBOR_PHASE_INGEST);
         ingest_and_plan();
         if (!wait_to_see_open(&Gates::building))
-            return {};
+            return false;
         if (mode_.waiting == Waiting::to_size)
             work_.wait_to_provide_for_plan(in_);
         if constexpr (Search::uses_index) {
             executor_.begin_phase(NBOR_PHASE_INDEX);
             index();
             if (!Executor::queues && !wait_to_see_open(&Gates::building))
-                return {};
+                return false;
         }
+        if (tiles_ && !work_.analyzer.is_active())
+            queue_tile_order(executor_, search_job(), Search::uses_index, work_.lists.tile_order());
         executor_.begin_phase(NBOR_PHASE_SEARCH);
+        return true;
+    }
+
+    Passes build() {
+        if (!prepare_search())
+            return {};
         const Passes passes = work_.passes.queue_or_wait(mode_, search_job(), options_.headroom);
-        order_rows(passes);
+        if (!tiles_)
+            order_rows(passes);
         return passes;
+    }
+
+    void analyze() {
+        assert(mode_.is_watched() && "the host waits for an analysis");
+        Analyzer &analyzer = work_.analyzer;
+        if (prepare_search()) {
+            analyzer.queue_start(executor_, call_);
+            if (wait_to_see_open(&Gates::building))
+                work_.search.analyze(search_job(), analyzer.target());
+            executor_.begin_phase(NBOR_PHASE_FINISH);
+            analyzer.queue_finish(executor_, call_);
+        }
+        executor_.run(once(KeepCounters{&state_->pass}), once(EndCall{state_}), work_.state.post());
+        executor_.end_phases();
     }
 
     void order_rows(const Passes &passes) {
@@ -148,7 +176,9 @@ class StageOrder {
                 executor_.run(
                     each_row(list.list.rows, executor_.own_form(finish_row, order), building));
         }
-        if (is_update())
+        if (is_update() && tiles_)
+            queue_refresh_of_tiles(executor_, in_, list, work_.lists.tile_order().wraps);
+        else if (is_update())
             queue_refresh(executor_, in_, list, order, call_);
         if (trims_ && wait_to_see_open(&Gates::trimming))
             queue_trim(executor_, in_,
@@ -182,6 +212,7 @@ class StageOrder {
     CallState *const call_;
     const Ingested in_;
     const bool trims_;
+    const bool tiles_;
     const ImageRows images_;
 };
 

@@ -2,6 +2,7 @@
 // and anew after a fault.
 #pragma once
 
+#include "lib/analysis/analyzer.hpp"
 #include "lib/driver/early_refusal.hpp"
 #include "lib/driver/list_passes.hpp"
 #include "lib/index/indexer.hpp"
@@ -19,7 +20,7 @@ class Workspace {
         : executor(options), pool(executor), search(executor, pool), state(executor), frames(pool),
           sources(pool), reciprocity(pool), planner(pool), indexer(pool),
           lists(pool, Search::appends), passes(executor, pool, search, state, lists),
-          tables_(pool) {}
+          analyzer(pool), tables_(pool) {}
 
     void configure(const Settings &settings) {
         search.configure(settings.options);
@@ -65,6 +66,7 @@ class Workspace {
             *rule_, input,      lists.outer().snapshot(), frames.view(input, &in_state->ingest),
             {},     input.types};
         in.input.types = in.rule.uses_types() ? input.types : Column{};
+        in.rule.pairs = pairs();
         in.rule.two_sets = sources.is_held();
         in.rule.self_pairs = in.rule.self_pairs && !in.rule.two_sets;
         in.sources = in.rule.two_sets ? sources.view() : in.own();
@@ -85,7 +87,7 @@ class Workspace {
         last_input_ = input;
         const int64_t allocations = pool.allocations();
         reserve_for_ingest(input, sources.is_held());
-        lists.reserve(executor, settings(), input);
+        lists.reserve(executor, settings(), input, search.costs().lanes);
         reciprocity.reserve(*rule_, input);
         const IndexShape shape = index_shape(input);
         planner.reserve(*rule_, input, shape.sources, shape.with_bodies);
@@ -102,6 +104,9 @@ class Workspace {
         const State &seen = state.seen();
         indexer.provide_for(seen.planned.plan, seen.ingest.frame.grid, in.sources.count,
                             options().sparse_cells != 0, Executor::queues && !in.rule.two_sets);
+        refuse_endless_rows(in.rule, seen.planned.summary);
+        if (analyzer.is_active())
+            return reserve_index(in.input);
         wait_to_refuse_hopeless(executor, pool, state, in, lists.outer().store(),
                                 search.costs().candidate_bytes, passed_entries_);
         reserve_index(in.input);
@@ -145,18 +150,19 @@ class Workspace {
 
     PlanRequest plan_request(const Input &input) const {
         const IndexShape shape = index_shape(input);
-        const int32_t pairs = settings().rule.pairs;
+        const int32_t alignment = lists.is_tiled() && !analyzer.is_active() ? TileShape::block : 1;
         const bool tunes_cells = options().cell_size > 0 || options().sparse_cells;
         return {search.costs(),
                 options().method == 0 && tunes_cells ? NBOR_CELLS : options().method,
                 options().cell_size,
-                options().group_size,
+                static_cast<int32_t>(round_up(options().group_size, alignment)),
+                alignment,
                 shape.sources,
                 lists.rows(),
                 input.particle_sets(),
                 shape.root_bits(),
-                pairs == NBOR_HALF,
-                pairs != NBOR_FULL,
+                pairs() == NBOR_HALF,
+                pairs() != NBOR_FULL,
                 sources.is_held(),
                 shape.with_bodies};
     }
@@ -172,8 +178,13 @@ class Workspace {
     Indexer indexer;
     Lists lists;
     ListPasses<Executor, Search> passes;
+    Analyzer analyzer;
 
   private:
+    int32_t pairs() const {
+        return analyzer.is_active() ? analyzer.pairs() : settings().rule.pairs;
+    }
+
     IndexShape index_shape(const Input &input) const {
         const Rule &rule = settings().rule;
         const bool two_sets = sources.is_held();
@@ -185,7 +196,7 @@ class Workspace {
                 counts_types(rule, count) ? rule.type_count : 0,
                 !rule.is_uniform(),
                 count > 0 && (two_sets ? sources.view().bodies : input.bodies),
-                lists.outer().store().format().stores_shifts(),
+                lists.outer().store().format().stores_shifts() || analyzer.is_active(),
                 rule.nearest > 0};
     }
 

@@ -94,7 +94,7 @@ struct Group {
             smaller(limit, index.first_place(grid, larger(set, 0), past, place)) - place;
         const Vec3 p = first.point;
         return {place,
-                place + smaller(left, plan.group_size),
+                place + smaller(left, plan.group_size - (place & (plan.group_alignment - 1))),
                 set,
                 first.cell,
                 {nearest_integer(p.x), nearest_integer(p.y), nearest_integer(p.z)},

@@ -80,12 +80,6 @@ struct FindOneSided : Comparison {
     }
 };
 
-struct KeepFault {
-    CallState *call;
-
-    NBOR_HD void operator()(const Fault &fault) const { call->passes(fault); }
-};
-
 class ReciprocityCheck {
   public:
     explicit ReciprocityCheck(Pool &pool) : words_(pool) {}

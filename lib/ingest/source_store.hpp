@@ -64,8 +64,6 @@ class SourceStore {
     // Throws unless these points can search the sources under this rule. The points then get the
     // sources' periodic axes.
     void admit(Input &points, const Rule &rule, const nbor_options &options) const {
-        require(rule.pairs == NBOR_FULL && !options.trim,
-                "nbor_search needs options.pairs NBOR_FULL and no trim");
         // A new table may have equal entries where the old one had not.
         require(
             (rule.kind == rule_.kind || rule.type_count > 0) &&

@@ -22,7 +22,8 @@ ListFormat ListFormat::of(const Settings &settings, const Input &input, bool inn
     const bool feeds_inner = options.trim && !inner;
     constexpr int32_t geometry = NBOR_VECTORS | NBOR_DISTANCES;
     ListFormat format;
-    format.layout = options.layout;
+    format.has_masks = options.layout == NBOR_TILES;
+    format.layout = format.has_masks ? NBOR_ROWS : options.layout;
     format.shown = feeds_inner ? options.outputs & ~geometry : options.outputs;
     format.stored = format.shown;
     if ((feeds_inner || (format.shown & geometry)) && input.has_axis(NBOR_PERIODIC) &&
@@ -43,7 +44,7 @@ int64_t ListFormat::bytes_per_slot() const {
     const int64_t real = bytes_of_real(precision);
     return 4 + (stored & NBOR_SHIFTS ? 12 : 0) + (stored & NBOR_IMAGES ? 2 : 0) +
            (stored & NBOR_ROW_INDICES ? 4 : 0) + (stored & NBOR_VECTORS ? 3 * real : 0) +
-           (stored & NBOR_DISTANCES ? real : 0);
+           (stored & NBOR_DISTANCES ? real : 0) + (has_masks ? 4 : 0);
 }
 
 void ListStore::set_rows(const ListFormat &format, int64_t rows) {
@@ -198,6 +199,7 @@ void ListStore::point_into_slots() {
     };
     view_.capacity = slots;
     view_.neighbors = carver.take<int32_t>(slots);
+    view_.masks = format_.has_masks ? carver.take<uint32_t>(slots) : nullptr;
     view_.shifts = static_cast<Shift *>(take(NBOR_SHIFTS, sizeof(Shift)));
     view_.images = static_cast<uint16_t *>(take(NBOR_IMAGES, 2));
     view_.row_indices = static_cast<int32_t *>(take(NBOR_ROW_INDICES, 4));

@@ -22,6 +22,7 @@ struct ListFormat {
     bool is_inner = false;
     bool defers_wraps = false; // The shifts only serve to trim a list that has none.
     uint32_t moved_bit = 0;
+    bool has_masks = false; // Tiles are stored as NBOR_ROWS, with a mask beside each entry.
 
     // Returns the format of the list that the search writes, or with `inner` the trimmed list's.
     static ListFormat of(const Settings &settings, const Input &input, bool inner);

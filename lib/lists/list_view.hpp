@@ -72,6 +72,7 @@ struct ListView {
     Shift *shifts = nullptr;
     uint16_t *images = nullptr;
     int32_t *row_indices = nullptr;
+    uint32_t *masks = nullptr; // Only tiles have these. Their rows and neighbors are clusters.
     Reals vectors, distances;
 
     int32_t index_base = 0;

@@ -1,4 +1,4 @@
-// Brings the shifts, vectors and distances of a kept list up to date.
+// Brings the shifts, vectors and distances of a kept list up to date, or the wraps of kept tiles.
 #pragma once
 
 #include "lib/lists/finish.hpp"
@@ -98,10 +98,7 @@ inline bool needs_refresh(const ListLinks &own) {
 }
 
 template <class Executor>
-void queue_refresh(Executor &executor, const Ingested &in, const ListLinks &own,
-                   const int32_t *row_order, CallState *call) {
-    if (!needs_refresh(own))
-        return;
+void queue_following(Executor &executor, const Ingested &in, const ListLinks &own) {
     const ListGates *gates = own.gates;
     const FollowParticle follow{in.input, &own.state->motion, own.snapshot, own.refresh};
     const DecideRewrite decide{own.gates, &own.state->most_wraps};
@@ -110,8 +107,34 @@ void queue_refresh(Executor &executor, const Ingested &in, const ListLinks &own,
         executor.run(reduce_batch<Rewrapped, Executor>(in, own, follow, decide, &gates->reusing));
     else
         executor.run(reduce<Rewrapped>(in.input.total, follow, decide, &gates->reusing));
+}
+
+struct AddNewWraps {
+    const Shift *new_wraps;
+    Shift *wraps;
+
+    NBOR_INLINE void operator()(int64_t i) const { wraps[i] = wraps[i] + new_wraps[i]; }
+};
+
+template <class Executor>
+void queue_refresh_of_tiles(Executor &executor, const Ingested &in, const ListLinks &own,
+                            Shift *wraps) {
+    if (!needs_refresh(own))
+        return;
+    queue_following(executor, in, own);
+    executor.run(
+        each(in.input.total, AddNewWraps{own.refresh.new_wraps, wraps}, &own.gates->rewriting));
+}
+
+template <class Executor>
+void queue_refresh(Executor &executor, const Ingested &in, const ListLinks &own,
+                   const int32_t *row_order, CallState *call) {
+    if (!needs_refresh(own))
+        return;
+    queue_following(executor, in, own);
     if (own.refresh.defers_wraps)
         return;
+    const ListGates *gates = own.gates;
     const Vec3 *positions = own.refresh.positions;
     const RefreshRow refresh{own.list,
                              {positions, positions, in.frames},

@@ -17,6 +17,7 @@ struct MoveRow {
         const int64_t count = from.total_counts[i];
         const RowCopy<Team> copy{team, offset, from.stride, first, to.stride, count, count, 0};
         move<1, int32_t>(copy, from.neighbors, to.neighbors);
+        move<1, int32_t>(copy, from.masks, to.masks);
         move<3, int32_t>(copy, from.shifts, to.shifts);
         move<1, uint16_t>(copy, from.images, to.images);
         move<1, int32_t>(copy, from.row_indices, to.row_indices);

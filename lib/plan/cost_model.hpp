@@ -43,13 +43,15 @@ struct Workload {
     double cell_size; // These two are the caller's wishes, or 0.
     int32_t group_size;
     int32_t largest_group;
+    int32_t group_alignment;
     SearchCosts costs;
 
     NBOR_HD bool operator==(const Workload &other) const {
         return density == other.density && thickness == other.thickness &&
                is_zero(wraps - other.wraps) && half == other.half && cell_size == other.cell_size &&
                group_size == other.group_size && largest_group == other.largest_group &&
-               costs.lanes == other.costs.lanes && costs.sweep == other.costs.sweep;
+               group_alignment == other.group_alignment && costs.lanes == other.costs.lanes &&
+               costs.sweep == other.costs.sweep;
     }
 };
 
@@ -116,6 +118,8 @@ NBOR_HD inline Tuning choose_tuning(const Workload &work) {
     const int first_size = work.group_size ? work.group_size : smaller(work.largest_group, 4);
     const int last_size = work.group_size ? work.group_size : work.largest_group;
     for (int size = first_size; size <= last_size; size += size < 16 ? 4 : 8) {
+        if (size % work.group_alignment != 0)
+            continue;
         // Below 1, a width that does not divide r reaches as many pencils as the next lower one.
         double width = work.cell_size > 0 ? work.cell_size : 1.0 / 8;
         while (true) {

@@ -23,7 +23,8 @@ struct PlanRequest {
     int32_t method; // These three are the caller's wishes, or 0.
     double cell_size;
     int32_t group_size;
-    int32_t particles; // The index holds this many.
+    int32_t group_alignment; // The wish for a group's size is a multiple of this; see Plan.
+    int32_t particles;       // The index holds this many.
     int32_t rows;
     int32_t sets;
     int32_t root_bits; // A tree's keys begin with this many bits for the root.
@@ -90,10 +91,13 @@ struct KeyFormat {
 struct Plan {
     int32_t method;
     int32_t group_size;
+    // Batches start at multiples of this power of two, and so do groups where they can. It is 1
+    // unless a sink works on blocks of places.
+    int32_t group_alignment;
     double group_cells; // A group spans at most this many cells along x.
     // A GPU starts its batches anew with each pencil. These count the pencils that hold rows, and
     // the cells in one. Both are 0 for a tree, two point sets, a mostly empty grid, groups of one,
-    // or more pencils than groups.
+    // aligned groups, or more pencils than groups.
     int32_t row_pencils, pencil_cells;
     KeyFormat key_format;
     double crowding;   // This is the density where the particles are, over the mean.
@@ -126,7 +130,8 @@ inline constexpr double tree_growth = 1024;
 // A small system takes as long as its slowest group, so it gets enough groups to fill the hardware.
 NBOR_HD inline int32_t largest_group(const PlanRequest &request) {
     const int32_t share = request.rows / request.costs.fewest_groups;
-    return share < 4 ? larger(share, 1) : smaller(share / 4 * 4, max_group_size);
+    const int32_t size = share < 4 ? larger(share, 1) : smaller(share / 4 * 4, max_group_size);
+    return static_cast<int32_t>(round_up(size, request.group_alignment));
 }
 
 // Ghosts tend to lie in a shell about r thick. This widens the pencils and the brick so that
@@ -157,6 +162,7 @@ NBOR_HD inline Grid plan_cells(const Domain &given, const PlanRequest &request, 
         request.cell_size > 0 ? clamped(request.cell_size / r, 0x1p-4, 0x1p42) : 0.0,
         request.group_size,
         largest_group(request),
+        request.group_alignment,
         request.costs};
     if (!(workload == plan.workload)) {
         plan.workload = workload;
@@ -200,9 +206,9 @@ NBOR_HD inline Grid plan_cells(const Domain &given, const PlanRequest &request, 
         make_grid(domain, r * Vec3{width.x, least.y, least.z}, r * span, request.sets);
     const double pencils =
         (request.rows == request.particles ? request.sets : 1) * grid.cells.y * grid.cells.z;
-    const bool by_pencil = !request.two_sets && plan.group_size > 1 &&
-                           pencils * plan.group_size <= request.rows &&
-                           is_dense(grid, request.particles);
+    const bool by_pencil =
+        !request.two_sets && plan.group_size > 1 && request.group_alignment == 1 &&
+        pencils * plan.group_size <= request.rows && is_dense(grid, request.particles);
     plan.row_pencils = by_pencil ? static_cast<int32_t>(pencils) : 0;
     plan.pencil_cells = by_pencil ? static_cast<int32_t>(grid.cells.x) : 0;
     return grid;

@@ -36,6 +36,7 @@ struct MakePlan {
 
     NBOR_HD void operator()() const {
         PlanState &state = *out;
+        state.plan.group_alignment = request.group_alignment;
         if (call->gates.sorting)
             choose_index(state, state.close_pairs);
         if (!shape.is_batch() && call->gates.indexing && state.plan.method == NBOR_TREE)

@@ -7,6 +7,7 @@
 #include "lib/base/error.hpp"
 #include "lib/base/fault.hpp"
 #include "lib/base/limits.hpp"
+#include "lib/geometry/tile_shape.hpp"
 
 namespace nbor {
 namespace {
@@ -27,7 +28,7 @@ void check_fields(const nbor_options &options) {
     require_range("threads", options.threads, 0, 4096);
     require_range("gpu", options.gpu, 0, INT32_MAX);
     require_range("pairs", options.pairs, NBOR_FULL, NBOR_HALF_BY_INDEX);
-    require_range("layout", options.layout, NBOR_ROWS, NBOR_TRANSPOSED);
+    require_range("layout", options.layout, NBOR_ROWS, NBOR_TILES);
     require_range("outputs", options.outputs, 0, 2 * NBOR_IMAGES - 1);
     require_range("index_base", options.index_base, 0, 1);
     require_range("radius_rule", options.radius_rule, 0, NBOR_RADIUS_OWN);
@@ -77,6 +78,30 @@ void check_combinations(const nbor_options &options) {
             "options.nearest orders each row itself, so it does not allow NBOR_MOVE_TO_END");
 }
 
+void check_tiles(const nbor_options &options) {
+    const int32_t rows = options.tile_rows;
+    const int32_t columns = options.tile_columns;
+    const bool is_chosen = rows != 0 || columns != 0;
+    require(!is_chosen || TileShape::is_offered(rows, columns),
+            "options.tile_rows and options.tile_columns are ", rows, " x ", columns,
+            "; they must be 4 x 4, 4 x 8, 8 x 4, 2 x 8 or 2 x 16, or both 0");
+    if (options.layout != NBOR_TILES) {
+        require(!is_chosen, "options.tile_rows and options.tile_columns need options.layout "
+                            "NBOR_TILES");
+        return;
+    }
+    require(!(options.outputs & ~(NBOR_SHIFTS | NBOR_IMAGES)), "options.outputs is ",
+            options.outputs, ", but NBOR_TILES gives only NBOR_SHIFTS and NBOR_IMAGES");
+    for (const auto &[name, value] : {std::pair{"sorted", options.sorted},
+                                      {"trim", options.trim},
+                                      {"nearest", options.nearest}})
+        require(value == 0, "options.", name, " is ", value,
+                ", which NBOR_TILES does not allow; use another layout");
+    require(std::ranges::count(options.exclusion_actions, NBOR_MOVE_TO_END) == 0,
+            "options.exclusion_actions has NBOR_MOVE_TO_END, but NBOR_TILES has no rows to move "
+            "an entry in; use NBOR_MARK");
+}
+
 // Returns an r for each type, such that no pair's r is above the mean of its two. Types with short
 // cutoffs go first, so that they keep their short r. A tree does better where it can count types.
 std::vector<double> radii_of_types(const std::vector<double> &cutoffs, int64_t count, double skin) {
@@ -119,6 +144,7 @@ double check_type_cutoffs(const nbor_options &options) {
 Settings::Settings(const nbor_options &given) : options(given) {
     check_fields(given);
     check_combinations(given);
+    check_tiles(given);
     options.type_cutoffs = nullptr;
     options.radius_scale = given.radius_scale > 0 ? given.radius_scale : 1;
     options.headroom = given.headroom > 0 ? given.headroom : 0.25;

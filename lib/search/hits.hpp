@@ -26,6 +26,7 @@ struct Hits {
     Mask mask;         // Bit k is set exactly if this lane's row and lane k's candidate are a pair.
     int32_t candidate; // This lane's candidate may be any particle if no mask names it.
     Shift shift;       // A pair's shift S is this plus the wraps of its row's particle.
+    Shift image;       // This is the shift between the two particles, once both are wrapped.
     uint32_t marks;    // These bits are added to each entry. They are the same in all lanes.
 };
 
@@ -34,8 +35,9 @@ struct Hits {
 //
 //     if (open_batch) { { open_group; take...; close_group }...; close_batch }
 //
-// open_batch returns false if the sink needs no search of that batch. Hits::shift is set only for a
-// sink that wants shifts. Hits arrive in an order that the input and the options alone decide.
+// open_batch returns false if the sink needs no search of that batch. Hits::shift and Hits::image
+// are set only for a sink that wants shifts. Hits arrive in an order that the input and the options
+// alone decide.
 template <class Sink, class Mask>
 concept HitSink = requires(Sink sink, int32_t batch, int32_t row, const Hits<Mask> &hits) {
     std::bool_constant<Sink::wants_shifts>{};

@@ -1,7 +1,9 @@
-// The NBOR_CPU backend joins the vector search with the sinks that make lists.
+// The NBOR_CPU backend joins the vector search with its sinks.
 #include "lib/driver/driver.hpp"
 #include "src/cpu/backends.hpp"
+#include "src/cpu/sinks/analysis_pass.hpp"
 #include "src/cpu/sinks/list_pass.hpp"
+#include "src/cpu/sinks/tile_pass.hpp"
 #include "src/cpu/stages/dense_binning.hpp"
 #include "src/cpu/stages/executor.hpp"
 #include "src/cpu/sweep/group_search.hpp"
@@ -50,6 +52,14 @@ class VectorSearch {
         return {groups_.run(job, ListPass{target, nullptr, *kernels_})};
     }
 
+    PassOutcome write_tiles(const SearchJob &job, const TileTarget &target) {
+        return run(job, TilePass{target, executor_.kernels()});
+    }
+
+    PassOutcome analyze(const SearchJob &job, const AnalysisTarget &target) {
+        return run(job, AnalysisPass{target, executor_.kernels()});
+    }
+
     void describe(nbor_statistics &statistics) const {
         statistics.backend = NBOR_CPU;
         statistics.instruction_set = kernels_->instruction_set;
@@ -58,6 +68,13 @@ class VectorSearch {
     }
 
   private:
+    template <SinkPass Pass>
+    PassOutcome run(const SearchJob &job, const Pass &pass) {
+        kernels_ = &executor_.kernels();
+        threads_ = GroupSearch::threads_for(job, executor_);
+        return {groups_.run(job, pass)};
+    }
+
     PassOutcome count_with_draft(const SearchJob &job, const RowTarget &count, WordFormat format) {
         // With several cutoffs, the plan's estimate is for the largest, and may be far too high.
         const double expected = job.view.rule.is_uniform() ? job.planned.plan.expected_entries : 0;

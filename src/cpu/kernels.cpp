@@ -8,13 +8,16 @@
 #include <span>
 
 #include "lib/base/error.hpp"
+#include "lib/lists/order_tiles.hpp"
 #include "lib/lists/refresh.hpp"
 #include "lib/lists/trim.hpp"
 #include "src/cpu/gather/box_stencil.hpp"
 #include "src/cpu/gather/gatherer.hpp"
 #include "src/cpu/runtime/entry_sort.hpp"
 #include "src/cpu/runtime/team.hpp"
+#include "src/cpu/sinks/analysis_pass.hpp"
 #include "src/cpu/sinks/list_pass.hpp"
+#include "src/cpu/sinks/tile_pass.hpp"
 
 // Other targets are disabled, since they would add compile time but no speed.
 #define HWY_DISABLED_TARGETS                                                                       \
@@ -59,10 +62,29 @@ namespace {
 #include "src/cpu/sinks/rows-inl.hpp"
 #include "src/cpu/sinks/sorted_rows-inl.hpp"
 
+#include "src/cpu/sinks/analysis_sink-inl.hpp"
 #include "src/cpu/sinks/list_sink-inl.hpp"
+#include "src/cpu/sinks/tile_sink-inl.hpp"
+
+__attribute__((flatten)) void order_blocks(const OrderBlock &given, int64_t begin, int64_t end) {
+    const OrderBlock stage = given; // No store can change a copy.
+    for (int64_t block = begin; block < end; block++)
+        stage(block);
+}
 
 void write_rows(Gatherer &gatherer, ListWriter &writer, int32_t begin, int32_t end) {
     ListSink sink(writer);
+    search_places(gatherer, begin, end, sink);
+}
+
+void write_tiles(Gatherer &gatherer, TileWriter &writer, int32_t begin, int32_t end) {
+    TileSink sink(writer, gatherer.needed_capacity);
+    search_places(gatherer, begin, end, sink);
+    sink.close_block();
+}
+
+void analyze(Gatherer &gatherer, AnalysisWriter &writer, int32_t begin, int32_t end) {
+    AnalysisSink sink(writer, gatherer.view);
     search_places(gatherer, begin, end, sink);
 }
 
@@ -83,11 +105,24 @@ constexpr int32_t instruction_set = HWY_TARGET == HWY_AVX3   ? NBOR_AVX512
 constexpr SearchCosts costs = lanes == 16 ? SearchCosts{lanes, 200, 45, 12, 3.2F, 50, 128, 96, 96}
                                           : SearchCosts{lanes, 200, 45, 7, 2, 60, 128, 96, 96};
 
-constexpr Kernels kernels{
-    instruction_set, costs,         copy_and_bound,        find_movers,
-    locate,          locate_sparse, locate_on_curve,       write_rows,
-    write_nearest,   write_csr,     visit_rows<FinishRow>, visit_rows<RefreshRow>,
-    trim_rows,       count_smaller, sum_exclusions};
+constexpr Kernels kernels{instruction_set,
+                          costs,
+                          copy_and_bound,
+                          find_movers,
+                          locate,
+                          locate_sparse,
+                          locate_on_curve,
+                          order_blocks,
+                          write_rows,
+                          write_tiles,
+                          analyze,
+                          write_nearest,
+                          write_csr,
+                          visit_rows<FinishRow>,
+                          visit_rows<RefreshRow>,
+                          trim_rows,
+                          count_smaller,
+                          sum_exclusions};
 
 } // namespace
 } // namespace nbor::cpu::HWY_NAMESPACE

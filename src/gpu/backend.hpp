@@ -9,8 +9,10 @@
 #include "src/gpu/nearest_kernel.hpp"
 #include "src/gpu/runtime/executor.hpp"
 #include "src/gpu/search_kernel.hpp"
+#include "src/gpu/sinks/analysis_sink.hpp"
 #include "src/gpu/sinks/hit_store.hpp"
 #include "src/gpu/sinks/list_sink.hpp"
+#include "src/gpu/sinks/tile_sink.hpp"
 #include "src/gpu/stages/dense_binning.hpp"
 
 namespace nbor::gpu {
@@ -74,6 +76,20 @@ class WarpSearch {
         return {};
     }
 
+    PassOutcome write_tiles(const SearchJob &job, const TileTarget &target) {
+        search_into<TileSinkOf<Runtime>>(job, target);
+        return {};
+    }
+
+    // The sweep is a small part of these sums, so the plain form of it gets no kernel.
+    PassOutcome analyze(const SearchJob &job, const AnalysisTarget &target) {
+        const SearchView &view = job.view;
+        search_into<AnalysisSinkOf<Runtime>, false>(
+            job, PairSums{target, view.own(), view.sources.positions, job.index.rows().wraps,
+                          view.frames});
+        return {};
+    }
+
     HitStore &kept_hits() { return kept_hits_; }
 
     void describe(nbor_statistics &statistics) const {
@@ -86,7 +102,7 @@ class WarpSearch {
     static constexpr int32_t warps_to_fill_a_gpu = 2048;
 
     // Sinks::Sized<bytes> is the sink that fits into so many bytes of shared memory.
-    template <class Sinks, class Target>
+    template <class Sinks, bool has_plain_form = true, class Target>
     void search_into(const SearchJob &job, const Target &target) {
         const SearchIndex &index = job.index;
         const Input &input = job.view.input;
@@ -94,7 +110,7 @@ class WarpSearch {
         if (index.method == NBOR_TREE)
             launch_search<TreeGather<Runtime>, true, Sinks>(job, index.tree, target);
         else if (Screen::is_plain(job.view.rule, input, input.has_ghosts()))
-            launch_search<CellGather<Runtime>, false, Sinks>(job, cells, target);
+            launch_search<CellGather<Runtime>, !has_plain_form, Sinks>(job, cells, target);
         else
             launch_search<CellGather<Runtime>, true, Sinks>(job, cells, target);
     }

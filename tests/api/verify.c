@@ -138,6 +138,8 @@ Entries read_list(Run *run, nbor_list list, const nbor_options *options, const S
 }
 
 Entries listed(Run *run, const Scene *scene) {
+    if (run->options.layout == NBOR_TILES)
+        return expand_tiles(run, scene);
     return read_list(run, list_of(run), &run->options, scene);
 }
 
@@ -215,7 +217,9 @@ Entries expect_covering(Run *run, const Scene *scene) {
 
 Entries build_exact(Run *run, const Scene *scene) {
     OK(try_build(run, scene));
-    return expect_exact(run, scene);
+    const Entries entries = expect_exact(run, scene);
+    expect_tiles_alike(run, scene, entries);
+    return entries;
 }
 
 Entries search_exact(Run *run, const Scene *points) {
@@ -241,15 +245,19 @@ bool check_update(Run *run, const Scene *scene) {
     return stale;
 }
 
+static int64_t generation_of(Run *run) {
+    return run->options.layout == NBOR_TILES ? tiles_of(run).generation : list_of(run).generation;
+}
+
 bool check_enqueue(Run *run, const Scene *scene, bool force) {
     const bool rebuilds = force || is_stale(run, scene);
-    const int64_t generation = list_of(run).generation;
+    const int64_t generation = generation_of(run);
     const nbor_statistics before = statistics_of(run);
     OK(nbor_enqueue(run->context, stage(run, scene), force));
     OK(nbor_wait(run->context));
     EXPECT_EQUAL(statistics_of(run).builds - before.builds, rebuilds);
     EXPECT_EQUAL(statistics_of(run).allocations, before.allocations);
-    EXPECT_EQUAL(list_of(run).generation, generation);
+    EXPECT_EQUAL(generation_of(run), generation);
     expect_updated(run, scene, rebuilds);
     return rebuilds;
 }

@@ -4,6 +4,20 @@
 
 #include "run.h"
 
+/* Any of the offered shapes, or the default one. */
+void choose_tile_shape(Random *random, nbor_options *options);
+
+/* The run's tiles as nbor_get_tiles gives them for its list_memory, copied to scratch memory. */
+nbor_tiles tiles_of(Run *run);
+
+/* The entries that the set bits of the run's tiles stand for, after checking their layout. */
+Entries expand_tiles(Run *run, const Scene *scene);
+
+/* Tiles with the run's options, or the nearest that tiles allow, have the entries of its rows. To
+ * keep the suite short, a new context tries that after every third build, and not for long lists.
+ */
+void expect_tiles_alike(const Run *run, const Scene *scene, Entries of_rows);
+
 /* The entries of a list with these options, after checking its layout, totals and order, and that
  * each slot's outputs agree with each other and with the scene. */
 Entries read_list(Run *run, nbor_list list, const nbor_options *options, const Scene *scene);
@@ -27,7 +41,8 @@ Entries expect_exact(Run *run, const Scene *scene);
 /* The run's list is what an update may give: at least the pairs within the pair cutoff. */
 Entries expect_covering(Run *run, const Scene *scene);
 
-/* Builds, or indexes the scene's sources and searches them; then expect_exact. */
+/* Builds, or indexes the scene's sources and searches them; then expect_exact and
+ * expect_tiles_alike. */
 Entries build_exact(Run *run, const Scene *scene);
 
 /* Searches the sources that the run has indexed, then expect_exact. */

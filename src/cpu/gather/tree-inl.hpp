@@ -234,17 +234,21 @@ class TreeGather {
     ParticleRange ranges_[most_noted];
 };
 
-// Works like gather_from_cells, but first moves `begin` and `end` to nearby starts of groups.
+// Works like gather_from_cells. Unless the plan aligns them, `begin` and `end` first move to nearby
+// starts of groups.
 template <class Expect, class Visit>
 HWY_NOINLINE void gather_from_tree(Gatherer &gatherer, int32_t begin, int32_t end,
                                    const Expect &expect, const Visit &visit) {
     const SearchView &view = gatherer.view;
     const CurveParticles &rows = gatherer.index.tree.rows;
     const int32_t size = view.plan->group_size;
-    end = rows.splits.group_near(end, size, view.rows);
-    for (int32_t place = rows.splits.group_near(begin, size, view.rows); place < end;) {
+    if (view.plan->group_alignment == 1) {
+        begin = rows.splits.group_near(begin, size, view.rows);
+        end = rows.splits.group_near(end, size, view.rows);
+    }
+    for (int32_t place = begin; place < end;) {
         const Frame &frame = view.frame_of(rows.order[place]);
-        TreeGroup group{place, rows.splits.group_end(place, size), {}, {}, {}};
+        TreeGroup group{place, smaller(rows.splits.group_end(place, size), end), {}, {}, {}};
         expect(std::span<const int32_t>(rows.order + group.begin, rows.order + group.end));
         set_box(group, rows, view.rule, frame.tiling);
         if (group.is_blurred(frame.tiling)) {

@@ -10,6 +10,7 @@
 
 namespace nbor {
 struct FinishRow;
+struct OrderBlock;
 struct RefreshRow;
 struct RowTarget;
 struct Trim;
@@ -24,9 +25,11 @@ inline int64_t with_overhang(int64_t candidates) {
     return candidates + 2 * int64_t{max_lanes};
 }
 
+struct AnalysisWriter;
 struct CsrJob;
 struct Gatherer;
 struct ListWriter;
+struct TileWriter;
 
 // A stage that visits a list's rows takes them in the order in which they lie in memory.
 template <class Stage>
@@ -58,8 +61,12 @@ struct Kernels {
     void (*locate_sparse)(const LocateSparse &stage, int64_t begin, int64_t end);
     void (*locate_on_curve)(const LocateOnCurve &stage, int64_t begin, int64_t end);
 
-    // These two each join a search with a sink, for the rows of the places from `begin` to `end`.
+    void (*order_blocks)(const OrderBlock &stage, int64_t begin, int64_t end);
+
+    // These four each join a search with a sink, for the rows of the places from `begin` to `end`.
     void (*write_rows)(Gatherer &gatherer, ListWriter &writer, int32_t begin, int32_t end);
+    void (*write_tiles)(Gatherer &gatherer, TileWriter &writer, int32_t begin, int32_t end);
+    void (*analyze)(Gatherer &gatherer, AnalysisWriter &writer, int32_t begin, int32_t end);
     void (*write_nearest)(const SearchJob &job, const RowTarget &target, NearestScratch scratch,
                           const Kernels &kernels, int32_t begin, int32_t end);
 

@@ -1,4 +1,4 @@
-// These RowCursors make lists. kernels.cpp includes this file once per instruction set.
+// The sinks share these RowCursors. kernels.cpp includes this file once per instruction set.
 
 struct CountingCursor {
     int64_t count = 0;
@@ -56,3 +56,50 @@ struct PackingCursor {
 
 using ValueCursor = PackingCursor<CandidateValues>;
 using NumberCursor = PackingCursor<CandidateNumbers>;
+
+// Sets the row's bit in the word of each candidate that it lists.
+struct BitCursor {
+    int32_t *members;
+    int32_t bit;
+    MemberBits *scratch;
+    int64_t marked_count; // A hit with marks is noted on its own, and sets no bit.
+    bool has_begun = false;
+
+    HWY_INLINE void take(const auto &...hits) {
+        begin();
+        (take_vector(hits), ...);
+    }
+
+    HWY_INLINE void take_vector(const VectorHits<Mask> &hits) const {
+        set(hits.first, hits.chosen);
+    }
+
+    HWY_INLINE void take_vector(const VectorHits<uint32_t> &hits) {
+        const uint32_t marked = hits.chosen & bits_of(hn::Ne(hits.marks, hn::Zero(ints)));
+        set(hits.first, mask_of(hits.chosen & ~marked));
+        if (HWY_LIKELY(marked == 0))
+            return;
+        HWY_ALIGN int32_t marks[lanes];
+        hn::Store(hits.marks, ints, marks);
+        for (uint32_t left = marked; left != 0; left &= left - 1) {
+            const int lane = std::countr_zero(left);
+            scratch->marked[marked_count++] = {static_cast<int32_t>(hits.first + lane), marks[lane],
+                                               bit};
+        }
+    }
+
+    // A second sweep of a row takes back the bits of the first.
+    HWY_INLINE void begin() {
+        if (std::exchange(has_begun, true) || !std::exchange(scratch->has_row_bits, true))
+            return;
+        for (int32_t k = 0, count = scratch->candidates; k < count; k += lanes)
+            hn::Store(hn::AndNot(hn::Set(ints, bit), hn::Load(ints, members + k)), ints,
+                      members + k);
+    }
+
+    HWY_INLINE void set(int64_t first, Mask mask) const {
+        const Ints hits = hn::BroadcastSignBit(hn::VecFromMask(ints, mask));
+        hn::StoreU(hn::Or(hn::LoadU(ints, members + first), hn::And(hits, hn::Set(ints, bit))),
+                   ints, members + first);
+    }
+};

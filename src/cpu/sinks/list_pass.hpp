@@ -3,33 +3,20 @@
 
 #include "src/cpu/runtime/kernels.hpp"
 #include "src/cpu/sinks/draft.hpp"
+#include "src/cpu/sinks/member_bits.hpp"
 #include "src/cpu/sinks/row_placer.hpp"
 
 namespace nbor::cpu {
 
 // These arrays serve SortedRows, and are null unless rows are sorted.
-struct SortScratch {
-    struct Marked {
-        int32_t candidate, marks, members;
-    };
-
-    int32_t *members;
-    Marked *marked;
+struct SortScratch : MemberBits {
     uint64_t *items, *spare;
     int32_t *values, *sorted_members;
-    int32_t candidates = 0;
-    bool has_row_bits = false; // A sweep of the open row has begun.
 
-    // Fewer hits with marks than twice the candidates are held at once.
     static SortScratch in(Carver &carver, int64_t candidates, bool with_marks) {
-        const int64_t marked = with_marks ? 2 * candidates : 0;
-        const int64_t all = candidates + marked;
-        return {carver.take<int32_t>(candidates + 4 * int64_t{max_lanes}),
-                carver.take<Marked>(marked),
-                carver.take<uint64_t>(all),
-                carver.take<uint64_t>(all),
-                carver.take<int32_t>(all),
-                carver.take<int32_t>(all)};
+        const int64_t all = candidates + most_marked(candidates, with_marks);
+        return {MemberBits::in(carver, candidates, with_marks), carver.take<uint64_t>(all),
+                carver.take<uint64_t>(all), carver.take<int32_t>(all), carver.take<int32_t>(all)};
     }
 };
 

@@ -5,52 +5,6 @@
 // bit for each of up to 32 members. The candidates that have any bit are sorted once, and each row
 // is then packed from them in that order.
 
-struct BitCursor {
-    int32_t *members;
-    int32_t bit;
-    SortScratch *scratch;
-    int64_t marked_count; // A hit with marks is sorted as a candidate of its own.
-    bool has_begun = false;
-
-    HWY_INLINE void take(const auto &...hits) {
-        begin();
-        (take_vector(hits), ...);
-    }
-
-    HWY_INLINE void take_vector(const VectorHits<Mask> &hits) const {
-        set(hits.first, hits.chosen);
-    }
-
-    HWY_INLINE void take_vector(const VectorHits<uint32_t> &hits) {
-        const uint32_t marked = hits.chosen & bits_of(hn::Ne(hits.marks, hn::Zero(ints)));
-        set(hits.first, mask_of(hits.chosen & ~marked));
-        if (HWY_LIKELY(marked == 0))
-            return;
-        HWY_ALIGN int32_t marks[lanes];
-        hn::Store(hits.marks, ints, marks);
-        for (uint32_t left = marked; left != 0; left &= left - 1) {
-            const int lane = std::countr_zero(left);
-            scratch->marked[marked_count++] = {static_cast<int32_t>(hits.first + lane), marks[lane],
-                                               bit};
-        }
-    }
-
-    // A second sweep of a row takes back the bits of the first.
-    HWY_INLINE void begin() {
-        if (std::exchange(has_begun, true) || !std::exchange(scratch->has_row_bits, true))
-            return;
-        for (int32_t k = 0, count = scratch->candidates; k < count; k += lanes)
-            hn::Store(hn::AndNot(hn::Set(ints, bit), hn::Load(ints, members + k)), ints,
-                      members + k);
-    }
-
-    HWY_INLINE void set(int64_t first, Mask mask) const {
-        const Ints hits = hn::BroadcastSignBit(hn::VecFromMask(ints, mask));
-        hn::StoreU(hn::Or(hn::LoadU(ints, members + first), hn::And(hits, hn::Set(ints, bit))),
-                   ints, members + first);
-    }
-};
-
 class SortedRows {
   public:
     // Without `words`, the rows get the writer's shifts.

@@ -4,6 +4,7 @@
 #include "lib/index/cell_store.hpp"
 #include "lib/index/tree_store.hpp"
 #include "lib/ingest/copy_particles.hpp"
+#include "lib/lists/order_tiles.hpp"
 #include "lib/lists/refresh.hpp"
 #include "lib/lists/trim.hpp"
 #include "lib/plan/close_pairs.hpp"
@@ -39,6 +40,10 @@ template <>
 void InIntervals<LocateSparse>::over(Interval interval) const;
 template <>
 void InIntervals<LocateOnCurve>::over(Interval interval) const;
+template <>
+inline void InIntervals<OrderBlock>::over(Interval interval) const {
+    kernels->order_blocks(stage, interval.begin, interval.end);
+}
 
 // Runs a stage that visits a list's rows, with one of the Kernels.
 template <class Stage>
@@ -68,6 +73,7 @@ class Executor : public Threads {
     InIntervals<LocateOnCurve> own_form(const LocateOnCurve &stage) const {
         return {stage, &kernels()};
     }
+    InIntervals<OrderBlock> own_form(const OrderBlock &stage) const { return {stage, &kernels()}; }
 
     InRowOrder<FinishRow> own_form(const FinishRow &stage, const int32_t *row_order) const {
         return {{stage, row_order}, kernels().finish_rows};

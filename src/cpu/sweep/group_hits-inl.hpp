@@ -44,6 +44,16 @@ class GroupHits {
                   is_zero(run.image) ? Shift{} : group_.frame->tiling.shift_of(run.image));
     }
 
+    // Works like each_image, but joins neighboring runs of one image.
+    template <class Visit>
+    HWY_INLINE void each_whole_image(const Visit &visit) const {
+        int32_t begin = 0;
+        for (const ImageRun &run : runs())
+            if (&run == &runs().back() || !is_zero(run.image - (&run)[1].image))
+                visit(std::exchange(begin, run.end), run.end,
+                      is_zero(run.image) ? Shift{} : group_.frame->tiling.shift_of(run.image));
+    }
+
     // Away from the periodic faces, all shifts are zero if the input is already wrapped.
     HWY_INLINE bool may_be_shifted() const {
         return gatherer_.has_wraps ||

@@ -1,5 +1,5 @@
 // Cuts the rows of a tree into batches of whole groups, one for each warp. The groups are those of
-// Splits, found with a lane for each place.
+// Splits, found with a lane for each place. A plan that aligns its batches cuts through groups.
 #pragma once
 
 #include "lib/index/tree_index.hpp"
@@ -11,14 +11,18 @@ namespace nbor::gpu {
 class CurveBatches {
   public:
     NBOR_KERNEL_CODE CurveBatches(const SearchView &view, const CurveParticles &rows)
-        : heights_(rows.splits.heights), rows_(view.rows), size_(view.plan->group_size) {}
+        : heights_(rows.splits.heights), rows_(view.rows), size_(view.plan->group_size),
+          is_aligned_(view.plan->group_alignment > 1) {}
 
     // Returns the places of a batch, which may be empty.
     template <class Runtime>
     NBOR_KERNEL_CODE ParticleRange at(uint32_t number, const Warp<Runtime> &warp) const {
         const auto first = static_cast<int32_t>(number * size_);
+        const int32_t end = first + smaller(size_, rows_ - first);
+        if (is_aligned_)
+            return {first, end};
         return {highest_split(first, Splits::barrier, warp),
-                highest_split(first + smaller(size_, rows_ - first), Splits::barrier, warp)};
+                highest_split(end, Splits::barrier, warp)};
     }
 
     template <class Runtime>
@@ -40,6 +44,7 @@ class CurveBatches {
 
     const uint8_t *heights_;
     int32_t rows_, size_;
+    bool is_aligned_;
 };
 
 } // namespace nbor::gpu

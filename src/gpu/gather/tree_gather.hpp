@@ -50,7 +50,7 @@ class TreeGather {
         const CurveParticles &rows = tree_.rows;
         const int32_t first = places.begin;
         const Tiling &tiling = tiling_at(first);
-        const int32_t end = CurveBatches(view_, rows).group_end(first, team_);
+        const int32_t end = smaller(CurveBatches(view_, rows).group_end(first, team_), places.end);
         int32_t place = team_.lane < end - first ? first + team_.lane : first;
         const CurveRecord head = rows.records[first];
         const Particle member = particle_at(rows, head.point, place);

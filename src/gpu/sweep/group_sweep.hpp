@@ -160,9 +160,11 @@ class GroupSweep {
     // Pairs with other marks are hits of their own, on the same candidates.
     NBOR_KERNEL_CODE void hand_out(const CandidateWord &word, Mask listed,
                                    const Levels<Mask> &levels, Sink &sink) const {
-        Hits<Mask> hits{listed, word.particles[warp_.lane], {}, 0};
-        if constexpr (Sink::wants_shifts)
-            hits.shift = image_of(word, warp_.lane) - index_.sources.wraps[hits.candidate];
+        Hits<Mask> hits{listed, word.particles[warp_.lane], {}, {}, 0};
+        if constexpr (Sink::wants_shifts) {
+            hits.image = image_of(word, warp_.lane);
+            hits.shift = hits.image - index_.sources.wraps[hits.candidate];
+        }
         if constexpr (!general) {
             sink.take(hits);
         } else {
