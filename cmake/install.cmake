@@ -70,6 +70,7 @@ function(nbor_install_core)
   nbor_install_library(nbor)
   nbor_install_library(nbor_static)
   install(FILES include/nbor.h TYPE INCLUDE)
+  install(DIRECTORY include/nbor TYPE INCLUDE)
   install(FILES LICENSE TYPE DOC)
 
   get_target_property(dependencies nbor_static NBOR_DEPENDENCIES)

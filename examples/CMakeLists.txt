@@ -1,6 +1,7 @@
 # One folder for each language or use.
 
 add_subdirectory(c)
+add_subdirectory(cpp)
 
 if(NBOR_MPI)
   add_subdirectory(mpi)

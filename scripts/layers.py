@@ -14,7 +14,7 @@ CLIENT = ["include/", "capi/shared/"]
 # A folder may include itself and those before it, in the first of these orders that names it.
 ORDERS = [CORE + CPU, CORE + GPU + ["src/cuda/"], CORE + GPU + ["src/hip/"]]
 ORDERS += [CLIENT + ["src/mpi/"], CLIENT + ["python/src/"]]
-ORDERS += [["include/", "src/lammps/missing_headers/fmt/", "src/lammps/"]]
+ORDERS += [["include/", "include/nbor/", "src/lammps/missing_headers/fmt/", "src/lammps/"]]
 CHECKED = ["include", "lib", "src", "capi/shared", "python"]
 SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh", ".hip"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')

@@ -25,6 +25,7 @@ endif()
 # A test that cannot run exits with 77 and sets SKIP_RETURN_CODE, so that CTest lists it as skipped.
 add_subdirectory(api)
 add_subdirectory(ptxsim)
+add_subdirectory(loop)
 add_subdirectory(docs)
 add_subdirectory(layers)
 add_subdirectory(host)

@@ -1,10 +1,10 @@
-"""Times whole runs of LAMMPS on one core, with and without the plugin, in turn."""
+"""Times whole runs of LAMMPS on one core, stock and with the plugin, in turn."""
 
 import argparse
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lmp_program import Run, run_lammps
@@ -108,14 +108,27 @@ class Workload:
     steps: int
     skins: list[float]  # each side takes the one that is fastest for it
     target: float = 1
+    # These run with the suffixes nbor and opt too. The targets are for the first.
+    targets_by_instruction_set: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    has_plugin: bool
+    suffix: str = ""
+
+
+STOCK, LISTS = Side("stock", False), Side("nbor", True)
+SUFFIXED = [Side("-sf opt", False, "opt"), Side("-sf nbor", True, "nbor")]
 
 
 WORKLOADS = [
-    Workload("melt", MELT.format(cells=20), 200, [0.3], 1.35),
+    Workload("melt", MELT.format(cells=20), 200, [0.3], 1.35, {"AVX2": 3.2, "AVX3": 4.5}),
     Workload("melt, best skin", MELT.format(cells=20), 200, [0.15, 0.2, 0.25, 0.3, 0.4], 1.6),
     Workload("copper, best skin", COPPER, 100, [0.3, 0.4, 0.5, 0.6, 0.8, 1], 1.5),
     Workload("FENE chains", CHAINS, 300, [0.4], 1.3),
-    Workload("peptide", PEPTIDE, 100, [2]),
+    Workload("peptide", PEPTIDE, 100, [2], 1, {"AVX2": 2.2, "AVX3": 2.2}),
     Workload("silicon", SILICON, 40, [1]),
     Workload("grains", GRAINS, 300, [0.1]),
     Workload("melt of 108 atoms", MELT.format(cells=3), 5000, [0.3]),
@@ -130,22 +143,40 @@ def skins_in_rounds(workload: Workload, seconds: float) -> Iterator[float]:
         yield from workload.skins
 
 
-def fastest_runs(workload: Workload, arguments: argparse.Namespace) -> list[tuple[float, Run]]:
-    """The skin and the run, for stock LAMMPS and then for the plugin."""
+def run_side(side: Side, script: str, arguments: argparse.Namespace) -> Run:
     command = [arguments.lmp, "-var", "examples", arguments.examples]
-    sides: list[list[tuple[float, Run]]] = [[], []]
-    for skin in skins_in_rounds(workload, arguments.seconds):
+    command += ["-sf", side.suffix] if side.suffix else []
+    preload = arguments.plugin.resolve() if side.has_plugin else ""
+    with tempfile.TemporaryDirectory() as folder:
+        run = run_lammps(command, script, Path(folder), {"LD_PRELOAD": preload})
+    expected = ["nbor: list 1"] * side.has_plugin + [f"/{side.suffix}"] * bool(side.suffix)
+    expected += ["runs on nbor's tiles"] * (side.suffix == "nbor")
+    if run.status != 0 or not all(words in run.output for words in expected):
+        raise SystemExit(run.output)
+    return run
+
+
+def fastest_runs(
+    workload: Workload, arguments: argparse.Namespace
+) -> dict[Side, tuple[float, Run]]:
+    """The skin and the run of each side."""
+    sides = [STOCK, LISTS, *(SUFFIXED if workload.targets_by_instruction_set else [])]
+    runs: dict[Side, list[tuple[float, Run]]] = {side: [] for side in sides}
+    for skin in skins_in_rounds(workload, arguments.seconds * len(sides) / 2):
         script = f"""{workload.system}
             neighbor {skin} bin
             neigh_modify every 1 delay 0 check yes
             run {workload.steps}"""
-        for runs, preload in zip(sides, ["", arguments.plugin.resolve()], strict=True):
-            with tempfile.TemporaryDirectory() as folder:
-                run = run_lammps(command, script, Path(folder), {"LD_PRELOAD": preload})
-            if run.status != 0 or (preload and "nbor: list 1" not in run.output):
-                raise SystemExit(run.output)
-            runs.append((skin, run))
-    return [min(runs, key=lambda timed: timed[1].seconds("Loop")) for runs in sides]
+        for side in sides:
+            runs[side].append((skin, run_side(side, script, arguments)))
+    return {side: min(runs[side], key=lambda timed: timed[1].seconds("Loop")) for side in sides}
+
+
+def target_of(workload: Workload, side: Side, run: Run) -> str:
+    if side == LISTS:
+        return f"{workload.target:7.2f}"
+    targets = workload.targets_by_instruction_set.items()
+    return "".join(f"{value:7.2f}" for name, value in targets if f"with {name}" in run.output)
 
 
 def main() -> None:
@@ -161,14 +192,15 @@ def main() -> None:
     print("Whole runs of LAMMPS: the fastest of each side, in seconds")
     print(f"{'':27}{'skin':>7}", *(f"{name:>7}" for name in [*sections, "times", "target"]))
     for workload in (each for each in WORKLOADS if arguments.only in each.name):
-        stock, plugin = fastest_runs(workload, arguments)
-        gain = stock[1].seconds("Loop") / plugin[1].seconds("Loop")
-        for name, side, (skin, run), verdict in [
-            (workload.name, "stock", stock, ""),
-            ("", "nbor", plugin, f"{gain:7.2f} {workload.target:7.2f}"),
-        ]:
-            times = (f"{run.seconds(section):7.3f}" for section in sections)
-            print(f"{name:21} {side:5}{skin:7.2f}", *times, verdict, flush=True)
+        fastest = fastest_runs(workload, arguments)
+        for side, (skin, run) in fastest.items():
+            gain = fastest[STOCK][1].seconds("Loop") / run.seconds("Loop")
+            print(
+                f"{workload.name if side == STOCK else '':18} {side.name:8}{skin:7.2f}",
+                *(f"{run.seconds(section):7.3f}" for section in sections),
+                "" if side == STOCK else f"{gain:7.2f} {target_of(workload, side, run)}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 # The plugin for LAMMPS: a loader, and a module for one version of LAMMPS. The module sees only
-# nbor's public header. Neither links LAMMPS or MPI: they use those of the program that loads them.
+# nbor's public headers. Neither links LAMMPS or MPI: they use those of the program that loads them.
 
 include(find_lammps.cmake)
 find_package(MPI QUIET COMPONENTS C)
@@ -18,10 +18,14 @@ target_compile_definitions(nbor_lammps_headers INTERFACE
   LAMMPS_${lammps_sizes} OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 add_library(nbor_lammps_module MODULE
-  excluded_pairs.cpp inner_first.cpp install.cpp list_builder.cpp list_choice.cpp list_users.cpp
-  nbor_neighbor.cpp verify.cpp)
+  excluded_pairs.cpp force_field.cpp inner_first.cpp install.cpp list_builder.cpp list_choice.cpp
+  list_users.cpp nbor_neighbor.cpp pair_styles.cpp style_kernels.cpp tile_rows.cpp tiled_style.cpp
+  verify.cpp ${nbor_highway_sources})
+target_include_directories(nbor_lammps_module PRIVATE .)
 target_link_libraries(nbor_lammps_module PRIVATE
-  nbor nbor_lammps_headers nbor_warnings nbor_exact_math)
+  nbor nbor_lammps_headers hwy::hwy OpenMP::OpenMP_CXX nbor_warnings nbor_exact_math)
+# The forces decide no pair, so their arithmetic may be fused.
+set_source_files_properties(style_kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 set_target_properties(nbor_lammps_module PROPERTIES OUTPUT_NAME nbor_lammps_${lammps_version})
 
 add_library(nbor_lammps_loader MODULE loader.cpp)

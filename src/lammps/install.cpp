@@ -1,6 +1,8 @@
-// The module's entry: puts nbor's Neighbor in the place of LAMMPS's, and keeps it there.
+// The module's entry: puts nbor's Neighbor in the place of LAMMPS's, adds its pair styles, and
+// keeps both there.
 #include "lammps_classes.hpp"
 #include "nbor_neighbor.hpp"
+#include "pair_styles.hpp"
 
 #include <array>
 #include <cstdlib>
@@ -26,6 +28,7 @@ void replace_neighbor(LAMMPS &lmp) {
         return;
     const bool verify = verification_requested(lmp);
     lmp.neighbor = new NborNeighbor(lmp.neighbor, verify);
+    register_pair_styles(lmp, &NborNeighbor::compute_pair);
     log_line(lmp, std::string("version ") + nbor_version() + " is loaded" +
                       (verify ? ", and verifies each list against LAMMPS's" : ""));
 }

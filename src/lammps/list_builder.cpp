@@ -37,6 +37,7 @@ double uniform_radius(const std::vector<double> &radii, int types) {
 } // namespace
 
 void ListBuilder::configure(const NeighList &list, const ListKind &kind) {
+    tiled_.reset();
     kind_ = kind;
     skin_ = lmp_->neighbor->skin;
     radii_by_type_ = radii_by_type(*lmp_, kind);
@@ -47,6 +48,17 @@ void ListBuilder::configure(const NeighList &list, const ListKind &kind) {
     nbor_context *context = nullptr;
     require(nbor_init(&wanted, &context));
     context_.reset(context);
+}
+
+std::string ListBuilder::use_tiles(NeighList &list, Style style, bool keeps_rows) {
+    std::string reason;
+    tiled_ = TiledStyle::make(*lmp_, list, style, options(list), reason);
+    tiles_keep_rows_ = keeps_rows;
+    return reason;
+}
+
+bool ListBuilder::compute(int energy_flags, int virial_flags) {
+    return tiled_ && tiled_->compute(system(has_specials_), energy_flags, virial_flags);
 }
 
 nbor_options ListBuilder::options(const NeighList &list) {
@@ -94,12 +106,14 @@ nbor_system ListBuilder::system(bool with_specials) const {
     const LAMMPS_NS::Domain &domain = *lmp_->domain;
     nbor_system system{};
     system.struct_size = sizeof system;
+    if (atom.nlocal == 0)
+        return system;
     system.count = atom.nlocal;
     system.ghost_count = atom.nghost;
     system.positions = atom.x[0];
     system.tags = atom.tag;
     system.tag_bytes = sizeof(tagint);
-    system.types = by_type_ ? atom.type : nullptr;
+    system.types = by_type_ || tiled_ ? atom.type : nullptr;
     system.radii = kind_.by_size() ? atom.radius : nullptr;
     if (!with_specials)
         return system;
@@ -130,18 +144,21 @@ std::string ListBuilder::build(NeighList &list) {
     if (atom.nlocal == 0)
         return "";
 
-    const nbor_system atoms = system(has_specials_);
-    const nbor_status status = nbor_build(context_.get(), &atoms);
+    const nbor_status status = search(system(has_specials_));
     if (status == NBOR_INVALID_ARGUMENT && has_specials_) {
         // LAMMPS runs on with special lists that do not name each other, which nbor refuses.
         const std::string refusal = nbor_last_error();
-        const nbor_system plain = system(false);
-        require(nbor_build(context_.get(), &plain));
+        require(search(system(false)));
         return "nbor cannot use the special bonds: " + refusal;
     }
     require(status);
 
-    point_at_rows(list);
+    if (tiled_ && !tiles_keep_rows_)
+        return "";
+    if (tiled_)
+        tiled_->fill_rows();
+    else
+        point_at_rows(list);
     excluded_.remove_from(list, atom);
     if (kind_.by_size())
         put_touching_pairs_first(list, atom);
@@ -153,6 +170,10 @@ std::string ListBuilder::build(NeighList &list) {
     if (*std::max_element(list.numneigh, list.numneigh + list.inum) > lmp_->neighbor->oneatom)
         return "a row is longer than neigh_modify one";
     return "";
+}
+
+nbor_status ListBuilder::search(const nbor_system &atoms) {
+    return tiled_ ? tiled_->build(atoms) : nbor_build(context_.get(), &atoms);
 }
 
 void ListBuilder::point_at_rows(NeighList &list) const {

@@ -3,6 +3,7 @@
 
 #include "excluded_pairs.hpp"
 #include "list_kind.hpp"
+#include "tiled_style.hpp"
 
 #include <memory>
 #include <nbor.h>
@@ -18,6 +19,14 @@ class ListBuilder {
     // Takes the settings of a new run. The rows of the last build stay as they are.
     void configure(const NeighList &list, const ListKind &kind);
 
+    // After configure(), makes this run's list the tiles of its pair style, or returns why not.
+    // With `keeps_rows`, each build fills the list's rows too.
+    [[nodiscard]] std::string use_tiles(NeighList &list, Style style, bool keeps_rows);
+    [[nodiscard]] const TiledStyle *tiled_style() const { return tiled_.get(); }
+
+    // Returns false unless it has computed the pair style's forces over tiles.
+    [[nodiscard]] bool compute(int energy_flags, int virial_flags);
+
     // Fills the list. If it cannot be LAMMPS's own list on this rank, returns why instead.
     [[nodiscard]] std::string build(NeighList &list);
 
@@ -29,11 +38,14 @@ class ListBuilder {
   private:
     [[nodiscard]] nbor_options options(const NeighList &list);
     [[nodiscard]] nbor_system system(bool with_specials) const;
+    [[nodiscard]] nbor_status search(const nbor_system &atoms);
     void point_at_rows(NeighList &list) const;
     void require(nbor_status status) const;
 
     LAMMPS *lmp_;
     std::unique_ptr<nbor_context, decltype(&nbor_free)> context_{nullptr, nbor_free};
+    std::unique_ptr<TiledStyle> tiled_;
+    bool tiles_keep_rows_ = false;
     ListKind kind_;
     ExcludedPairs excluded_;
     std::vector<double> radii_by_type_; // from type 1 on

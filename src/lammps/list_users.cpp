@@ -63,8 +63,8 @@ std::string objection_of(const std::string &user) {
 }
 
 bool takes_rows_in_any_order(const std::string &user) {
-    return matches_any(user, {"^pair lj/cut$", "^pair lj/cut/opt$", "^pair eam$", "^pair eam/opt$",
-                              "^pair eam/alloy", "^pair eam/fs"});
+    return matches_any(user, {"^pair lj/cut$", "^pair lj/cut/opt$", "^pair lj/cut/nbor$",
+                              "^pair eam$", "^pair eam/opt$", "^pair eam/alloy", "^pair eam/fs"});
 }
 
 } // namespace nbor_lammps

@@ -65,11 +65,44 @@ void NborNeighbor::init() {
 void NborNeighbor::assign_lists() {
     too_small_ = !verify_ && too_small_for_nbor(*lmp);
     logged_.resize(nlist);
+    logged_styles_.resize(nlist);
     for (int index = 0; index < nlist; index++) {
-        const std::string line = name_of(index) + " " + assign(index);
-        if (std::exchange(logged_[index], line) != line)
-            log_line(*lmp, line);
+        log_once(logged_[index], name_of(index) + " " + assign(index));
+        if (lists[index]->requestor_type == NeighList::PAIR)
+            assign_pair_style(*lists[index]);
     }
+}
+
+void NborNeighbor::log_once(std::string &last, const std::string &line) const {
+    if (std::exchange(last, line) != line)
+        log_line(*lmp, line);
+}
+
+// LAMMPS runs its own style without a word if it has none with the suffix, so that is said too.
+void NborNeighbor::assign_pair_style(NeighList &list) {
+    const auto say = [&](const std::string &text) {
+        log_once(logged_styles_[list.index], user_of(*lmp, list) + " " + text);
+    };
+    const std::optional<Style> style = style_of(*static_cast<LAMMPS_NS::Pair *>(list.requestor));
+    if (!style) {
+        if (lmp->suffix_enable && lmp->suffix && std::string(lmp->suffix) == "nbor")
+            say("runs LAMMPS's own code: it was not made with the suffix nbor");
+        return;
+    }
+    if (std::ranges::count(with_nbor_, list.index) == 0)
+        return say("runs LAMMPS's own code: its list is not built by nbor");
+    ListBuilder &builder = builders_.at(list.index);
+    const bool has_other_readers = verify_ || users_of_family(*lmp, list).size() > 1;
+    const std::string reason = builder.use_tiles(list, *style, has_other_readers);
+    say(reason.empty() ? builder.tiled_style()->description()
+                       : "runs LAMMPS's own code: " + reason);
+}
+
+bool NborNeighbor::compute_pair(LAMMPS &lmp, LAMMPS_NS::Pair &pair, int energy_flags,
+                                int virial_flags) {
+    auto *self = dynamic_cast<NborNeighbor *>(lmp.neighbor);
+    return self && pair.list && std::ranges::count(self->with_nbor_, pair.list->index) > 0 &&
+           self->builders_.at(pair.list->index).compute(energy_flags, virial_flags);
 }
 
 // Decides who builds a list in this run, and says so.
@@ -132,6 +165,9 @@ bool NborNeighbor::build_with_nbor(int index) {
         logged_[index] = name_of(index) + " stays with LAMMPS from step " +
                          std::to_string(update->ntimestep) + " on: " + reason;
         log_line(*lmp, logged_[index]);
+        if (builder.tiled_style())
+            log_once(logged_styles_[index],
+                     user_of(*lmp, list) + " runs LAMMPS's own code from then on");
         return false;
     }
 

@@ -65,6 +65,12 @@ if(NBOR_EXAMPLES)
   nbor_compile_for_ptxsim(ptx_melt)
   target_link_libraries(ptx_melt PRIVATE nbor_ptx nbor_warnings)
   nbor_add_ptx_test(melt ptx_melt 5 100)
+  add_executable(ptx_melt_loop ${nbor_SOURCE_DIR}/examples/cuda/melt_loop.cu)
+  nbor_compile_for_ptxsim(ptx_melt_loop)
+  target_link_libraries(ptx_melt_loop PRIVATE nbor_ptx nbor_warnings)
+  add_dependencies(nbor_ptx_tests ptx_melt_loop)
+  nbor_add_ptx_test(melt_loop ${nbor_SOURCE_DIR}/examples/cpp/test_melt.sh
+                    $<TARGET_FILE:ptx_melt_loop> 4 100)
 endif()
 
 if(NBOR_BENCH)
