@@ -1,5 +1,5 @@
 // The loop over the tiles of one row cluster, for the CPU and for GPUs. Each includes this file in
-// its own namespace, after number-inl.hpp, and defines NBOR_LANE_CODE and NBOR_LANE_UNROLL.
+// its own namespace, after number-inl.hpp, and defines the NBOR_LANE_ macros.
 //
 // `Lanes` says how a tile is spread over the lanes. They hold `Lanes::span` of its columns, in
 // `Lanes::stack` rows at once:
@@ -39,12 +39,14 @@ class ClusterLoop {
     static constexpr int stacks = detail::tile_rows / Lanes::stack;
     static constexpr int spans = Lanes::columns / Lanes::span;
     static constexpr int tiles_per_sum = 32;
+    // Leaving rows out takes longer than a cheap function does, and a GPU's thread would only wait.
+    static constexpr bool skips = detail::is_costly<Function> && Lanes::batch > 1;
 
     // Holds all rows of one span of a tile's columns.
     struct Pairs {
         Value d[stacks][3];
-        // This is r2, or the largest cutoff's square where there is no pair. Then it is -u'(r) / r.
-        Value value[stacks];
+        Value r2[stacks];     // This is the largest cutoff's square where there is no pair.
+        Value forces[stacks]; // This is -u'(r) / r, and 0 where there is no pair.
         int64_t first_column;
         int level;
     };
@@ -65,27 +67,39 @@ class ClusterLoop {
         }
     };
 
+    // Holds the tiles between the steps below. Only the `filled` stacks have a pair.
+    struct Batch {
+        Pairs pairs[Lanes::batch * spans];
+        uint32_t filled[Lanes::batch * spans * stacks];
+    };
+
     // The steps of one tile wait for each other for longer than a CPU looks ahead. So each step is
     // a loop of its own over a batch of tiles, whose turns overlap.
-    NBOR_LANE_CODE void add_tiles(int64_t first_slot, int count, Partial &partial) {
-        count = Lanes::batch == 1 ? 1 : count;
-        Pairs batch[Lanes::batch * spans];
-        for (int k = 0; k < count; k++) {
-            const int64_t slot = first_slot + k;
+    NBOR_LANE_CODE void add_tiles(int64_t first_slot, int tiles, Partial &partial) {
+        Batch batch;
+        int count = 0, filled = 0;
+        for (int tile = 0; tile < (Lanes::batch == 1 ? 1 : tiles); tile++) {
+            const int64_t slot = first_slot + tile;
             if (in_.tiles.shifts && take_new_shift(in_.tiles.shifts + 3 * slot))
                 load_rows();
             NBOR_LANE_UNROLL
-            for (int span = 0; span < spans; span++)
-                measure(in_.tiles.neighbors[slot], in_.tiles.masks[slot], span * Lanes::span,
-                        batch[k * spans + span]);
+            for (int span = 0; span < spans; span++) {
+                const int before = filled;
+                filled = measure(slot, span * Lanes::span, batch, count, filled);
+                count += !skips || filled > before ? 1 : 0;
+            }
         }
-        for (int k = 0; k < count * spans; k++)
-            evaluate(batch[k], partial);
-        for (int k = 0; k < count * spans; k++)
-            add_forces(batch[k], partial);
-        if constexpr (with_sums)
-            for (int k = 0; k < count * spans; k++)
-                add_virial(batch[k], partial);
+        for (int k = 0; skips && k < filled; k++)
+            evaluate(batch.pairs[batch.filled[k] / stacks], batch.filled[k] % stacks, partial);
+        for (int k = 0; !skips && k < count; k++) {
+            NBOR_LANE_UNROLL
+            for (int stack = 0; stack < stacks; stack++)
+                evaluate(batch.pairs[k], stack, partial);
+        }
+        for (int k = 0; k < count; k++)
+            add_forces(batch.pairs[k], partial);
+        for (int k = 0; with_sums && k < count; k++)
+            add_virial(batch.pairs[k], partial);
     }
 
     NBOR_LANE_CODE bool take_new_shift(const int32_t *next) {
@@ -121,7 +135,12 @@ class ClusterLoop {
                                         in_.types + pairs.first_column));
     }
 
-    NBOR_LANE_CODE void measure(int32_t entry, uint32_t mask, int column, Pairs &pairs) const {
+    // Sets the batch's pairs of this number, and returns how many stacks are filled now.
+    NBOR_LANE_CODE int measure(int64_t slot, int column, Batch &batch, int number,
+                               int filled) const {
+        Pairs &pairs = batch.pairs[number];
+        const int32_t entry = in_.tiles.neighbors[slot];
+        const uint32_t mask = in_.tiles.masks[slot];
         const int64_t first =
             int64_t{NBOR_ENTRY_INDEX(entry) - in_.index_base} * Lanes::columns + column;
         pairs.first_column = first;
@@ -142,37 +161,41 @@ class ClusterLoop {
                 r2 *= tick2_;
             Condition<Real> is_pair{
                 lanes_.bits_of(mask, stack * Lanes::stack * Lanes::columns + column)};
-            if constexpr (by_type)
-                is_pair = is_pair & (r2 < look_up(Packed::tables, stack, pairs));
-            pairs.value[stack] = select(is_pair, min(r2, cutoff2_), cutoff2_);
+            if constexpr (by_type || skips)
+                is_pair =
+                    is_pair & (r2 < (by_type ? look_up(Packed::tables, stack, pairs) : cutoff2_));
+            else
+                r2 = min(r2, cutoff2_);
+            pairs.r2[stack] = select(is_pair, r2, cutoff2_);
+            if constexpr (skips) {
+                pairs.forces[stack] = 0;
+                batch.filled[filled] = number * stacks + stack;
+                filled += Math<Real>::any(is_pair.raw) ? 1 : 0;
+            }
         }
+        return filled;
     }
 
-    NBOR_LANE_CODE void evaluate(Pairs &pairs, Partial &partial) const {
+    NBOR_LANE_CODE void evaluate(Pairs &pairs, int stack, Partial &partial) const {
         Pair<Real, Packed::particles, Packed::tables> pair;
+        pair.r2 = pairs.r2[stack];
+        const Condition<Real> is_pair = pair.r2 < cutoff2_;
         pair.level = pairs.level;
         NBOR_LANE_UNROLL
-        for (int k = 0; k < Packed::particles; k++)
+        for (int k = 0; k < Packed::particles; k++) {
+            pair.i[k] = Value::of(lanes_.of_rows(in_.of_particles + k * places_ + row_of(stack)));
             pair.j[k] = of_columns(in_.of_particles + k * places_, pairs);
+        }
         NBOR_LANE_UNROLL
-        for (int stack = 0; stack < stacks; stack++) {
-            pair.r2 = pairs.value[stack];
-            NBOR_LANE_UNROLL
-            for (int k = 0; k < Packed::particles; k++)
-                pair.i[k] =
-                    Value::of(lanes_.of_rows(in_.of_particles + k * places_ + row_of(stack)));
-            NBOR_LANE_UNROLL
-            for (int k = 0; k < Packed::tables; k++)
-                pair.types[k] = look_up(k, stack, pairs);
-            const Interaction<Value> found = function_(pair);
-            const Condition<Real> is_pair = pair.r2 < cutoff2_;
-            pairs.value[stack] = only_if(is_pair, found.force_over_r);
-            if constexpr (with_sums) {
-                const Value weight = of_columns(in_.place_weights, pairs);
-                Value(&energies)[2] = partial.energies;
-                energies[0] = fma(weight, only_if(is_pair, found.energy), energies[0]);
-                energies[1] = fma(weight, only_if(is_pair, found.second_energy), energies[1]);
-            }
+        for (int k = 0; k < Packed::tables; k++)
+            pair.types[k] = look_up(k, stack, pairs);
+        const Interaction<Value> found = function_(pair);
+        pairs.forces[stack] = only_if(is_pair, found.force_over_r);
+        if constexpr (with_sums) {
+            const Value weight = of_columns(in_.place_weights, pairs);
+            Value(&energies)[2] = partial.energies;
+            energies[0] = fma(weight, only_if(is_pair, found.energy), energies[0]);
+            energies[1] = fma(weight, only_if(is_pair, found.second_energy), energies[1]);
         }
     }
 
@@ -187,7 +210,7 @@ class ClusterLoop {
             Value reaction;
             NBOR_LANE_UNROLL
             for (int stack = 0; stack < stacks; stack++) {
-                const Value force = pairs.value[stack] * pairs.d[stack][axis];
+                const Value force = pairs.forces[stack] * pairs.d[stack][axis];
                 partial.forces[stack][axis] += force;
                 reaction = stack == 0 ? force : reaction + force;
             }
@@ -201,7 +224,7 @@ class ClusterLoop {
         NBOR_LANE_UNROLL
         for (int stack = 0; stack < stacks; stack++) {
             const Value(&d)[3] = pairs.d[stack];
-            const Value force = of_columns(in_.place_weights, pairs) * pairs.value[stack];
+            const Value force = of_columns(in_.place_weights, pairs) * pairs.forces[stack];
             NBOR_LANE_UNROLL
             for (int k = 0; k < 6; k++) {
                 const int a = k < 3 ? k : k / 5, b = k < 3 ? k : 1 + k / 4;

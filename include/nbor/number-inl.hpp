@@ -37,27 +37,21 @@ struct Number {
         return number;
     }
 
-    friend NBOR_LANE_MATH Number operator+(Number a, Number b) { return of(M::add(a.raw, b.raw)); }
-    friend NBOR_LANE_MATH Number operator-(Number a, Number b) {
-        return of(M::subtract(a.raw, b.raw));
-    }
-    friend NBOR_LANE_MATH Number operator*(Number a, Number b) {
-        return of(M::multiply(a.raw, b.raw));
-    }
-    friend NBOR_LANE_MATH Number operator/(Number a, Number b) {
-        return of(M::divide(a.raw, b.raw));
-    }
+    friend NBOR_LANE_MATH Number operator+(Number a, Number b) { return of(a.raw + b.raw); }
+    friend NBOR_LANE_MATH Number operator-(Number a, Number b) { return of(a.raw - b.raw); }
+    friend NBOR_LANE_MATH Number operator*(Number a, Number b) { return of(a.raw * b.raw); }
+    friend NBOR_LANE_MATH Number operator/(Number a, Number b) { return of(a.raw / b.raw); }
     friend NBOR_LANE_MATH Number operator-(Number a) { return of(M::negated(a.raw)); }
     NBOR_LANE_MATH Number &operator+=(Number other) { return *this = *this + other; }
     NBOR_LANE_MATH Number &operator-=(Number other) { return *this = *this - other; }
     NBOR_LANE_MATH Number &operator*=(Number other) { return *this = *this * other; }
     NBOR_LANE_MATH Number &operator/=(Number other) { return *this = *this / other; }
 
-    friend NBOR_LANE_MATH Is operator<(Number a, Number b) { return {M::less(a.raw, b.raw)}; }
-    friend NBOR_LANE_MATH Is operator>(Number a, Number b) { return {M::less(b.raw, a.raw)}; }
-    friend NBOR_LANE_MATH Is operator<=(Number a, Number b) { return {M::at_most(a.raw, b.raw)}; }
-    friend NBOR_LANE_MATH Is operator>=(Number a, Number b) { return {M::at_most(b.raw, a.raw)}; }
-    friend NBOR_LANE_MATH Is operator==(Number a, Number b) { return {M::equal(a.raw, b.raw)}; }
+    friend NBOR_LANE_MATH Is operator<(Number a, Number b) { return {a.raw < b.raw}; }
+    friend NBOR_LANE_MATH Is operator>(Number a, Number b) { return {a.raw > b.raw}; }
+    friend NBOR_LANE_MATH Is operator<=(Number a, Number b) { return {a.raw <= b.raw}; }
+    friend NBOR_LANE_MATH Is operator>=(Number a, Number b) { return {a.raw >= b.raw}; }
+    friend NBOR_LANE_MATH Is operator==(Number a, Number b) { return {a.raw == b.raw}; }
 
     friend NBOR_LANE_MATH Number min(Number a, Number b) { return of(M::min(a.raw, b.raw)); }
     friend NBOR_LANE_MATH Number max(Number a, Number b) { return of(M::max(a.raw, b.raw)); }

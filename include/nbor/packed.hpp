@@ -18,6 +18,12 @@ inline constexpr int tile_rows = 4;
 // Rows of the tables are loaded as whole vectors.
 inline constexpr int table_alignment = 32;
 
+template <class Function, class = void>
+inline constexpr bool is_costly = false;
+template <class Function>
+inline constexpr bool is_costly<Function, std::void_t<decltype(Function::is_costly)>> =
+    Function::is_costly;
+
 template <class Real, int particle_count, int table_count>
 struct Packed {
     static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>);

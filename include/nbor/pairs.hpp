@@ -19,6 +19,9 @@
 // Numbers have + - * / and comparisons, and mix with constants. Call these without a namespace:
 // interaction, select(condition, a, b), min, max, abs, fma, sqrt, exp, log and erfc. The function
 // must not depend on which particle is i. Its results for lanes that hold no pair are dropped.
+//
+// A function that costs several times the one above should have the member
+// `static constexpr bool is_costly = true`. The CPU then skips vectors that hold no pair.
 #ifndef NBOR_PAIRS_HPP
 #define NBOR_PAIRS_HPP
 

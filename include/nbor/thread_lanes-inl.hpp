@@ -9,13 +9,6 @@ struct Math {
     static constexpr bool is_float = std::is_same_v<Real, float>;
 
     static NBOR_LANE_MATH Raw set(Real value) { return value; }
-    static NBOR_LANE_MATH Raw add(Raw a, Raw b) { return a + b; }
-    static NBOR_LANE_MATH Raw subtract(Raw a, Raw b) { return a - b; }
-    static NBOR_LANE_MATH Raw multiply(Raw a, Raw b) { return a * b; }
-    static NBOR_LANE_MATH Raw divide(Raw a, Raw b) { return a / b; }
-    static NBOR_LANE_MATH Mask less(Raw a, Raw b) { return a < b; }
-    static NBOR_LANE_MATH Mask at_most(Raw a, Raw b) { return a <= b; }
-    static NBOR_LANE_MATH Mask equal(Raw a, Raw b) { return a == b; }
     static NBOR_LANE_MATH Mask both(Mask a, Mask b) { return a & b; }
     static NBOR_LANE_MATH Mask either(Mask a, Mask b) { return a | b; }
     static NBOR_LANE_MATH Raw select(Mask is, Raw yes, Raw no) { return is ? yes : no; }

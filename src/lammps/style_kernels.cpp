@@ -66,6 +66,8 @@ struct LennardJonesByType {
 // in r^2 (Brooks et al., J. Comput. Chem. 4, 187). Coulomb's is q q erfc(alpha r) / r, less the
 // part of a special pair that the sum in reciprocal space should not have had.
 struct SwitchedEwald {
+    static constexpr bool is_costly = true;
+
     float switch_end2, per_switch_range, coulomb_cutoff2, splitting, coulomb_constant;
     std::array<float, 4> factors4, removed;
 

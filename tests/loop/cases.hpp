@@ -9,7 +9,10 @@ namespace loop_test {
 
 // Uses every kind of parameter, and every function that numbers have. It is smooth, and goes to 0
 // at no cutoff, so a lost pair shows.
-struct Everything {
+template <bool costly>
+struct AllMath {
+    static constexpr bool is_costly = costly;
+
     template <class Pair>
     NBOR_PAIR_FUNCTION auto operator()(const Pair &pair) const {
         const auto r = sqrt(pair.r2), charges = pair.i[0] * pair.j[0];
@@ -19,6 +22,8 @@ struct Everything {
         return interaction(force, fma(abs(charges), log(2 + r), 1), charges * erfc(r) + pair.level);
     }
 };
+
+using Everything = AllMath<true>;
 
 struct LennardJones {
     template <class Pair>

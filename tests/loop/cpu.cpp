@@ -26,6 +26,7 @@ void test_results_repeat() {
 int main() try {
     test_all<OnHost<nbor::PairLoop<float>>>("mixed precision", 90, 3e-6);
     test_all<OnHost<nbor::PairLoop<double>>>("double precision", 60, 1e-12);
+    test_random_cases<OnHost<nbor::PairLoop<float>>, AllMath<false>>(60, 3e-6);
 #if HWY_TARGET == HWY_AVX2
     // These spread a tile as 16 floats do, and as 2 doubles do.
     test_random_cases<OnHost<nbor::PairLoop<float, 4>>>(60, 3e-6);

@@ -83,7 +83,7 @@ class Trial {
     std::vector<void *> blocks_;
 };
 
-template <class Trial>
+template <class Trial, class Function = Everything>
 void test_random_cases(int count, double tolerance) {
     int kept = 0;
     for (int seed = 0; seed < count; seed++) {
@@ -93,7 +93,7 @@ void test_random_cases(int count, double tolerance) {
         trial.system.positions = trial.put(given.later_positions);
         kept += trial.loop.update(trial.system) ? 0 : 1;
         try {
-            expect_close(trial.run(Everything{}, trial.parameters), expected, tolerance);
+            expect_close(trial.run(Function{}, trial.parameters), expected, tolerance);
         } catch (const std::runtime_error &error) {
             expect(false, "seed " + std::to_string(seed) + ": " + error.what());
         }
