@@ -14,7 +14,7 @@ struct SegmentTable {
     static constexpr int32_t capacity = 64;
 
     int32_t *words;
-    int32_t *blocks;
+    int32_t *places; // Each segment has one of its block's.
     Shift *images;
 
     static int32_t pitch(TileShape shape) {
@@ -48,8 +48,9 @@ struct TileWriter {
     const Kernels &kernels;
     MemberBits bits;
     SegmentTable segments;
-    int32_t *listed_words, *listed_entries; // These are the candidates that some member lists.
-    int32_t *numbers;                       // These are column clusters of the table.
+    int32_t *listed_words, *listed_places; // These are the candidates that some member lists.
+    int32_t *numbers;                      // These are column clusters of the table.
+    uint32_t *member_places;
     OpenRow rows[most_rows];
     int64_t row_capacity;
 
@@ -78,8 +79,11 @@ struct TilePass {
                           carver.take<int32_t>(n),
                           carver.take<int32_t>(n),
                           carver.take<int32_t>(with_overhang(SegmentTable::pitch(shape))),
+                          carver.take<uint32_t>(n),
                           {},
                           candidates};
+        if (writer.bits.members)
+            std::fill_n(writer.bits.members, n, 0);
         // A row is checked against its capacity only after each table.
         const int64_t room = n + SegmentTable::pitch(shape);
         for (int row = 0; row < TileShape::block / shape.rows(); row++)

@@ -9,14 +9,9 @@ class TileSink {
     // The sink asks for more room through `needed_capacity`, as a gather does.
     HWY_INLINE TileSink(TileWriter &writer, int64_t &needed_capacity)
         : writer_(writer), tiles_(writer.target.tiles), shape_(tiles_.shape),
-          pitch_(SegmentTable::pitch(shape_)),
-          segment_bits_(TileShape::block_bits - shape_.column_bits),
           needed_capacity_(needed_capacity) {
-        for (int32_t place = 0; place < TileShape::block; place++) {
+        for (int32_t place = 0; place < TileShape::block; place++)
             bits_[place] = static_cast<int32_t>(1U << shape_.bit_of(place));
-            columns_[place] =
-                (place & (shape_.columns() - 1)) * pitch_ + (place >> shape_.column_bits);
-        }
     }
 
     HWY_INLINE void expect(std::span<const int32_t> rows) const {
@@ -27,8 +22,11 @@ class TileSink {
     HWY_NOINLINE bool take(GroupHits &hits) {
         hits_ = &hits;
         writer_.bits.candidates = hits.candidates();
-        clear_words();
-        Rows rows{this, 0};
+        uint32_t *const places = writer_.member_places;
+        for (int32_t member = 0; member < hits.members(); member++)
+            places[member] = tiles_.places[hits.particle(member)];
+        places[hits.members()] = UINT32_MAX;
+        Rows rows{this, &writer_.bits, places, hits.candidates(), 0};
         hits.sweep(rows);
         // Large groups check the entry limit at once, since a batch of them could take seconds.
         return needed_capacity_ == 0 && (hits.candidates() < 4096 || writer_.placer.report());
@@ -49,36 +47,28 @@ class TileSink {
 
     struct Rows {
         TileSink *sink;
-        int64_t marked;
+        MemberBits *bits;
+        const uint32_t *places;
+        int64_t candidates, marked;
 
         HWY_INLINE BitCursor open_row(int32_t member) const {
-            MemberBits &bits = sink->writer_.bits;
-            return {bits.members, sink->bits_[sink->place_of(member) % TileShape::block], &bits,
-                    marked};
+            return {bits->members, sink->bits_[places[member] % TileShape::block], bits, marked};
         }
 
         HWY_INLINE void close_row(int32_t member, BitCursor row) {
             row.begin();
-            sink->writer_.bits.has_row_bits = false;
+            bits->has_row_bits = false;
             marked = row.marked_count;
-            const uint32_t block = sink->place_of(member) / TileShape::block;
-            const bool is_last = member + 1 == sink->hits_->members();
-            if (is_last || sink->place_of(member + 1) / TileShape::block != block ||
-                marked > sink->hits_->candidates())
-                sink->take_words(static_cast<int32_t>(block), std::exchange(marked, 0), is_last);
+            if ((places[member] ^ places[member + 1]) >= TileShape::block || marked > candidates)
+                sink->take_words(static_cast<int32_t>(places[member] / TileShape::block),
+                                 std::exchange(marked, 0));
         }
     };
 
-    HWY_INLINE uint32_t place_of(int32_t member) const {
-        return tiles_.places[hits_->particle(member)];
-    }
     HWY_INLINE int32_t row_count() const { return TileShape::block >> shape_.row_bits; }
 
-    HWY_INLINE void clear_words() const {
-        std::fill_n(writer_.bits.members, hits_->candidates() + 4 * lanes, 0);
-    }
-
-    HWY_NOINLINE void take_words(int32_t block, int64_t marked_count, bool is_last) {
+    // Leaves all words 0.
+    HWY_NOINLINE void take_words(int32_t block, int64_t marked_count) {
         if (block != block_)
             close_block();
         block_ = block;
@@ -88,124 +78,173 @@ class TileSink {
             const auto marks = static_cast<int32_t>(level << 30);
             if (std::ranges::count(marked, marks, &MemberBits::Marked::marks) == 0)
                 continue;
-            clear_words();
             for (const MemberBits::Marked &hit : marked)
                 writer_.bits.members[hit.candidate] |= hit.marks == marks ? hit.members : 0;
             add_tiles(marks);
         }
-        if (!is_last)
-            clear_words();
     }
 
     HWY_INLINE void add_tiles(int32_t marks) {
-        int32_t segments = 0;
-        hits_->each_whole_image([&](int32_t begin, int32_t end, Shift image) HWY_ATTR {
-            segments = deal(list_candidates(begin, end), image, marks, segments);
-        });
-        empty_table(segments, marks);
+        const int32_t rows = shape_.rows(), columns = shape_.columns();
+        if (rows == 4)
+            columns == 8 ? add_tiles_of<4, 8>(marks) : add_tiles_of<4, 4>(marks);
+        else if (rows == 2)
+            columns == 8 ? add_tiles_of<2, 8>(marks) : add_tiles_of<2, 16>(marks);
+        else
+            add_tiles_of<8, 4>(marks);
     }
 
-    // Keeps the candidates that have any bit, and returns their number.
+    template <int rows, int columns>
+    HWY_NOINLINE void add_tiles_of(int32_t marks) {
+        constexpr int32_t capacity = SegmentTable::capacity;
+        int32_t segments = 0;
+        hits_->each_whole_image([&](int32_t begin, int32_t end, Shift image) HWY_ATTR {
+            const int64_t count = list_candidates(begin, end);
+            for (int64_t k = 0; k < count;) {
+                if (segments == capacity)
+                    make_tiles<rows, columns>(std::exchange(segments, 0), marks);
+                const int32_t first = segments;
+                k = deal<columns>(k, count, segments);
+                if (writer_.target.with_shifts) {
+                    Shift *const images = writer_.segments.images;
+                    std::fill(images + first, images + segments, image);
+                    is_shifted_ |= !is_zero(image);
+                }
+            }
+        });
+        make_tiles<rows, columns>(segments, marks);
+        for (int32_t k = 0, count = hits_->candidates(); k < count; k += lanes)
+            hn::Store(hn::Zero(ints), ints, writer_.bits.members + k);
+    }
+
+    // Keeps the candidates that have any bit, with their places, and returns their number.
     HWY_INLINE int64_t list_candidates(int32_t begin, int32_t end) const {
         const int32_t *const members = writer_.bits.members;
         const int32_t *const entries = hits_->entries();
-        int32_t *const listed_words = writer_.listed_words;
-        int32_t *const listed_entries = writer_.listed_entries;
+        int32_t *const words = writer_.listed_words;
+        int32_t *const places = writer_.listed_places;
+        const Ints base = hn::Set(ints, writer_.target.list.index_base);
         int64_t count = 0;
+        // A store's address waits for the count, and loads wait for it. So they come a turn early.
+        Ints own_words = hn::LoadU(ints, members + begin);
+        Ints own_entries = hn::LoadU(ints, entries + begin);
         for (int64_t k = begin; k < end; k += lanes) {
-            const Ints words = hn::LoadU(ints, members + k);
-            const Packing listed(hn::And(hn::Ne(words, hn::Zero(ints)), lanes_below(end - k)));
-            store_packed(listed, words, listed_words + count);
-            store_packed(listed, hn::LoadU(ints, entries + k), listed_entries + count);
+            const Packing listed(hn::And(hn::Ne(own_words, hn::Zero(ints)), lanes_below(end - k)));
+            const Ints packed_words = listed(own_words);
+            const Ints particles = listed(hn::Sub(own_entries, base));
+            own_words = hn::LoadU(ints, members + k + lanes);
+            own_entries = hn::LoadU(ints, entries + k + lanes);
+            hn::StoreU(packed_words, ints, words + count);
+            hn::StoreU(particles, ints, places + count);
             count += listed.count;
         }
+        const int32_t *const of_particle = tiles_.places;
+#pragma GCC unroll 4
+        for (int64_t k = 0; k < count; k++)
+            places[k] = of_particle[places[k]];
         return count;
     }
 
-    // Adds the listed candidates of one image to the table, and returns its segments.
-    HWY_INLINE int32_t deal(int64_t count, Shift image, int32_t marks, int32_t segments) {
+    // Adds listed candidates from k on to the table, until it is full. Returns the next candidate.
+    template <int columns>
+    HWY_INLINE int64_t deal(int64_t k, int64_t count, int32_t &segments) const {
+        constexpr uint32_t per_segment = TileShape::block / columns;
+        constexpr uint32_t pitch = SegmentTable::capacity * per_segment;
         const SegmentTable table = writer_.segments;
         const int32_t *const words = writer_.listed_words;
-        const int32_t *const entries = writer_.listed_entries;
-        const int32_t *const places = tiles_.places;
-        const int64_t base = writer_.target.list.index_base;
-        const int64_t step = 1 << segment_bits_;
-        for (int64_t k = 0; k < count;) {
-            if (segments == SegmentTable::capacity)
-                empty_table(std::exchange(segments, 0), marks);
-            const int32_t first = segments;
-            int64_t last = first - 1;
-            for (uint32_t before = UINT32_MAX; k < count; k++) {
-                const uint32_t place = places[entries[k] - base];
-                const uint32_t block = place / TileShape::block;
-                const int64_t segment = last + (block != std::exchange(before, block) ? 1 : 0);
-                if (HWY_UNLIKELY(segment == SegmentTable::capacity))
-                    break;
-                last = segment;
-                table.blocks[last] = static_cast<int32_t>(block);
-                table.words[columns_[place % TileShape::block] + last * step] = words[k];
-            }
-            segments = static_cast<int32_t>(last + 1);
-            if (writer_.target.with_shifts) {
-                std::fill(table.images + first, table.images + segments, image);
-                is_shifted_ |= !is_zero(image);
+        const auto *const places = reinterpret_cast<const uint32_t *>(writer_.listed_places);
+        uint64_t last = segments;
+        uint32_t before = places[k];
+        const auto add = [&](uint32_t place, int32_t word) NBOR_INLINE_LAMBDA {
+            last += (place ^ std::exchange(before, place)) >= TileShape::block ? 1 : 0;
+            table.places[last] = static_cast<int32_t>(place);
+            table.words[place % columns * pitch + place / columns % per_segment +
+                        last * per_segment] = word;
+        };
+        for (; k + 4 <= count && last + 4 < SegmentTable::capacity; k += 4) {
+            const uint32_t four[] = {places[k], places[k + 1], places[k + 2], places[k + 3]};
+            const int32_t bits[] = {words[k], words[k + 1], words[k + 2], words[k + 3]};
+            add(four[0], bits[0]);
+            add(four[1], bits[1]);
+            add(four[2], bits[2]);
+            add(four[3], bits[3]);
+        }
+        for (; k < count &&
+               (last + 1 < SegmentTable::capacity || (places[k] ^ before) < TileShape::block);
+             k++)
+            add(places[k], words[k]);
+        segments = static_cast<int32_t>(last + 1);
+        return k;
+    }
+
+    using Words = hn::Vec<hn::RebindToUnsigned<IntTag>>;
+
+    // Exchanges each bit's number within its row for the number of its word, from `step` down. The
+    // first `clusters` words are then the masks.
+    template <int clusters, int step>
+    HWY_INLINE static void transpose(Words *words) {
+        constexpr uint32_t low = UINT32_MAX / ((1U << step) + 1);
+        const Words lower = hn::Set(hn::RebindToUnsigned<IntTag>{}, low);
+#pragma GCC unroll 16
+        for (int k = 0; k < larger(clusters, step); k++) {
+            if constexpr (step >= clusters) {
+                words[k] = hn::Or(words[k], hn::ShiftLeft<step>(words[k + step]));
+            } else if ((k & step) == 0) {
+                const Words change =
+                    hn::And(hn::Xor(hn::ShiftRight<step>(words[k]), words[k + step]), lower);
+                words[k] = hn::Xor(words[k], hn::ShiftLeft<step>(change));
+                words[k + step] = hn::Xor(words[k + step], change);
             }
         }
-        return segments;
+        if constexpr (step > 1)
+            transpose<clusters, step / 2>(words);
     }
 
-    HWY_INLINE void empty_table(int32_t segments, int32_t marks) {
-        if (shape_.column_bits == 2)
-            make_tiles<4>(segments, marks);
-        else if (shape_.column_bits == 3)
-            make_tiles<8>(segments, marks);
-        else
-            make_tiles<16>(segments, marks);
-    }
-
-    template <int columns>
+    // Empties the table into the open rows.
+    template <int rows, int columns>
     HWY_NOINLINE void make_tiles(int32_t segments, int32_t marks) {
+        constexpr int clusters = TileShape::block / rows;
         constexpr int per_segment = TileShape::block / columns;
         constexpr int pitch = SegmentTable::capacity * per_segment;
         const SegmentTable table = writer_.segments;
         const int32_t count = segments * per_segment;
-        const int32_t base = writer_.target.list.index_base;
-        HWY_ALIGN int32_t entries[pitch + lanes];
+        const int32_t added = writer_.target.list.index_base | marks;
+        HWY_ALIGN int32_t entries[pitch + lanes], masks[clusters][pitch];
         for (int32_t segment = 0; segment < segments; segment++)
             for (int32_t part = 0; part < per_segment; part++)
                 entries[segment * per_segment + part] =
-                    (table.blocks[segment] * per_segment + part + base) | marks;
+                    (table.places[segment] >> TileShape::block_bits) * per_segment + part + added;
         hn::StoreU(hn::Zero(ints), ints, entries + count);
-        for (int32_t row = 0; row < row_count() && needed_capacity_ == 0; row++)
-            add_to_row<columns>(writer_.rows[row], shape_.first_bit_of(row), entries, count);
-        for (int32_t first = 0; first < count; first += lanes)
-            for (int column = 0; column < columns; column++)
-                hn::Store(hn::Zero(ints), ints, table.words + column * pitch + first);
+        for (int32_t first = 0; first < count; first += lanes) {
+            Words words[columns];
+#pragma GCC unroll 16
+            for (int column = 0; column < columns; column++) {
+                int32_t *const own = table.words + column * pitch + first;
+                words[column] = hn::BitCast(hn::RebindToUnsigned<IntTag>{}, hn::Load(ints, own));
+                hn::Store(hn::Zero(ints), ints, own);
+            }
+            transpose<clusters, columns / 2>(words);
+#pragma GCC unroll 16
+            for (int cluster = 0; cluster < clusters; cluster++)
+                hn::Store(hn::BitCast(ints, words[cluster]), ints, masks[cluster] + first);
+        }
+        for (int cluster = 0; cluster < clusters && needed_capacity_ == 0; cluster++)
+            add_to_row<per_segment>(writer_.rows[cluster], masks[cluster], entries, count);
         is_shifted_ = false;
     }
 
-    template <int columns>
-    HWY_INLINE void add_to_row(OpenRow &given, int first_bit, const int32_t *entries,
+    template <uint32_t per_segment>
+    HWY_INLINE void add_to_row(OpenRow &given, const int32_t *masks, const int32_t *entries,
                                int32_t count) {
-        constexpr int per_segment = TileShape::block / columns;
-        constexpr int pitch = SegmentTable::capacity * per_segment;
-        const int32_t *const words = writer_.segments.words;
         int32_t *const numbers = writer_.numbers;
         const bool is_shifted = is_shifted_;
         OpenRow row = given;
-        constexpr hn::RebindToUnsigned<IntTag> unsigneds;
-        const auto own_bits = hn::Set(unsigneds, shape_.first_column() << first_bit);
         for (int32_t first = 0; first < count; first += lanes) {
-            auto masks = hn::Zero(unsigneds);
-            for (int column = columns - 1; column >= 0; column--) {
-                const auto bits =
-                    hn::BitCast(unsigneds, hn::Load(ints, words + column * pitch + first));
-                masks = hn::Or(hn::Add(masks, masks),
-                               hn::ShiftRightSame(hn::And(bits, own_bits), first_bit));
-            }
-            const Packing listed(hn::Ne(hn::BitCast(ints, masks), hn::Zero(ints)));
-            store_packed(listed, hn::BitCast(ints, masks), row.masks + row.count);
-            store_packed(listed, hn::Load(ints, entries + first), row.entries + row.count);
+            const Ints own_masks = hn::Load(ints, masks + first);
+            const Packing listed(hn::Ne(own_masks, hn::Zero(ints)));
+            const Ints own_entries = listed(hn::Load(ints, entries + first));
+            store_packed(listed, own_masks, row.masks + row.count);
+            hn::StoreU(own_entries, ints, row.entries + row.count);
             if (is_shifted)
                 store_packed(listed, CandidateNumbers::from(first),
                              numbers + (row.count - given.count));
@@ -249,11 +288,8 @@ class TileSink {
     TileWriter &writer_;
     const TileOrder tiles_;
     const TileShape shape_;
-    const int32_t pitch_;
-    const int32_t segment_bits_;
     int64_t &needed_capacity_;
-    // For each place in a block, these have its bit in a word and its column's start in the table.
-    int32_t bits_[TileShape::block], columns_[TileShape::block];
+    int32_t bits_[TileShape::block]; // Each place in a block has this bit in a word.
     const GroupHits *hits_ = nullptr;
     int32_t block_ = no_block;
     bool is_shifted_ = false; // Some segment in the table has an image that is not zero.
