@@ -20,7 +20,8 @@ find_program(NBOR_LAMMPS_PROGRAM lmp)
 find_package(Python3 COMPONENTS Interpreter)
 if(TARGET nbor_lammps_loader AND NBOR_LAMMPS_PROGRAM AND NBOR_LAMMPS_EXAMPLES AND Python3_FOUND)
   add_custom_target(nbor_bench_lammps VERBATIM USES_TERMINAL DEPENDS nbor_lammps_loader
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lammps/whole_runs.py
+    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/peers
+            ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/lammps/whole_runs.py
             --lmp ${NBOR_LAMMPS_PROGRAM} $<TARGET_FILE:nbor_lammps_loader> ${NBOR_LAMMPS_EXAMPLES})
 else()
   add_custom_target(nbor_bench_lammps VERBATIM

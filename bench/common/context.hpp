@@ -49,6 +49,12 @@ class Context {
         return list;
     }
 
+    [[nodiscard]] nbor_tiles tiles() {
+        auto tiles = sized<nbor_tiles>();
+        require(nbor_get_tiles(get(), NBOR_HOST, &tiles));
+        return tiles;
+    }
+
     [[nodiscard]] nbor_statistics statistics() const {
         auto statistics = sized<nbor_statistics>();
         require(nbor_get_statistics(get(), &statistics));

@@ -48,4 +48,17 @@ inline PairDigest digest_pairs(const nbor_list &list, bool half,
     return digest;
 }
 
+// For tiles without marks, whose indices count from 0.
+inline PairDigest digest_pairs(const nbor_tiles &tiles, bool half) {
+    PairDigest digest;
+    const int columns = tiles.tile_columns;
+    for (int64_t cluster = 0; cluster < tiles.clusters; cluster++)
+        for (int64_t k = 0, slot = tiles.offsets[cluster]; k < tiles.counts[cluster]; k++, slot++)
+            for (int bit = 0; bit < 32; bit++)
+                if (tiles.masks[slot] >> bit & 1)
+                    digest.add(tiles.order[cluster * tiles.tile_rows + bit / columns],
+                               tiles.order[tiles.neighbors[slot] * columns + bit % columns], half);
+    return digest;
+}
+
 } // namespace bench

@@ -45,6 +45,8 @@ constexpr auto workloads = std::to_array<Workload>({
      time_tree_cliffs},
     {"upkeep", "sorting, trimming and refreshing, over a build", time_list_cliffs},
     {"reading", "a Lennard-Jones loop over nbor's list and over LAMMPS's", time_reading},
+    {"tiles", "the melt as tiles: their sizes, and their build over that of rows", time_tiles},
+    {"sums", "counts, clusters, and a histogram against freud under $NBOR_ENGINES", time_sums},
     {"refusals", "input past a limit, under a cap on memory", time_refusals},
     {"cliffs", "the slowest of many random systems and options", find_cliffs},
     {"memory", "peak resident memory at 1M atoms", measure_memory},

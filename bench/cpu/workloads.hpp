@@ -28,6 +28,8 @@ void time_filter_cliffs(const Settings &settings);
 void time_tree_cliffs(const Settings &settings);
 void time_list_cliffs(const Settings &settings);
 void time_reading(const Settings &settings);
+void time_tiles(const Settings &settings);
+void time_sums(const Settings &settings);
 void time_refusals(const Settings &settings);
 void find_cliffs(const Settings &settings);
 void measure_memory(const Settings &settings);

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gmx_program import GMX, version
+from gromacs_melt import prepare_melt, seconds_of_melt
 from lmp_program import Run, run_lammps
 
+MELT_CELLS = 20
 MELT = """
 lattice fcc 0.8442
 region box block 0 {cells} 0 {cells} 0 {cells}
@@ -124,8 +127,10 @@ SUFFIXED = [Side("-sf opt", False, "opt"), Side("-sf nbor", True, "nbor")]
 
 
 WORKLOADS = [
-    Workload("melt", MELT.format(cells=20), 200, [0.3], 1.35, {"AVX2": 3.2, "AVX3": 4.5}),
-    Workload("melt, best skin", MELT.format(cells=20), 200, [0.15, 0.2, 0.25, 0.3, 0.4], 1.6),
+    Workload("melt", MELT.format(cells=MELT_CELLS), 200, [0.3], 1.35, {"AVX2": 3.2, "AVX3": 4.5}),
+    Workload(
+        "melt, best skin", MELT.format(cells=MELT_CELLS), 200, [0.15, 0.2, 0.25, 0.3, 0.4], 1.6
+    ),
     Workload("copper, best skin", COPPER, 100, [0.3, 0.4, 0.5, 0.6, 0.8, 1], 1.5),
     Workload("FENE chains", CHAINS, 300, [0.4], 1.3),
     Workload("peptide", PEPTIDE, 100, [2], 1, {"AVX2": 2.2, "AVX3": 2.2}),
@@ -179,6 +184,17 @@ def target_of(workload: Workload, side: Side, run: Run) -> str:
     return "".join(f"{value:7.2f}" for name, value in targets if f"with {name}" in run.output)
 
 
+def print_gromacs(workload: Workload, stock_seconds: float, seconds: float) -> None:
+    if GMX is None:
+        print("Not measured: GROMACS, since there is no gmx in PATH")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        prepare_melt(folder, MELT_CELLS, workload.steps)
+        times = min(seconds_of_melt(folder) for _ in skins_in_rounds(workload, seconds))
+    figures = (f"{each:7.3f}" for each in times)
+    print(f"{version():>27}{0.3:7.2f}", *figures, f"{stock_seconds / times[0]:7.2f}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("plugin", type=Path)
@@ -201,6 +217,8 @@ def main() -> None:
                 "" if side == STOCK else f"{gain:7.2f} {target_of(workload, side, run)}",
                 flush=True,
             )
+        if workload.name == "melt":
+            print_gromacs(workload, fastest[STOCK][1].seconds("Loop"), arguments.seconds / 2)
 
 
 if __name__ == "__main__":

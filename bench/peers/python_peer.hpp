@@ -15,8 +15,8 @@ struct AbsentPeer : std::runtime_error {
 
 class PythonPeer {
   public:
-    // `name` is pysph, scipy, hoomd or gromacs; an empty `python` is NBOR_PEER_PYTHON. Throws
-    // AbsentPeer if either is not installed.
+    // `name` is pysph, scipy, hoomd, gromacs or freud; an empty `python` is NBOR_PEER_PYTHON.
+    // Throws AbsentPeer if either is not installed.
     explicit PythonPeer(const std::string &name, const std::string &python = "");
     ~PythonPeer();
     PythonPeer(const PythonPeer &) = delete;

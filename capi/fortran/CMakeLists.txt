@@ -3,7 +3,7 @@
 # Each file comes after those it uses.
 set(sources c_constants.f90 c_structs.f90 c_functions.f90 errors.f90 array_views.f90 systems.f90
             system_arrays.f90 batches.f90 option_sets.f90 results.f90 octrees.f90 handles.f90
-            matrix_export.f90 contexts.f90 queries.f90 nbor.f90)
+            tiles.f90 analysis.f90 matrix_export.f90 contexts.f90 queries.f90 nbor.f90)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 
 add_library(nbor_fortran STATIC ${sources})

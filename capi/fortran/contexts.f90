@@ -1,6 +1,7 @@
 ! An nbor_context builds lists and hands them out.
 module nbor_contexts
   use, intrinsic :: iso_c_binding
+  use nbor_analyzers
   use nbor_array_views
   use nbor_c
   use nbor_errors
@@ -13,7 +14,7 @@ module nbor_contexts
   implicit none
   private
 
-  type, extends(handle_owner), public :: nbor_context
+  type, extends(analyzer), public :: nbor_context
     private
     ! After set_options the list keeps its layout until the next build.
     logical :: list_is_csr = .false.
@@ -22,7 +23,7 @@ module nbor_contexts
     generic :: update => update_system, update_f32, update_f64
     generic :: export => export_i32, export_i64, export_target
     generic :: assignment(=) => assign
-    procedure :: check, enqueue, wait, autotune, get, build_index, search, get_cells
+    procedure :: check, enqueue, wait, autotune, get, search, get_cells
     procedure :: build_tree, get_tree, shrink
     procedure, private :: build_system, build_f32, build_f64, update_system, update_f32, update_f64
     procedure, private :: export_i32, export_i64, export_target, assign
@@ -273,14 +274,6 @@ contains
     call report(nbor_c_export(self%handle(), target), stat, errmsg)
   end subroutine
 
-  subroutine build_index(self, system, stat, errmsg)
-    class(nbor_context), intent(inout) :: self
-    type(nbor_system), intent(in) :: system
-    integer, intent(out), optional :: stat
-    character(len=*), intent(inout), optional :: errmsg
-    call report_on(system, nbor_c_build_index(self%handle(), system%c), stat, errmsg)
-  end subroutine
-
   subroutine search(self, points, stat, errmsg)
     class(nbor_context), intent(inout) :: self
     type(nbor_system), intent(in) :: points
@@ -361,11 +354,4 @@ contains
     status = nbor_c_copy(self%handle(), NBOR_HOST, c_loc(last), memory, c_loc(offsets(rows + 1)), &
                          c_sizeof(last))
   end subroutine
-
-  integer(c_int32_t) function or_host(memory)
-    integer(c_int32_t), intent(in), optional :: memory
-
-    or_host = NBOR_HOST
-    if (present(memory)) or_host = memory
-  end function
 end module

@@ -18,5 +18,6 @@ module nbor
   use nbor_results, only: nbor_cell_list, nbor_list
   use nbor_system_arrays
   use nbor_systems, only: nbor_system
+  use nbor_tile_owners, only: nbor_tile_list
   implicit none
 end module

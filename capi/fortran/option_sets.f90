@@ -45,6 +45,9 @@ module nbor_option_sets
     logical :: time_gpu_phases = .false.
     integer :: leaf_size = 0
     integer :: refits = 0
+
+    integer :: tile_rows = 0
+    integer :: tile_columns = 0
   end type
 
 contains
@@ -65,7 +68,8 @@ contains
         headroom=options%headroom, cell_size=options%cell_size, group_size=options%group_size, &
         block_size=options%block_size, instruction_set=options%instruction_set, &
         sparse_cells=flag(options%sparse_cells), time_gpu_phases=flag(options%time_gpu_phases), &
-        leaf_size=options%leaf_size, refits=options%refits, nearest=options%nearest)
+        leaf_size=options%leaf_size, refits=options%refits, nearest=options%nearest, &
+        tile_rows=options%tile_rows, tile_columns=options%tile_columns)
     if (.not. allocated(options%type_cutoffs)) return
     c%type_count = size(options%type_cutoffs, 1)
     if (c%type_count > 0) c%type_cutoffs = c_loc(options%type_cutoffs)

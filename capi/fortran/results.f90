@@ -4,7 +4,7 @@ module nbor_results
   use nbor_c
   implicit none
   private
-  public :: from_c, or_nothing
+  public :: from_c, or_host, or_nothing
 
   ! A list is valid until the context's next build, update or shrink. Outputs that were not asked
   ! for are not associated.
@@ -177,5 +177,12 @@ contains
 
     or_nothing = address
     if (.not. c_associated(address)) or_nothing = c_loc(nothing)
+  end function
+
+  integer(c_int32_t) function or_host(memory)
+    integer(c_int32_t), intent(in), optional :: memory
+
+    or_host = NBOR_HOST
+    if (present(memory)) or_host = memory
   end function
 end module

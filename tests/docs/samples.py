@@ -1,6 +1,6 @@
-"""Compiles and runs each C program of the given pages, and compares it with the output shown.
+"""Compiles and runs each program of the given pages, and compares it with the output shown.
 
-Usage: samples.py PAGE... -- COMPILER ARGUMENT...
+Usage: samples.py c|cpp PAGE... -- COMPILER ARGUMENT...
 """
 
 import re
@@ -9,16 +9,19 @@ import sys
 import tempfile
 from pathlib import Path
 
+language = sys.argv[1]
 split = sys.argv.index("--")
 compiler, *arguments = sys.argv[split + 1 :]
 
-for page in sys.argv[1:split]:
+for page in sys.argv[2:split]:
     text = Path(page).read_text(encoding="utf-8")
-    samples = re.findall(r"```c\n(.*?)```.*?```text\n(.*?)```", text, re.DOTALL)
-    assert len(samples) == text.count("```c\n") > 0, f"{page}: each sample must show its output"
+    samples = re.findall(rf"```{language}\n(.*?)```.*?```text\n(.*?)```", text, re.DOTALL)
+    assert len(samples) == text.count(f"```{language}\n") > 0, (
+        f"{page}: each sample must show its output"
+    )
     for source, expected in samples:
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "sample.c")
+            path = Path(folder, f"sample.{language}")
             path.write_text(source, encoding="utf-8")
             program = path.with_suffix("")
             subprocess.run([compiler, path, "-o", program, *arguments], check=True)

@@ -15,7 +15,8 @@ static nbor_options options_for(JobKind kind) {
         [TWO_SETS] = {.layout = NBOR_TRANSPOSED},
         [NEAREST] = {.nearest = 6, .layout = NBOR_PADDED},
         [BATCH] = {.skin = 0.2, .layout = NBOR_CSR, .outputs = NBOR_SHIFTS},
-        [GRAVITY] = {.method = NBOR_TREE}};
+        [GRAVITY] = {.method = NBOR_TREE},
+        [TILES] = {.skin = 0.2, .layout = NBOR_TILES, .outputs = NBOR_SHIFTS}};
     return options[kind];
 }
 
@@ -58,6 +59,19 @@ Job make_job(Random *random, JobKind kind, int32_t particles) {
 
 static uint64_t mix(uint64_t digest, int64_t value) {
     return random_bits(&(Random){digest + (uint64_t)value});
+}
+
+static nbor_status add_tiles(nbor_context *context, uint64_t *digest) {
+    nbor_tiles tiles = {.struct_size = sizeof tiles};
+    TRY(nbor_get_tiles(context, NBOR_HOST, &tiles));
+    const int32_t columns = tiles.tile_columns;
+    for (int64_t cluster = 0; cluster < tiles.clusters; cluster++)
+        for (int64_t k = 0, slot = tiles.offsets[cluster]; k < tiles.counts[cluster]; k++, slot++)
+            for (int32_t bit = 0; bit < 32; bit++)
+                if (tiles.masks[slot] >> bit & 1)
+                    *digest += mix(mix(0, tiles.order[cluster * tiles.tile_rows + bit / columns]),
+                                   tiles.order[tiles.neighbors[slot] * columns + bit % columns]);
+    return NBOR_OK;
 }
 
 static nbor_status add_list(nbor_context *context, uint64_t *digest) {
@@ -107,6 +121,21 @@ static nbor_status run_gravity(const Job *job, nbor_context *context, uint64_t *
     return NBOR_OK;
 }
 
+static nbor_status run_sums(const Job *job, nbor_context *context, uint64_t *digest) {
+    nbor_status (*const calls[])(nbor_context *, const nbor_system *, nbor_analysis *) = {
+        nbor_count_neighbors, nbor_histogram, nbor_find_clusters};
+    for (int k = 0; k < LENGTH(calls); k++) {
+        int64_t results[MANY_PARTICLES] = {0};
+        nbor_analysis analysis = {sizeof analysis, results, LENGTH(results),
+                                  .edges = (const double[]){0, 0.5, 1}, .bins = 2};
+        TRY(calls[k](context, job->small, &analysis));
+        TRY(calls[k](context, job->system, &analysis));
+        for (int32_t i = 0; i < LENGTH(results); i++)
+            *digest = mix(*digest, results[i]);
+    }
+    return NBOR_OK;
+}
+
 static nbor_status run_builds(const Job *job, nbor_context *context, uint64_t *digest) {
     int32_t stale = 0;
     TRY(nbor_build(context, job->small));
@@ -114,7 +143,7 @@ static nbor_status run_builds(const Job *job, nbor_context *context, uint64_t *d
     TRY(nbor_check(context, job->moved, &stale));
     TRY(nbor_update(context, job->moved, NULL));
     *digest += stale;
-    TRY(add_list(context, digest));
+    TRY((job->kind == TILES ? add_tiles : add_list)(context, digest));
     TRY(nbor_enqueue(context, job->moved, 1));
     return nbor_wait(context);
 }
@@ -128,6 +157,10 @@ nbor_status run_job(const Job *job, nbor_context **made, uint64_t *digest) {
     TRY(nbor_set_cutoff(context, job->options.cutoff, job->options.skin));
     if (job->kind == GRAVITY)
         return run_gravity(job, context, digest);
+    if (job->kind == SUMS)
+        return run_sums(job, context, digest);
+    if (job->kind == TILES)
+        return run_builds(job, context, digest);
     if (job->kind == TWO_SETS) {
         TRY(nbor_build_index(context, job->system));
         TRY(nbor_search(context, job->small));

@@ -13,6 +13,8 @@ typedef enum JobKind {
     BATCH,
     GRAVITY,
     AUTOTUNE,
+    TILES,
+    SUMS,
     JOB_KINDS
 } JobKind;
 

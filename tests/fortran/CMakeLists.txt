@@ -27,7 +27,7 @@ foreach(kind real32 real64)
   target_compile_definitions(fortran_positions_${kind} PRIVATE REAL_KIND=${kind})
 endforeach()
 nbor_add_fortran_test(contexts contexts.f90 nbor_fortran_spy)
-foreach(name lists particle_arrays exports reuse mistakes optimized trees)
+foreach(name lists particle_arrays exports reuse mistakes optimized trees tiles)
   nbor_add_fortran_test(${name} ${name}.f90)
 endforeach()
 

@@ -185,8 +185,9 @@ class TileSink {
     HWY_INLINE static void transpose(Words *words) {
         constexpr uint32_t low = UINT32_MAX / ((1U << step) + 1);
         const Words lower = hn::Set(hn::RebindToUnsigned<IntTag>{}, low);
+        constexpr int count = larger(clusters, step);
 #pragma GCC unroll 16
-        for (int k = 0; k < larger(clusters, step); k++) {
+        for (int k = 0; k < count; k++) {
             if constexpr (step >= clusters) {
                 words[k] = hn::Or(words[k], hn::ShiftLeft<step>(words[k + step]));
             } else if ((k & step) == 0) {

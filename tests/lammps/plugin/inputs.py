@@ -79,3 +79,19 @@ displace_atoms all random 0.02 0.02 0.02 7 units box
 velocity all create 0.5 87287 loop geom
 {grain_forces(style)}
 """
+
+
+def peptide(accuracy):
+    return f"""
+units real
+atom_style full
+pair_style lj/charmm/coul/long 8 10 10
+bond_style harmonic
+angle_style charmm
+dihedral_style charmm
+improper_style harmonic
+kspace_style pppm {accuracy}
+read_data ${{examples}}/peptide/data.peptide
+neighbor 0.5 bin
+fix move all nve
+"""

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from inputs import THERMO, grain_forces, grains, liquid, molecules
+from inputs import THERMO, grain_forces, grains, liquid, molecules, peptide
 
 RUN = "run 60\n"
 NBOR = "is built by nbor"
@@ -40,19 +40,6 @@ fix move all nve
 fix swap all bond/swap 5 1 1.3 12345
 thermo_style custom step pe f_swap[1] f_swap[2]
 run 10
-"""
-PEPTIDE = """
-units real
-atom_style full
-pair_style lj/charmm/coul/long 8 10 10
-bond_style harmonic
-angle_style charmm
-dihedral_style charmm
-improper_style harmonic
-kspace_style pppm 0.001
-read_data ${examples}/peptide/data.peptide
-neighbor 0.5 bin
-fix move all nve
 """
 TEMPLATES = """
 units real
@@ -121,7 +108,7 @@ CASES = {
         molecules(pair="lj/cut 8", region="prism 0 6 0 5 0 5 2 1 2") + "run 20\n",
         "from step 0 on: in so small a triclinic box",
     ),
-    "peptide": (PEPTIDE + THERMO + "run 10\n", NBOR),
+    "peptide": (peptide("0.001") + THERMO + "run 10\n", NBOR),
     "molecule templates": (TEMPLATES + THERMO + "run 10\n", "molecule templates"),
     "excluded types": (liquid() + "neigh_modify exclude type 1 2\n" + RUN, NBOR),
     "all types excluded": (

@@ -14,9 +14,12 @@
 namespace bench {
 namespace {
 
-bool have_the_same_pairs(const nbor_list &list, const nbor_list &answer, bool half) {
-    return half ? digest_pairs(list, true) == digest_pairs(answer, true)
-                : digest_on_host(list) == digest_on_host(answer);
+bool have_the_same_pairs(Context &context, Context &answer, const nbor_options &rule) {
+    const bool half = rule.pairs != NBOR_FULL;
+    if (rule.layout == NBOR_TILES)
+        return digest_pairs(context.tiles(), half) == digest_pairs(answer.tiles(), half);
+    return half ? digest_pairs(context.list(), true) == digest_pairs(answer.list(), true)
+                : digest_on_host(context.list()) == digest_on_host(answer.list());
 }
 
 // Profiles the workload's call, and checks its list.
@@ -52,8 +55,7 @@ ptxsim_totals count(const CountedWorkload &workload, const Problem &problem, int
         const PlacedProblem on_host(later, NBOR_CPU, workload.precision);
         require(nbor_update(cpu.get(), &on_host.system, nullptr));
     }
-    if (statistics.entries == 0 ||
-        !have_the_same_pairs(context.list(), cpu.list(), problem.rule.pairs != NBOR_FULL))
+    if (statistics.entries == 0 || !have_the_same_pairs(context, cpu, problem.rule))
         throw std::runtime_error("the pairs are not those of the CPU backend");
     std::printf("%ld entries, the same as on the CPU; %.1f candidates an entry, groups of %d\n",
                 statistics.entries, double(statistics.candidates) / double(statistics.entries),
