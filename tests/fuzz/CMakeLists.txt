@@ -2,7 +2,7 @@
 # the test draws them from a seed.
 
 set(sources calls.c cost.c edits.c target.c)
-set(helpers gravity harness run stage verify)
+set(helpers gravity harness run stage verify verify_tiles)
 
 if(NBOR_SANITIZE MATCHES fuzzer)
   list(TRANSFORM helpers REPLACE .+ ../api/\\0.c)
