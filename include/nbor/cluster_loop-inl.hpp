@@ -12,7 +12,7 @@
 template <class Lanes, class Packed, class Function, bool with_sums, bool by_type>
 class ClusterLoop {
   public:
-    // `forces` and `sums` are in double, and in ticks.
+    // `forces` and `sums` are in double, and in the units of Packed.
     NBOR_LANE_CODE ClusterLoop(const Lanes &lanes, const Packed &in, const Function &function,
                                double *forces, Sums &sums, int64_t cluster)
         : lanes_(lanes), in_(in), function_(function), forces_(forces), sums_(sums),
@@ -223,7 +223,9 @@ class ClusterLoop {
     NBOR_LANE_CODE void add_virial(const Pairs &pairs, Partial &partial) const {
         NBOR_LANE_UNROLL
         for (int stack = 0; stack < stacks; stack++) {
-            const Value(&d)[3] = pairs.d[stack];
+            const Value(&ticks)[3] = pairs.d[stack];
+            const Value unit = 1 / Packed::virial_ticks;
+            const Value d[] = {unit * ticks[0], unit * ticks[1], unit * ticks[2]};
             const Value force = of_columns(in_.place_weights, pairs) * pairs.forces[stack];
             NBOR_LANE_UNROLL
             for (int k = 0; k < 6; k++) {

@@ -40,7 +40,9 @@ struct Number {
     friend NBOR_LANE_MATH Number operator+(Number a, Number b) { return of(a.raw + b.raw); }
     friend NBOR_LANE_MATH Number operator-(Number a, Number b) { return of(a.raw - b.raw); }
     friend NBOR_LANE_MATH Number operator*(Number a, Number b) { return of(a.raw * b.raw); }
-    friend NBOR_LANE_MATH Number operator/(Number a, Number b) { return of(a.raw / b.raw); }
+    friend NBOR_LANE_MATH Number operator/(Number a, Number b) {
+        return of(M::divided(a.raw, b.raw));
+    }
     friend NBOR_LANE_MATH Number operator-(Number a) { return of(M::negated(a.raw)); }
     NBOR_LANE_MATH Number &operator+=(Number other) { return *this = *this + other; }
     NBOR_LANE_MATH Number &operator-=(Number other) { return *this = *this - other; }

@@ -29,6 +29,8 @@ struct Packed {
     static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>);
     static constexpr bool is_mixed = std::is_same_v<Real, float>;
     static constexpr int particles = particle_count, tables = table_count;
+    // The virial counts lengths of so many ticks, since its floats would overflow in single ones.
+    static constexpr double virial_ticks = is_mixed ? 0x1p26 : 1;
     using Coordinate = std::conditional_t<is_mixed, uint32_t, double>;
     using Type = std::conditional_t<is_mixed, int32_t, int64_t>;
 
@@ -161,7 +163,7 @@ struct Packed {
 
     Sums without_ticks(Sums sums) const {
         for (double &component : sums.virial)
-            component *= tick * tick;
+            component *= virial_ticks * tick * virial_ticks * tick;
         return sums;
     }
 

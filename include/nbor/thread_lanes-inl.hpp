@@ -16,13 +16,22 @@ struct Math {
     static NBOR_LANE_MATH Raw negated(Raw a) { return -a; }
     static NBOR_LANE_MATH Raw min(Raw a, Raw b) { return is_float ? ::fminf(a, b) : ::fmin(a, b); }
     static NBOR_LANE_MATH Raw max(Raw a, Raw b) { return is_float ? ::fmaxf(a, b) : ::fmax(a, b); }
-    static NBOR_LANE_MATH Raw abs(Raw a) { return is_float ? ::fabsf(a) : ::fabs(a); }
+    static NBOR_LANE_MATH Raw abs(Raw a) { return max(a, -a); }
     static NBOR_LANE_MATH Raw sqrt(Raw a) { return is_float ? ::sqrtf(a) : ::sqrt(a); }
     static NBOR_LANE_MATH Raw exp(Raw a) { return is_float ? ::expf(a) : ::exp(a); }
     static NBOR_LANE_MATH Raw log(Raw a) { return is_float ? ::logf(a) : ::log(a); }
     static NBOR_LANE_MATH Raw erfc(Raw a) { return is_float ? ::erfcf(a) : ::erfc(a); }
     static NBOR_LANE_MATH Raw fma(Raw a, Raw b, Raw c) {
         return is_float ? ::fmaf(a, b, c) : ::fma(a, b, c);
+    }
+
+    // A float quotient that is rounded correctly would take a sixth of a Lennard-Jones kernel.
+    static NBOR_LANE_MATH Raw divided(Raw a, Raw b) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+        if constexpr (is_float)
+            return __fdividef(a, b);
+#endif
+        return a / b;
     }
 };
 

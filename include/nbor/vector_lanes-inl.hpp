@@ -23,8 +23,17 @@ struct Math {
     static HWY_INLINE Raw abs(Raw a) { return hn::Abs(a); }
     static HWY_INLINE Raw fma(Raw a, Raw b, Raw c) { return hn::MulAdd(a, b, c); }
     static HWY_INLINE Raw sqrt(Raw a) { return hn::Sqrt(a); }
-    static HWY_INLINE Raw exp(Raw a) { return hn::Exp(Tag{}, a); }
-    static HWY_INLINE Raw log(Raw a) { return hn::Log(Tag{}, a); }
+    static HWY_INLINE Raw divided(Raw a, Raw b) { return hn::Div(a, b); }
+
+    // Outside their domains, Highway's Exp and Log would give finite nonsense.
+    static HWY_INLINE Raw exp(Raw a) {
+        const Raw overflowing = set(std::is_same_v<Real, float> ? 89 : 710);
+        return hn::Exp(Tag{}, hn::Min(a, overflowing));
+    }
+    static HWY_INLINE Raw log(Raw a) {
+        const Raw outside = select(a == set(0), set(-INFINITY), select(a < set(0), set(NAN), a));
+        return select(both(a > set(0), a < set(INFINITY)), hn::Log(Tag{}, a), outside);
+    }
 
     // Highway has no erfc, so this one is not vectorized.
     static HWY_INLINE Raw erfc(Raw a) {

@@ -33,6 +33,15 @@ struct LennardJones {
     }
 };
 
+// Its energies are exp and log of a parameter, and its force is as steep as docs/pair-loop.md
+// allows.
+struct Extremes {
+    template <class Pair>
+    NBOR_PAIR_FUNCTION auto operator()(const Pair &pair) const {
+        return interaction(0 * pair.r2 + 1e28, 1 / (1 + exp(pair.i[0])), log(pair.i[0]));
+    }
+};
+
 // All arrays are on the host, and `system` has none of them yet.
 struct Case {
     nbor_options options{};

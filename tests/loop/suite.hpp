@@ -150,6 +150,29 @@ void test_a_growing_cell() {
 }
 
 template <class Trial>
+void test_extreme_values() {
+    Case pair;
+    pair.options.cutoff = 3.9;
+    pair.options.pairs = NBOR_HALF;
+    pair.positions = {0, 0, 0, 3, 0, 0};
+    pair.system.count = 2;
+    Trial trial(pair);
+    const auto is_near = [](double value, double expected) {
+        return std::isnan(expected) ? std::isnan(value)
+                                    : value == expected || std::abs(value - expected) <
+                                                               1e-30 + 1e-6 * std::abs(value);
+    };
+    for (const double x : {-1e30, -800.0, -1.25, 0.0, 1e-30, 88.5, 180.0, 360.0, 1600.0, 1e30}) {
+        const Result result =
+            trial.run(Extremes{}, nbor::Parameters<1, 0>{{trial.put(std::vector{x, x})}});
+        expect(is_near(result.sums.energy, 1 / (1 + std::exp(x))), "exp " + std::to_string(x));
+        expect(is_near(result.sums.second_energy, std::log(x)), "log " + std::to_string(x));
+        expect(is_near(result.forces[3], 3e28) && is_near(result.sums.virial[0], 9e28),
+               "a steep force overflows");
+    }
+}
+
+template <class Trial>
 void test_other_forms_of_arrays(double tolerance) {
     const Case given = liquid(0);
     Trial trial(given);
@@ -201,6 +224,7 @@ void test_all(const char *name, int random_cases, double tolerance) {
     test_nist<Trial>(tolerance / 3);
     test_far_from_the_origin<Trial>();
     test_a_growing_cell<Trial>();
+    test_extreme_values<Trial>();
     test_other_forms_of_arrays<Trial>(tolerance);
     test_refusals<Trial>();
 }

@@ -78,9 +78,9 @@ void run() {
         "For each atom, counted in a simulator. No figure is a measurement of a GPU.\n"
         "  ~SASS   ~FP64  sect.rd  sect.wr  atomics  regs launches  MODEL ms at 1M atoms\n");
     const std::vector<Atom> expected = forces_over_rows(simulation, system);
-    count_loop<float>("the pair loop, half, mixed", NBOR_HALF, 1e9, system, expected);
-    count_loop<float>("the pair loop, full, mixed", NBOR_FULL, 1e9, system, expected);
-    count_loop<double>("the pair loop, half, in double", NBOR_HALF, 1e9, system, expected);
+    count_loop<float>("the pair loop, half, mixed", NBOR_HALF, 370, system, expected);
+    count_loop<float>("the pair loop, full, mixed", NBOR_FULL, 570, system, expected);
+    count_loop<double>("the pair loop, half, in double", NBOR_HALF, 460, system, expected);
 }
 
 } // namespace
