@@ -110,13 +110,17 @@ std::optional<ForceField> read_force_field(LAMMPS &lmp, Pair &pair, Style style)
         return std::nullopt;
     if (field.charmm)
         field.charmm->splitting = lmp.force->kspace->g_ewald;
+    else
+        read_lennard_jones(pair, types, field);
     return field;
 }
 
-void refresh_force_field(LAMMPS &lmp, Pair &pair, ForceField &field) {
+void refresh_force_field(LAMMPS &lmp, Pair &pair, ForceField &field, bool with_coefficients) {
     std::copy_n(lmp.force->special_lj, 4, field.factors.begin());
+    if (!field.charmm && with_coefficients)
+        read_lennard_jones(pair, lmp.atom->ntypes, field);
     if (!field.charmm)
-        return read_lennard_jones(pair, lmp.atom->ntypes, field);
+        return;
     std::copy_n(lmp.force->special_coul, 4, field.charmm->coulomb_factors.begin());
     field.charmm->coulomb_constant = lmp.force->qqrd2e;
     field.charmm->charges = lmp.atom->q;

@@ -37,7 +37,6 @@ double uniform_radius(const std::vector<double> &radii, int types) {
 } // namespace
 
 void ListBuilder::configure(const NeighList &list, const ListKind &kind) {
-    tiled_.reset();
     kind_ = kind;
     skin_ = lmp_->neighbor->skin;
     radii_by_type_ = radii_by_type(*lmp_, kind);
@@ -52,9 +51,15 @@ void ListBuilder::configure(const NeighList &list, const ListKind &kind) {
 
 std::string ListBuilder::use_tiles(NeighList &list, Style style, bool keeps_rows) {
     std::string reason;
-    tiled_ = TiledStyle::make(*lmp_, list, style, options(list), reason);
+    tiled_ = TiledStyle::make(*lmp_, list, rows_of_tiles_, style, options(list), reason);
     tiles_keep_rows_ = keeps_rows;
     return reason;
+}
+
+void ListBuilder::give_up_tiles() {
+    if (tiled_)
+        tiled_->fill_rows();
+    tiled_.reset();
 }
 
 bool ListBuilder::compute(int energy_flags, int virial_flags) {
@@ -141,6 +146,8 @@ std::string ListBuilder::build(NeighList &list) {
     if (has_specials_ && !box_suits_specials(*lmp_->domain, lmp_->neighbor->cutneighmax))
         return "in so small a triclinic box LAMMPS has its own rule for special bonds";
     list.inum = list.gnum = 0;
+    if (tiled_)
+        tiled_->forget_tiles();
     if (atom.nlocal == 0)
         return "";
 
@@ -153,7 +160,7 @@ std::string ListBuilder::build(NeighList &list) {
     }
     require(status);
 
-    if (tiled_ && !tiles_keep_rows_)
+    if (tiled_ && !tiles_keep_rows_ && !tiled_->needs_rows())
         return "";
     if (tiled_)
         tiled_->fill_rows();

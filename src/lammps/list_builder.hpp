@@ -24,6 +24,9 @@ class ListBuilder {
     [[nodiscard]] std::string use_tiles(NeighList &list, Style style, bool keeps_rows);
     [[nodiscard]] const TiledStyle *tiled_style() const { return tiled_.get(); }
 
+    // Leaves the list with the rows of its tiles, if it has any. Call this while the list exists.
+    void give_up_tiles();
+
     // Returns false unless it has computed the pair style's forces over tiles.
     [[nodiscard]] bool compute(int energy_flags, int virial_flags);
 
@@ -44,6 +47,7 @@ class ListBuilder {
 
     LAMMPS *lmp_;
     std::unique_ptr<nbor_context, decltype(&nbor_free)> context_{nullptr, nbor_free};
+    std::vector<int> rows_of_tiles_;
     std::unique_ptr<TiledStyle> tiled_;
     bool tiles_keep_rows_ = false;
     ListKind kind_;

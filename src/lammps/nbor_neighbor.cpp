@@ -57,7 +57,8 @@ NborNeighbor::NborNeighbor(Neighbor *original, bool verify)
 }
 
 void NborNeighbor::init() {
-    with_nbor_.clear();
+    for (const int index : std::exchange(with_nbor_, {}))
+        builders_.at(index).give_up_tiles();
     Neighbor::init();
     assign_lists();
 }

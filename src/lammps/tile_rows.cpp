@@ -24,10 +24,9 @@ void each_row_of_tile(const nbor_tiles &tiles, int owned, const Visit &visit) {
 
 } // namespace
 
-void expand_into_rows(const nbor_tiles &tiles, const LAMMPS_NS::Atom &atom, NeighList &list,
+void expand_into_rows(const nbor_tiles &tiles, int owned, NeighList &list,
                       std::vector<int> &entries) {
-    const int owned = atom.nlocal;
-    list.grow(owned, owned + atom.nghost);
+    list.grow(owned, static_cast<int>(tiles.particles));
     list.inum = owned;
     std::iota(list.ilist, list.ilist + owned, 0);
     std::fill_n(list.numneigh, owned, 0);

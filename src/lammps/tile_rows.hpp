@@ -8,7 +8,7 @@
 namespace nbor_lammps {
 
 // The rows lie in `entries`, in the order of the atoms.
-void expand_into_rows(const nbor_tiles &tiles, const LAMMPS_NS::Atom &atom, NeighList &list,
+void expand_into_rows(const nbor_tiles &tiles, int owned, NeighList &list,
                       std::vector<int> &entries);
 
 } // namespace nbor_lammps

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <timer.h>
 #include <utility>
 
 namespace nbor_lammps {
@@ -22,11 +23,28 @@ struct PairTally : Pair {
     }
 };
 
+// Returns the name of the first fix whose style matches, if any does.
+std::string fix_among(const LAMMPS_NS::Modify &modify,
+                      std::initializer_list<const char *> patterns) {
+    for (const LAMMPS_NS::Fix *fix : std::span(modify.fix, modify.nfix))
+        for (const char *pattern : patterns)
+            if (LAMMPS_NS::utils::strmatch(fix->style, pattern))
+                return std::string("fix ") + fix->style;
+    return "";
+}
+
+// Balancing may weigh by the rows, and other programs may read them, without asking LAMMPS for a
+// list. So does the summary of a run, which may end at any step if there is a condition for that.
+bool may_read_rows_unannounced(LAMMPS &lmp) {
+    return !fix_among(*lmp.modify, {"^balance", "^external", "^python/", "^mdi/", "^halt"})
+                .empty() ||
+           lmp.timer->get_timeout_remain() > 0;
+}
+
 // These divide small differences of energies or forces, which mixed precision would blur.
 std::string finite_differences_in(const LAMMPS_NS::Modify &modify) {
-    for (const LAMMPS_NS::Fix *fix : std::span(modify.fix, modify.nfix))
-        if (LAMMPS_NS::utils::strmatch(fix->style, "^numdiff"))
-            return std::string("fix ") + fix->style;
+    if (std::string fix = fix_among(modify, {"^numdiff"}); !fix.empty())
+        return fix;
     for (const LAMMPS_NS::Compute *compute : std::span(modify.compute, modify.ncompute))
         for (const char *pattern : {"^born/matrix", "^fep"})
             if (LAMMPS_NS::utils::strmatch(compute->style, pattern))
@@ -35,8 +53,8 @@ std::string finite_differences_in(const LAMMPS_NS::Modify &modify) {
 }
 
 std::string reason_for_whole_run(LAMMPS &lmp, const NeighList &list) {
-    if (lmp.update->whichflag != 1)
-        return "it is used only for dynamics, since a minimization needs double precision";
+    if (lmp.update->whichflag == 2)
+        return "a minimization needs double precision";
     if (list.requestor != lmp.force->pair)
         return "it is a part of a hybrid style";
     if (lmp.neighbor->nex_group > 0 || lmp.neighbor->nex_mol > 0)
@@ -61,8 +79,9 @@ std::vector<double> cutoffs_by_type(const LAMMPS &lmp) {
 
 } // namespace
 
-std::unique_ptr<TiledStyle> TiledStyle::make(LAMMPS &lmp, NeighList &list, Style style,
-                                             nbor_options options, std::string &reason) {
+std::unique_ptr<TiledStyle> TiledStyle::make(LAMMPS &lmp, NeighList &list, std::vector<int> &rows,
+                                             Style style, nbor_options options,
+                                             std::string &reason) {
     reason = reason_for_whole_run(lmp, list);
     if (!reason.empty())
         return nullptr;
@@ -77,7 +96,8 @@ std::unique_ptr<TiledStyle> TiledStyle::make(LAMMPS &lmp, NeighList &list, Style
     options.skin = lmp.neighbor->skin;
     try {
         if (std::unique_ptr<StyleLoop> loop = make_style_loop(options))
-            return std::make_unique<TiledStyle>(lmp, list, std::move(*field), std::move(loop));
+            return std::make_unique<TiledStyle>(lmp, list, rows, std::move(*field),
+                                                std::move(loop));
         reason = "this processor has neither AVX2 nor NEON";
     } catch (const nbor::Error &error) {
         reason = error.what();
@@ -85,10 +105,11 @@ std::unique_ptr<TiledStyle> TiledStyle::make(LAMMPS &lmp, NeighList &list, Style
     return nullptr;
 }
 
-TiledStyle::TiledStyle(LAMMPS &lmp, NeighList &list, ForceField field,
+TiledStyle::TiledStyle(LAMMPS &lmp, NeighList &list, std::vector<int> &rows, ForceField field,
                        std::unique_ptr<StyleLoop> loop)
     : lmp_(lmp), pair_(*lmp.force->pair), list_(list), field_(std::move(field)),
-      loop_(std::move(loop)) {}
+      loop_(std::move(loop)), rows_(rows), needs_rows_(may_read_rows_unannounced(lmp)),
+      adapts_(!fix_among(*lmp.modify, {"^adapt"}).empty()) {}
 
 std::string TiledStyle::description() const {
     return std::string("runs on nbor's tiles in mixed precision, with ") +
@@ -97,24 +118,38 @@ std::string TiledStyle::description() const {
 }
 
 nbor_status TiledStyle::build(const nbor_system &atoms) {
-    has_rows_ = false;
+    forget_tiles();
     try {
         loop_->pairs().build(atoms);
     } catch (const nbor::Error &error) {
         return error.status();
     }
+    owned_ = static_cast<int>(atoms.count);
+    total_ = static_cast<int>(atoms.count + atoms.ghost_count);
     return NBOR_OK;
 }
 
+void TiledStyle::forget_tiles() {
+    owned_ = total_ = 0;
+    has_rows_ = false;
+}
+
+bool TiledStyle::needs_rows() const {
+    return needs_rows_ || lmp_.update->whichflag != 1;
+}
+
 void TiledStyle::fill_rows() {
-    if (lmp_.atom->nlocal > 0 && !std::exchange(has_rows_, true))
-        expand_into_rows(loop_->pairs().context().tiles(), *lmp_.atom, list_, entries_);
+    if (owned_ > 0 && !std::exchange(has_rows_, true))
+        expand_into_rows(loop_->pairs().context().tiles(), owned_, list_, rows_);
 }
 
 const char *TiledStyle::reason_to_pass(int energy_flags, int virial_flags) const {
     using namespace LAMMPS_NS;
-    if (lmp_.update->whichflag == 2)
-        return "in minimizations";
+    if (lmp_.update->whichflag != 1)
+        return "outside a run of dynamics";
+    // A command such as write_restart comes between two steps, and `run pre no` builds no list.
+    if (owned_ != lmp_.atom->nlocal || (owned_ > 0 && total_ != owned_ + lmp_.atom->nghost))
+        return "until the next list is built";
     if (energy_flags & ENERGY_ATOM || virial_flags & (VIRIAL_ATOM | VIRIAL_CENTROID))
         return "on steps that need the energy or stress of each atom";
     if ((energy_flags || virial_flags) && PairTally::has_computes(pair_))
@@ -136,7 +171,7 @@ bool TiledStyle::compute(const nbor_system &atoms, int energy_flags, int virial_
     PairTally::begin(pair_, energy_flags, virial_flags);
     if (atoms.count == 0)
         return true;
-    refresh_force_field(lmp_, pair_, field_);
+    refresh_force_field(lmp_, pair_, field_, adapts_);
     const bool takes_virial = PairTally::takes_virial(pair_);
     nbor::Sums sums;
     try {

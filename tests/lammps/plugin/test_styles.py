@@ -61,11 +61,9 @@ CASES = {
         TILES,
     ),
     "an empty rank": (
-        liquid("boundary f f f", "block 0 14 0 6 0 6").replace(
-            "mass", "region far block 5 INF INF INF INF INF\ndelete_atoms region far\nmass"
+        liquid("boundary f p p", "block -2 14 0 6 0 6").replace(
+            "mass", "region far block 0 4 INF INF INF INF side out\ndelete_atoms region far\nmass"
         )
-        + "fix walls all wall/reflect xlo EDGE ylo EDGE yhi EDGE zlo EDGE zhi EDGE\n"
-        + "thermo_modify lost ignore\n"
         + RUN,
         TILES,
     ),
@@ -81,6 +79,22 @@ CASES = {
     "a list that a compute reads": (
         liquid() + "compute rdf all rdf 10\n" + REPORT.format("c_rdf[10][3]") + "run 20\n",
         TILES,
+    ),
+    "balancing by the rows": (
+        liquid() + "fix even all balance 5 1 shift x 5 1 weight neigh 1\n" + RUN,
+        TILES,
+    ),
+    "coefficients that wait for the next setup": (
+        liquid() + RUN + "pair_coeff * * 2 1\nrun 10 pre no\nrun 10\n",
+        TILES,
+    ),
+    "a run that goes on after write_restart": (
+        liquid() + REPORT.format("") + "run 10\nwrite_restart saved\nrun 10 pre no\n",
+        OWN + " until the next list",
+    ),
+    "a command between the steps": (
+        liquid() + REPORT.format("") + 'run 20 pre no post no every 10 "write_coeff saved"\n',
+        OWN + " until the next list",
     ),
     "peptide": (peptide("0.0001") + REPORT.format("") + "run 20\n", TILES),
     "charmm": (CHARMM.format(2.2) + RUN, TILES),
@@ -106,7 +120,14 @@ CASES = {
     ),
     "a style with no suffix": (liquid(pair="morse 2.5") + "pair_coeff * * 1 3 1.1\n" + RUN, OWN),
 }
-ON_TWO_RANKS = ["types", "triclinic npt", "newton off", "an empty rank", "peptide"]
+ON_TWO_RANKS = [
+    "types",
+    "triclinic npt",
+    "newton off",
+    "an empty rank",
+    "peptide",
+    "balancing by the rows",
+]
 
 
 def assert_agree(stock, run):
@@ -135,8 +156,11 @@ def test_the_tiles_have_the_pairs_of_lammps(lammps, name):
     assert run.status == 0 and TILES in run.output, run.output
 
 
-def test_the_tiles_compute_the_forces_and_the_summary_counts_them(lammps):
-    script = CASES["types"][0]
+@pytest.mark.parametrize(
+    "end", ["", "variable now equal step\nfix stop all halt 1 v_now > 14 error continue\n"]
+)
+def test_the_tiles_compute_the_forces_and_the_summary_counts_them(lammps, end):
+    script = liquid() + TYPES + end + RUN
     stock, run = lammps(script, "stock"), lammps(script, flags=SUFFIX)
     # Only mixed precision leaves a difference of this size.
     assert 1e-10 < abs(run.thermo()[-1]["PotEng"] / stock.thermo()[-1]["PotEng"] - 1) < 1e-5
