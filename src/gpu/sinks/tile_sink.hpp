@@ -30,7 +30,8 @@ class TileSink {
     struct Scratch {
         Key keys[capacity];
         alignas(16) Mask words[capacity * TileShape::block]; // Those that are not in use are 0.
-        uint8_t lane_of_bit[width];
+        int32_t first_place;        // In a register, this would make the general kernel spill.
+        uint8_t lane_of_bit[width]; // That lane has the bit's row, unless it is `width`.
     };
 
     NBOR_KERNEL_CODE TileSink(const Target &target, Scratch &scratch, const Warp<Runtime> &warp)
@@ -38,28 +39,29 @@ class TileSink {
 
     NBOR_KERNEL_CODE bool open_batch(int32_t batch) {
         assert(batch % TileShape::block == 0 && "the plan must align the batches");
-        first_place_ = batch;
         warp_.sync();
+        if (warp_.lane == 0)
+            scratch_.first_place = batch;
         for (int k = warp_.lane; k < capacity * TileShape::block; k += width)
             scratch_.words[k] = 0;
+        warp_.sync();
         return target_.placement == Placement::at_offsets || !warp_.any(target_.is_past_limit());
     }
 
     NBOR_KERNEL_CODE void open_group(int32_t row) {
-        const int32_t place = row == no_row ? 0 : target_.tiles.places[row] - first_place_;
+        const int32_t place = row == no_row ? 0 : target_.tiles.places[row] - scratch_.first_place;
         clusters_ = larger(clusters_, (warp_.largest(place) >> shape().row_bits) + 1);
         scratch_.lane_of_bit[warp_.lane] = width;
         warp_.sync();
         if (row != no_row)
             scratch_.lane_of_bit[shape().bit_of(place)] = static_cast<uint8_t>(warp_.lane);
         warp_.sync();
-        source_ = scratch_.lane_of_bit[warp_.lane];
-        warp_.sync();
     }
 
     NBOR_KERNEL_CODE void take(const Hits<Mask> &hits) {
-        const Mask of_bit = warp_.shuffle(hits.mask, source_ % width);
-        const Mask word = transposed(source_ < width ? of_bit : 0);
+        const int source = scratch_.lane_of_bit[warp_.lane];
+        const Mask of_bit = warp_.shuffle(hits.mask, source % width);
+        const Mask word = transposed(source < width ? of_bit : 0);
         const Mask listed = warp_.ballot(word != 0);
         if (listed == 0)
             return;
@@ -115,7 +117,7 @@ class TileSink {
 
     NBOR_KERNEL_CODE TileShape shape() const { return target_.tiles.shape; }
     NBOR_KERNEL_CODE int32_t cluster_of(int row) const {
-        return (first_place_ >> shape().row_bits) + row;
+        return (scratch_.first_place >> shape().row_bits) + row;
     }
 
     static NBOR_KERNEL_CODE int highest(Mask mask) { return Warp<Runtime>::take_highest(mask); }
@@ -193,9 +195,7 @@ class TileSink {
     const Target &target_;
     Scratch &scratch_;
     const Warp<Runtime> &warp_;
-    int32_t first_place_ = 0;
     int clusters_ = 0; // The groups so far have members in so many of the batch's clusters.
-    int source_ = 0;   // That lane has the row of this lane's bit, unless it is `width`.
     int segments_ = 0;
     uint32_t count_ = 0; // The batch's cluster of this lane's number has so many tiles.
 };

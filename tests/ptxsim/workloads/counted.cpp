@@ -69,7 +69,7 @@ std::vector<CountedWorkload> counted_workloads() {
         {"full_rows_float", liquid_list(NBOR_FULL, NBOR_ROWS), full_rows, NBOR_F32},
         {"full_rows_shuffled", [] { return melt_list(shuffled(standard_liquid())); }, full_rows},
         {"half_rows", liquid_list(NBOR_HALF, NBOR_ROWS), {200}},
-        {"half_tiles", liquid_list(NBOR_HALF, NBOR_TILES), {1200}},
+        {"half_tiles", liquid_list(NBOR_HALF, NBOR_TILES), {250}},
         {"full_transposed", liquid_list(NBOR_FULL, NBOR_TRANSPOSED), {270}},
         {"half_transposed", liquid_list(NBOR_HALF, NBOR_TRANSPOSED), {210}},
         {"full_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr},
