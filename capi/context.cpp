@@ -171,6 +171,7 @@ int64_t Context::analyze(AnalysisKind kind, const nbor_system &system,
     };
     if (!analysis.two_sets) {
         build_with(system, role, run);
+        forget_list();
         return clusters;
     }
     require_sources("analysis.two_sets");

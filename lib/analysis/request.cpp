@@ -15,7 +15,8 @@ void check_edges(const nbor_analysis &given, const Rule &rule) {
                 "; edges must rise, and lie from 0 to 1e100");
     const double last = given.edges[given.bins];
     require(last >= min_radius, "analysis.edges ends at ", last, ", below the limit of 1e-100");
-    require(!rule.is_uniform() || last <= rule.cutoff + rule.skin, "analysis.edges ends at ", last,
+    const bool has_one_cutoff = rule.is_uniform() && rule.type_count == 0;
+    require(!has_one_cutoff || last <= rule.cutoff + rule.skin, "analysis.edges ends at ", last,
             ", past the cutoff plus skin of ", rule.cutoff + rule.skin,
             ", so the last bins would lack pairs; raise options.cutoff");
 }

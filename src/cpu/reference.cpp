@@ -106,7 +106,8 @@ class ClusterTiles {
             const int32_t a = bit / shape_.columns();
             const int32_t j =
                 particle_at(int64_t{tile.j} * shape_.columns() + bit % shape_.columns());
-            if (j >= 0)
+            // In a batch, a cluster may span systems with other periodic axes.
+            if (j >= 0 && pairs_of(a).allows(tile.shift))
                 pairs_of(a).offer(j, tile.shift + wraps_between(a, j), [&](const Found &found) {
                     mask |= uint32_t{found.bits == tile.bits} << bit;
                 });

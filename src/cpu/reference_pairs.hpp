@@ -39,6 +39,13 @@ class ReferencePairs {
             each_image(j, frame_.measures.radius, INFINITY, visit);
     }
 
+    // Returns whether the system has the images that this shift names.
+    bool allows(Shift shift) const {
+        const Shift periodic = frame_.periodic_axes();
+        return (periodic.a || shift.a == 0) && (periodic.b || shift.b == 0) &&
+               (periodic.c || shift.c == 0);
+    }
+
     // Visits this one entry, if it is listed.
     template <class Visit>
     void offer(int32_t j, Shift shift, const Visit &visit) {

@@ -250,6 +250,9 @@ TEST(ON_ALL, lists_and_sums_take_turns_in_one_context) {
         Run *run = built_run((nbor_options){.cutoff = 1, .skin = 0.1, .layout = layout}, &scene);
         check_clusters(run, &scene, full_list(run, &scene));
         expect_no_list(run);
+        OK(nbor_shrink(run->context));
+        nbor_cells cells = {.struct_size = sizeof cells};
+        REFUSED(nbor_get_cells(run->context, NBOR_HOST, &cells), NBOR_NO_LIST, "no cells");
         EXPECT(check_update(run, &scene));
         check_clusters(run, &empty, (Entries){0});
         index_sources(run, &scene);
@@ -260,6 +263,14 @@ TEST(ON_ALL, lists_and_sums_take_turns_in_one_context) {
         check_counts(run, &points, full_list(run, &points));
         EXPECT_EQUAL(statistics_of(run).index_builds, index_builds);
     }
+}
+
+TEST(ON_ALL, edges_may_pass_the_cutoffs_of_types_even_if_those_are_equal) {
+    Scene scene = gas_scene(random, 50, 4);
+    scene.types = (int32_t[50]){0};
+    Run *run = open_plain_run((nbor_options){.type_count = 1, .type_cutoffs = (double[]){1}});
+    check_histogram(run, &scene, full_list(run, &scene),
+                    (nbor_analysis){.edges = (double[]){0, 0.7, 2}, .bins = 2});
 }
 
 TEST(ON_ALL, bad_requests_are_named_and_write_nothing) {

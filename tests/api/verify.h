@@ -13,9 +13,8 @@ nbor_tiles tiles_of(Run *run);
 /* The entries that the set bits of the run's tiles stand for, after checking their layout. */
 Entries expand_tiles(Run *run, const Scene *scene);
 
-/* Tiles with the run's options, or the nearest that tiles allow, have the entries of its rows. To
- * keep the suite short, a new context tries that after every third build, and not for long lists.
- */
+/* Tiles with the run's options, or the nearest that tiles allow, have the entries of its rows. The
+ * reference and GPUs, which are slow in tests, try that for a third of the short lists. */
 void expect_tiles_alike(const Run *run, const Scene *scene, Entries of_rows);
 
 /* The entries of a list with these options, after checking its layout, totals and order, and that

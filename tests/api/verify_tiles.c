@@ -116,8 +116,9 @@ Entries expand_tiles(Run *run, const Scene *scene) {
 
 void expect_tiles_alike(const Run *run, const Scene *scene, Entries of_rows) {
     nbor_options options = run->options;
+    const bool is_cpu = options.backend == NBOR_CPU;
     if (options.layout == NBOR_TILES || options.nearest || scene->sources ||
-        of_rows.count > 50000 || !random_chance(storage_random(), 1.0 / 3))
+        (!is_cpu && (of_rows.count > 50000 || !random_chance(storage_random(), 1.0 / 3))))
         return;
     options.layout = NBOR_TILES;
     options.outputs = options.outputs & (NBOR_SHIFTS | NBOR_IMAGES) ? NBOR_SHIFTS : 0;
