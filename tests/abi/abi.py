@@ -20,7 +20,9 @@ def describe(library, header):
     options = """--exported-interfaces-only --drop-private-types --drop-undefined-syms
         --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed --no-parameter-names
         --no-show-locs --short-locs --type-id-style hash"""
-    command = ["abidw", *options.split(), "--headers-dir", header.parent, library]
+    # abidw knows headers by their base names, which those of the C++ layer share with private ones.
+    public = [word for each in header.parent.glob("*.h") for word in ("--header-file", each)]
+    command = ["abidw", *options.split(), *public, library]
     text = subprocess.check_output(command, text=True)
     if "<data-member" not in text:
         sys.exit(f"{library} has no debug information on its structs")
