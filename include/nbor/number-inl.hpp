@@ -85,8 +85,8 @@ NBOR_LANE_MATH Number<Real> select(Condition<Real> condition, std::common_type_t
 template <class Real, int particle_count, int table_count>
 struct Pair {
     Number<Real> r2;
-    Number<Real> i[particle_count > 0 ? particle_count : 1];
-    Number<Real> j[particle_count > 0 ? particle_count : 1];
-    Number<Real> types[table_count > 0 ? table_count : 1];
+    Number<Real> i[std::max(particle_count, 1)];
+    Number<Real> j[std::max(particle_count, 1)];
+    Number<Real> types[std::max(table_count, 1)];
     int level;
 };

@@ -49,9 +49,9 @@ inline namespace api {
 template <int particle_count = 0, int table_count = 0>
 struct Parameters {
     // Each has a number for every particle, ghosts included.
-    const double *of_particles[particle_count > 0 ? particle_count : 1] = {};
+    const double *of_particles[std::max(particle_count, 1)] = {};
     // Each is a symmetric table of options.type_count squared numbers.
-    const double *of_types[table_count > 0 ? table_count : 1] = {};
+    const double *of_types[std::max(table_count, 1)] = {};
 };
 
 // The loop adds system.dimensions numbers for each owned particle, and under NBOR_HALF for each

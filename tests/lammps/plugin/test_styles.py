@@ -89,7 +89,9 @@ CASES = {
         TILES,
     ),
     "a run that goes on after write_restart": (
-        liquid() + REPORT.format("") + "run 10\nwrite_restart saved\nrun 10 pre no\n",
+        liquid()
+        + REPORT.format("")
+        + "neigh_modify every 5 check no\nrun 10\nwrite_restart saved\nrun 10 pre no\n",
         OWN + " until the next list",
     ),
     "a command between the steps": (
@@ -189,7 +191,9 @@ def test_runs_change_style_and_survive_clear(lammps):
 
 
 def test_a_restart_file_names_the_style_and_converts_to_data(lammps):
-    assert lammps(liquid() + TYPES + RUN + "write_restart saved\n", flags=SUFFIX).status == 0
+    # Newer versions strip the suffix of -sf, but not one that the input spells out.
+    named = liquid(pair="lj/cut/nbor 2.5") + "pair_coeff * * 1 1\n"
+    assert lammps(named + TYPES + RUN + "write_restart saved\n").status == 0
     resume = "read_restart saved\nfix move all nve\n" + RUN
     resumed = lammps(resume)
     assert f"nbor: pair lj/cut/nbor {TILES}" in resumed.output
