@@ -15,7 +15,8 @@ if(NOT NBOR_CUDA OR NOT NBOR_EXAMPLES OR NOT NBOR_CHECK)
 endif()
 
 set(programs
-  nbor-check nbor_api_tests test_devices test_graphs test_streams melt_cuda nbor_bench_gpu)
+  nbor-check nbor_api_tests test_devices test_graphs test_streams nbor_loop_cuda melt_cuda
+  nbor_bench_gpu)
 list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
 if(NBOR_PYTHON)
   list(APPEND programs nbor_python)

@@ -37,6 +37,7 @@ sanitizer_commands() {
     echo "$suite --test pairs/* --exclude */dense_* --exclude */large_* --exclude */few_rows_*"
     echo "$suite --test filters/* --test ghosts/* --test enqueue/* --test export/* --test cells/*"
     echo "$tool melt_cuda 4 60"
+    echo "$tool nbor_loop_cuda"
 }
 
 # One command to a line. Those of a step run side by side, so a step that times has only one.
@@ -44,7 +45,7 @@ commands_of() {
     case $1 in
     card) echo nbor_bench_gpu card ;;
     verify) echo nbor-check cpu cuda:0 ;;
-    hardware) printf '%s\n' test_{streams,graphs,devices} ;;
+    hardware) printf '%s\n' test_{streams,graphs,devices} nbor_loop_cuda ;;
     example) echo melt_cuda ;;
     benchmarks) echo nbor_bench_gpu compare ;;
     suite) suite_commands ;;
