@@ -47,32 +47,39 @@ struct SearchKernel {
                                      Scratch &scratch) const {
         if (!*view.gate)
             return;
-        for (; number < view.plan->batches; number += warps) {
-            ParticleRange places =
-                typename Gather::Batches(view, index.rows).at(static_cast<uint32_t>(number), warp);
+        for (Progress at{static_cast<uint32_t>(number), {}}; at.batch < view.plan->batches;
+             at.batch += warps) {
+            at.places = typename Gather::Batches(view, index.rows).at(at.batch, warp);
             Sink sink(target, scratch.sink, warp);
-            if (places.count() <= 0 || !sink.open_batch(places.begin))
+            if (at.places.count() <= 0 || !sink.open_batch(at.places.begin))
                 continue;
-            while (places.count() > 0)
-                places.begin += search_group(places, sink, warp, scratch);
+            while (at.places.count() > 0)
+                at = search_group(at, sink, warp, scratch);
             sink.close_batch();
         }
     }
 
-    // Searches for the first group of these places, and returns its size.
-    NBOR_KERNEL_CODE int32_t search_group(ParticleRange places, Sink &sink,
-                                          const Warp<Runtime> &warp, Scratch &scratch) const {
+    // Searches for the first group of these places, and returns what is left.
+    NBOR_KERNEL_CODE Progress search_group(Progress at, Sink &sink, const Warp<Runtime> &warp,
+                                           Scratch &scratch) const {
         Gather gather(view, index, scratch.gather, warp);
-        const WarpGroup group = gather.form_group(places);
+        const WarpGroup group = gather.form_group(at.places);
+        at.places.begin += group.members;
+        if constexpr (general) {
+            warp.sync();
+            if (warp.lane == 0)
+                scratch.sweep.progress = at;
+            warp.sync();
+        }
         GroupSweep<Runtime, Gather, general, Sink> sweep(view, report, index, group,
                                                          scratch.gather.table, scratch.sweep, warp);
         sink.open_group(warp.lane < group.members ? group.own.index : no_row);
         gather.each_table([&](int ranges)
                               NBOR_INLINE_LAMBDA { sweep.read_table(ranges, gather, sink); });
         sink.close_group();
-        if (warp.lane == 0)
-            report.add_distance_tests(sweep.candidates() * group.members);
-        return group.members;
+        if constexpr (general)
+            return scratch.sweep.progress;
+        return at;
     }
 };
 

@@ -1,7 +1,4 @@
 # The pair loops of include/nbor, on each form of lanes. Their users may have only C++17.
-if(NBOR_CUDA)
-  find_package(CUDAToolkit REQUIRED)
-endif()
 
 function(nbor_add_loop_tests target source)
   add_executable(${target} ${source})
@@ -21,15 +18,13 @@ target_compile_options(nbor_loop_native PRIVATE -march=native)
 target_link_libraries(nbor_loop_native PRIVATE OpenMP::OpenMP_CXX)
 
 if(TARGET nbor_ptx)
-  # One object serves a real GPU and the simulator.
-  add_library(nbor_loop_kernels OBJECT gpu.cu)
-  nbor_compile_for_ptxsim(nbor_loop_kernels)
-  set_target_properties(nbor_loop_kernels PROPERTIES CUDA_STANDARD 17)
-  target_link_libraries(nbor_loop_kernels PRIVATE nbor_loop_cases nbor_warnings)
-  nbor_add_loop_tests(ptx_loop $<TARGET_OBJECTS:nbor_loop_kernels> nbor_ptx)
+  nbor_add_loop_tests(ptx_loop gpu.cu nbor_ptx)
   nbor_compile_for_ptxsim(ptx_loop)
   nbor_add_ptx_test(loop ptx_loop)
-  nbor_add_loop_tests(nbor_loop_cuda $<TARGET_OBJECTS:nbor_loop_kernels> nbor CUDA::cudart_static)
+endif()
+
+if(NBOR_CUDA)
+  nbor_add_loop_tests(nbor_loop_cuda gpu.cu nbor)
   add_test(NAME hardware.loop COMMAND nbor_loop_cuda)
   set_tests_properties(hardware.loop PROPERTIES SKIP_RETURN_CODE 77)
 endif()

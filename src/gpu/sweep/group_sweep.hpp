@@ -7,6 +7,12 @@
 
 namespace nbor::gpu {
 
+// A warp's batch, and those of its places that no group has taken.
+struct Progress {
+    uint32_t batch;
+    ParticleRange places;
+};
+
 template <int width, bool general>
 struct SweepScratch {
     StagingRing<width> ring;
@@ -16,6 +22,7 @@ template <int width>
 struct SweepScratch<width, true> {
     StagingRing<width> ring;
     WordValues<width> values;
+    Progress progress; // Before sm_90, the general search has no registers left for this.
 };
 
 // `general` adds filters and several cutoffs, as run-time flags.
@@ -44,7 +51,7 @@ class GroupSweep {
     // Sweeps all of the table, since the staged candidates name their ranges in it.
     NBOR_KERNEL_CODE void read_table(int ranges, const Gather &gather, Sink &sink) {
         RangeCursor<width> cursor(warp_.lane);
-        const uint32_t taken_before = staging_.taken();
+        uint32_t not_counted = staging_.taken();
         // Each turn loads a place in each lane, or pads what is left, and then sweeps a word if
         // there is one. So at most one word stays staged.
         for (int reached = 0;;) {
@@ -57,17 +64,16 @@ class GroupSweep {
                 if (!staging_.has_word())
                     continue;
             } else if (staging_.count() > 0) {
-                candidates_ -= staging_.pad();
+                not_counted += staging_.pad();
             } else {
                 break;
             }
             staging_.take_word([&](const CandidateWord &word)
                                    NBOR_INLINE_LAMBDA { sweep(word, sink); });
         }
-        candidates_ += staging_.taken() - taken_before;
+        if (warp_.lane == 0)
+            report_.add_distance_tests(int64_t{staging_.taken() - not_counted} * group_.members);
     }
-
-    NBOR_KERNEL_CODE int64_t candidates() const { return candidates_; }
 
   private:
     // The members are the first candidates, so that one mask states the rules for half lists and
@@ -193,7 +199,6 @@ class GroupSweep {
     Mask allowed_ = ~Mask{0}; // These of the next word's candidates may be listed.
     float reach_;             // No candidate that this lane has staged has a longer reach.
     int32_t lowest_row_ = 0;  // Under NBOR_HALF_BY_INDEX, no member lists a lower particle.
-    int64_t candidates_ = 0;
 };
 
 } // namespace nbor::gpu
