@@ -30,7 +30,7 @@ add_custom_target(gpu_kit VERBATIM USES_TERMINAL DEPENDS ${programs}
           ${python} $<TARGET_FILE:nbor> ${own_python} ${own_package}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pack.sh ${PROJECT_BINARY_DIR}/gpu-kit ${files} ${python}/nbor)
 add_test(NAME gpu-kit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test.sh ${files} ${own_package})
-# The uncompressed code and line tables that ptxsim reads add 18 MB, which no real kit has.
+# The uncompressed code and line tables that ptxsim reads add about 28 MB, which no real kit has.
 if(CMAKE_CUDA_FLAGS MATCHES "--compress-mode=none")
-  set_tests_properties(gpu-kit PROPERTIES ENVIRONMENT NBOR_KIT_MOST_BYTES=58000000)
+  set_tests_properties(gpu-kit PROPERTIES ENVIRONMENT NBOR_KIT_MOST_BYTES=68000000)
 endif()
