@@ -108,11 +108,11 @@ class WarpSearch {
         const Input &input = job.view.input;
         const typename CellGather<Runtime>::Index cells{index.row_cells, index.cells};
         if (index.method == NBOR_TREE)
-            launch_search<TreeGather<Runtime>, true, Sinks>(job, index.tree, target);
-        else if (Screen::is_plain(job.view.rule, input, input.has_ghosts()))
-            launch_search<CellGather<Runtime>, !has_plain_form, Sinks>(job, cells, target);
-        else
-            launch_search<CellGather<Runtime>, true, Sinks>(job, cells, target);
+            return launch_search<TreeGather<Runtime>, true, Sinks>(job, index.tree, target);
+        if constexpr (has_plain_form)
+            if (Screen::is_plain(job.view.rule, input, input.has_ghosts()))
+                return launch_search<CellGather<Runtime>, false, Sinks>(job, cells, target);
+        launch_search<CellGather<Runtime>, true, Sinks>(job, cells, target);
     }
 
     template <class Gather, bool general, class Sinks, class Target>

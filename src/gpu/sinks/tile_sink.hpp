@@ -123,17 +123,17 @@ class TileSink {
     static NBOR_KERNEL_CODE int highest(Mask mask) { return Warp<Runtime>::take_highest(mask); }
 
     // Bit k of lane n becomes bit n of lane k.
-    NBOR_KERNEL_CODE Mask transposed(Mask bits) const {
+    NBOR_KERNEL_CODE Mask transposed(Mask word) const {
         Mask low = ~Mask{0};
         NBOR_UNROLLED
         for (int step = width / 2; step > 0; step /= 2) {
             low ^= low << step;
-            const Mask other = warp_.shuffle_xor(bits, step);
+            const Mask other = warp_.shuffle_xor(word, step);
             const bool is_upper = warp_.lane & step;
             const Mask kept = is_upper ? ~low : low;
-            bits = (bits & kept) | ((is_upper ? other >> step : other << step) & ~kept);
+            word = (word & kept) | ((is_upper ? other >> step : other << step) & ~kept);
         }
-        return bits;
+        return word;
     }
 
     NBOR_KERNEL_CODE void empty_table(int segments) {
