@@ -160,7 +160,7 @@ std::string ListBuilder::build(NeighList &list) {
     }
     require(status);
 
-    if (tiled_ && !tiles_keep_rows_ && !tiled_->needs_rows())
+    if (tiled_ && !tiles_keep_rows_ && lmp_->update->whichflag == 1)
         return "";
     if (tiled_)
         tiled_->fill_rows();

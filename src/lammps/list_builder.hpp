@@ -20,7 +20,7 @@ class ListBuilder {
     void configure(const NeighList &list, const ListKind &kind);
 
     // After configure(), makes this run's list the tiles of its pair style, or returns why not.
-    // With `keeps_rows`, each build fills the list's rows too.
+    // With `keeps_rows`, or outside a run of dynamics, each build fills the list's rows too.
     [[nodiscard]] std::string use_tiles(NeighList &list, Style style, bool keeps_rows);
     [[nodiscard]] const TiledStyle *tiled_style() const { return tiled_.get(); }
 

@@ -1,19 +1,28 @@
 #include "list_users.hpp"
 
 #include <algorithm>
-#include <initializer_list>
+#include <span>
+#include <timer.h>
 
 namespace nbor_lammps {
 namespace {
 
 constexpr const char *hybrid_parent = "for the sub-styles of a hybrid";
 
+} // namespace
+
 bool matches_any(const std::string &user, std::initializer_list<const char *> patterns) {
     return std::ranges::any_of(
         patterns, [&](const char *pattern) { return LAMMPS_NS::utils::strmatch(user, pattern); });
 }
 
-} // namespace
+std::string fix_among(const LAMMPS_NS::Modify &modify,
+                      std::initializer_list<const char *> patterns) {
+    for (const LAMMPS_NS::Fix *fix : std::span(modify.fix, modify.nfix))
+        if (matches_any(fix->style, patterns))
+            return std::string("fix ") + fix->style;
+    return "";
+}
 
 const NeighList *parent_of(const NeighList &list) {
     return list.listcopy ? list.listcopy : list.listfull ? list.listfull : list.listskip;
@@ -46,6 +55,14 @@ std::vector<std::string> users_of_family(LAMMPS &lmp, const NeighList &list) {
     }
     std::erase(users, hybrid_parent);
     return users;
+}
+
+// Balancing may weigh by the rows, and other programs may read them. So does the summary of a run,
+// which may end at any step if there is a condition for that.
+bool may_read_rows_unannounced(LAMMPS &lmp) {
+    return !fix_among(*lmp.modify, {"^balance", "^external", "^python/", "^mdi/", "^halt"})
+                .empty() ||
+           lmp.timer->get_timeout_remain() > 0;
 }
 
 std::string objection_of(const std::string &user) {

@@ -3,7 +3,15 @@
 
 #include "lammps_classes.hpp"
 
+#include <initializer_list>
+
 namespace nbor_lammps {
+
+bool matches_any(const std::string &user, std::initializer_list<const char *> patterns);
+
+// The name of the first fix whose style matches, if any does.
+std::string fix_among(const LAMMPS_NS::Modify &modify,
+                      std::initializer_list<const char *> patterns);
 
 // The list that LAMMPS copies, filters or halves to get this one; null if it searches for it.
 const NeighList *parent_of(const NeighList &list);
@@ -20,5 +28,8 @@ std::string objection_of(const std::string &user);
 
 // Whether it is known to work when ilist does not count upward, as LAMMPS's own always does.
 bool takes_rows_in_any_order(const std::string &user);
+
+// Whether something may read the pair style's rows at any step, without asking LAMMPS for a list.
+bool may_read_rows_unannounced(LAMMPS &lmp);
 
 } // namespace nbor_lammps

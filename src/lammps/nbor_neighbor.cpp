@@ -93,7 +93,8 @@ void NborNeighbor::assign_pair_style(NeighList &list) {
     if (std::ranges::count(with_nbor_, list.index) == 0)
         return say("runs LAMMPS's own code: its list is not built by nbor");
     ListBuilder &builder = builders_.at(list.index);
-    const bool has_other_readers = verify_ || users_of_family(*lmp, list).size() > 1;
+    const bool has_other_readers =
+        verify_ || users_of_family(*lmp, list).size() > 1 || may_read_rows_unannounced(*lmp);
     const std::string reason = builder.use_tiles(list, *style, has_other_readers);
     say(reason.empty() ? builder.tiled_style()->description()
                        : "runs LAMMPS's own code: " + reason);

@@ -1,10 +1,10 @@
 #include "tiled_style.hpp"
 
+#include "list_users.hpp"
 #include "tile_rows.hpp"
 
 #include <algorithm>
 #include <span>
-#include <timer.h>
 #include <utility>
 
 namespace nbor_lammps {
@@ -23,32 +23,13 @@ struct PairTally : Pair {
     }
 };
 
-// Returns the name of the first fix whose style matches, if any does.
-std::string fix_among(const LAMMPS_NS::Modify &modify,
-                      std::initializer_list<const char *> patterns) {
-    for (const LAMMPS_NS::Fix *fix : std::span(modify.fix, modify.nfix))
-        for (const char *pattern : patterns)
-            if (LAMMPS_NS::utils::strmatch(fix->style, pattern))
-                return std::string("fix ") + fix->style;
-    return "";
-}
-
-// Balancing may weigh by the rows, and other programs may read them, without asking LAMMPS for a
-// list. So does the summary of a run, which may end at any step if there is a condition for that.
-bool may_read_rows_unannounced(LAMMPS &lmp) {
-    return !fix_among(*lmp.modify, {"^balance", "^external", "^python/", "^mdi/", "^halt"})
-                .empty() ||
-           lmp.timer->get_timeout_remain() > 0;
-}
-
 // These divide small differences of energies or forces, which mixed precision would blur.
 std::string finite_differences_in(const LAMMPS_NS::Modify &modify) {
     if (std::string fix = fix_among(modify, {"^numdiff"}); !fix.empty())
         return fix;
     for (const LAMMPS_NS::Compute *compute : std::span(modify.compute, modify.ncompute))
-        for (const char *pattern : {"^born/matrix", "^fep"})
-            if (LAMMPS_NS::utils::strmatch(compute->style, pattern))
-                return std::string("compute ") + compute->style;
+        if (matches_any(compute->style, {"^born/matrix", "^fep"}))
+            return std::string("compute ") + compute->style;
     return "";
 }
 
@@ -108,8 +89,7 @@ std::unique_ptr<TiledStyle> TiledStyle::make(LAMMPS &lmp, NeighList &list, std::
 TiledStyle::TiledStyle(LAMMPS &lmp, NeighList &list, std::vector<int> &rows, ForceField field,
                        std::unique_ptr<StyleLoop> loop)
     : lmp_(lmp), pair_(*lmp.force->pair), list_(list), field_(std::move(field)),
-      loop_(std::move(loop)), rows_(rows), needs_rows_(may_read_rows_unannounced(lmp)),
-      adapts_(!fix_among(*lmp.modify, {"^adapt"}).empty()) {}
+      loop_(std::move(loop)), rows_(rows), adapts_(!fix_among(*lmp.modify, {"^adapt"}).empty()) {}
 
 std::string TiledStyle::description() const {
     return std::string("runs on nbor's tiles in mixed precision, with ") +
@@ -118,7 +98,6 @@ std::string TiledStyle::description() const {
 }
 
 nbor_status TiledStyle::build(const nbor_system &atoms) {
-    forget_tiles();
     try {
         loop_->pairs().build(atoms);
     } catch (const nbor::Error &error) {
@@ -132,10 +111,6 @@ nbor_status TiledStyle::build(const nbor_system &atoms) {
 void TiledStyle::forget_tiles() {
     owned_ = total_ = 0;
     has_rows_ = false;
-}
-
-bool TiledStyle::needs_rows() const {
-    return needs_rows_ || lmp_.update->whichflag != 1;
 }
 
 void TiledStyle::fill_rows() {

@@ -18,13 +18,11 @@ class TiledStyle {
     // For the log.
     [[nodiscard]] std::string description() const;
 
-    // After a failure, nbor_last_error() says why. The list has no rows until fill_rows().
+    // This follows forget_tiles(). After a failure, nbor_last_error() says why. The list has no
+    // rows until fill_rows().
     [[nodiscard]] nbor_status build(const nbor_system &atoms);
     void fill_rows();
     void forget_tiles();
-
-    // Returns whether something may read the rows of this build without notice.
-    [[nodiscard]] bool needs_rows() const;
 
     // Returns false if this step needs LAMMPS's own compute(). The list then has its rows.
     [[nodiscard]] bool compute(const nbor_system &atoms, int energy_flags, int virial_flags);
@@ -38,7 +36,6 @@ class TiledStyle {
     ForceField field_;
     std::unique_ptr<StyleLoop> loop_;
     std::vector<int> &rows_;
-    const bool needs_rows_;
     const bool adapts_;         // A fix changes the coefficients during the run.
     int owned_ = 0, total_ = 0; // The tiles have so many atoms, without and with the ghosts.
     bool has_rows_ = false;
