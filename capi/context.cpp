@@ -111,6 +111,7 @@ void Context::build_with(const nbor_system &system, Role role, const Build &buil
     built_in_ = memory;
     built_options_ = settings_->options;
     has_built_ = true;
+    has_one_plain_set_ = role == Role::both && !input.has_ghosts() && !input.exclusions;
     if (backend.pool().is_over_limit())
         backend.release_storage();
     const bool held_storage = backend.pool().held() > 0;
@@ -264,6 +265,15 @@ void Context::require_list() const {
     if (!has_list_)
         fail(NBOR_NO_LIST, "there is no list: none was built, or the last build or update failed; "
                            "call nbor_build");
+}
+
+void Context::require_reversible() const {
+    const nbor_options &options = built_options_;
+    require(options.sorted && options.pairs == NBOR_FULL,
+            "target.reverse needs options.sorted, and options.pairs NBOR_FULL");
+    require(has_one_plain_set_ && options.nearest == 0 && options.radius_rule != NBOR_RADIUS_OWN,
+            "target.reverse needs each entry to have one: no second set, ghosts, exclusions, "
+            "options.nearest or NBOR_RADIUS_OWN");
 }
 
 nbor_tiles Context::tiles(int32_t memory) {

@@ -17,6 +17,7 @@ class Context {
     // Returns the options as given, with the table of cutoffs pointing at the context's copy.
     nbor_options options() const;
     void set_options(const nbor_options &options);
+    void set_stream(void *stream) { settings_->options.stream = stream; }
 
     // Ends a call, and makes the caller's GPU the current one again.
     void leave() noexcept;
@@ -47,6 +48,8 @@ class Context {
     nbor_tree tree(int32_t memory);
     int32_t list_memory() const { return built_in_; }
     int32_t list_index_base() const { return built_options_.index_base; }
+    // Throws unless the list is sorted, and has the reverse of each entry.
+    void require_reversible() const;
     nbor_statistics statistics();
     Input input_of(const nbor_system &system) const { return make_input(system, *settings_); }
 
@@ -83,6 +86,7 @@ class Context {
     nbor_options built_options_{};
     bool has_built_ = false;
     bool has_list_ = false;
+    bool has_one_plain_set_ = false; // The list is of one set, without ghosts or exclusions.
     bool has_positions_ = false;
     bool has_sources_ = false; // nbor_build_index has taken particles for nbor_search.
     // After the first nbor_enqueue, a captured graph may change the list at any time.

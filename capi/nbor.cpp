@@ -10,6 +10,7 @@
 #include "capi/shared/sized_structs.hpp"
 #include "capi/transfers.hpp"
 #include "lib/base/error.hpp"
+#include "src/cpu/runtime/forks.hpp"
 #include "src/cpu/runtime/kernels.hpp"
 
 struct nbor_context : nbor::Context {
@@ -141,6 +142,10 @@ nbor_status nbor_set_cutoff(nbor_context *context, double cutoff, double skin) {
     });
 }
 
+nbor_status nbor_set_stream(nbor_context *context, void *stream) {
+    return with(context, [&] { context->set_stream(stream); });
+}
+
 nbor_status nbor_shrink(nbor_context *context) {
     return with(context, [&] { context->shrink(); });
 }
@@ -164,6 +169,10 @@ nbor_status nbor_update(nbor_context *context, const nbor_system *system, int32_
 
 nbor_status nbor_enqueue(nbor_context *context, const nbor_system *system, int32_t force) {
     return with(context, [&] { context->enqueue(read_struct(system, "system"), force != 0); });
+}
+
+nbor_status nbor_enqueue_export(nbor_context *context, const nbor_export_target *target) {
+    return with(context, [&] { enqueue_export(*context, read_struct(target, "target")); });
 }
 
 nbor_status nbor_wait(nbor_context *context) {
@@ -297,6 +306,10 @@ nbor_status nbor_autotune(nbor_context *context, const nbor_system *system, nbor
 
 nbor_status nbor_get_statistics(nbor_context *context, nbor_statistics *statistics) {
     return with(context, [&] { write_struct(statistics, context->statistics(), "statistics"); });
+}
+
+void nbor_release_threads(void) {
+    cpu::release_threads();
 }
 
 const char *nbor_last_error(void) {

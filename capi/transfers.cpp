@@ -26,6 +26,26 @@ void require_output(const void *wanted, const void *held, const char *name, cons
             " to options.outputs");
 }
 
+void require_outputs(const Context &context, const nbor_list &own, const nbor_export_target &target,
+                     int64_t slots) {
+    require_output(target.shifts, own.shifts, "shifts", "NBOR_SHIFTS");
+    require_output(target.vectors, own.vectors, "vectors", "NBOR_VECTORS");
+    require_output(target.distances, own.distances, "distances", "NBOR_DISTANCES");
+    if (!target.reverse)
+        return;
+    context.require_reversible();
+    require(target.leading_words == 0, "target.reverse allows no target.leading_words");
+    if (target.index_bytes != 8 && slots > INT32_MAX)
+        fail(NBOR_LIMIT_EXCEEDED, "target.reverse cannot number ", slots,
+             " slots in 4 bytes; set target.index_bytes to 8");
+}
+
+nbor_export_target with_defaults(nbor_export_target target) {
+    target.layout = target.layout == NBOR_ROWS ? NBOR_CSR : target.layout;
+    target.index_bytes = target.index_bytes ? target.index_bytes : 4;
+    return target;
+}
+
 void require_reals(const void *array, int64_t stride, const char *name, int32_t precision,
                    const char *precision_name) {
     require(precision == NBOR_F64 || precision == NBOR_F32, precision_name, " is ", precision,
@@ -52,17 +72,16 @@ int64_t set_needed_sizes(const nbor_list &list, nbor_export_target &target) {
 
 void export_list(Context &context, nbor_export_target &target) {
     check_target(target);
+    require(!target.entries, "target.entries is for nbor_enqueue_export; see needed_capacity");
     context.wait();
     const bool per_slot = target.neighbors || target.row_indices || target.shifts ||
-                          target.vectors || target.distances;
+                          target.vectors || target.distances || target.reverse;
     const bool per_row = target.counts || target.total_counts || target.offsets;
     const nbor_list own = context.list(context.list_memory(), false);
     const int64_t pitch = set_needed_sizes(own, target);
     if (!per_slot && !per_row)
         return;
-    require_output(target.shifts, own.shifts, "shifts", "NBOR_SHIFTS");
-    require_output(target.vectors, own.vectors, "vectors", "NBOR_VECTORS");
-    require_output(target.distances, own.distances, "distances", "NBOR_DISTANCES");
+    require_outputs(context, own, target, target.needed_capacity);
     if (target.pitch != 0 && target.pitch < target.needed_pitch)
         fail(NBOR_TOO_SMALL, "target.pitch is ", target.pitch, ", but the list needs ",
              target.needed_pitch, "; see needed_pitch and needed_capacity");
@@ -70,12 +89,27 @@ void export_list(Context &context, nbor_export_target &target) {
         fail(NBOR_TOO_SMALL, "target.capacity is ", target.capacity, ", but the list needs ",
              target.needed_capacity, " slots; see needed_capacity");
 
-    nbor_export_target complete = target;
-    complete.layout = target.layout == NBOR_ROWS ? NBOR_CSR : target.layout;
-    complete.index_bytes = target.index_bytes ? target.index_bytes : 4;
+    nbor_export_target complete = with_defaults(target);
     complete.pitch = pitch;
     const nbor_list list = context.list(target.memory, false);
     context.backend_of(target.memory).export_list(list, context.list_index_base(), complete);
+}
+
+void enqueue_export(Context &context, const nbor_export_target &given) {
+    check_target(given);
+    const nbor_export_target target = with_defaults(given);
+    const nbor_list list = context.list(context.list_memory(), false);
+    require(target.memory == list.memory,
+            "nbor_enqueue_export needs target.memory to be where the list was built");
+    const bool is_padded = target.layout == NBOR_PADDED;
+    require(target.layout == NBOR_CSR || (is_padded && target.pitch > 0 && !target.leading_words),
+            "nbor_enqueue_export needs target.layout NBOR_CSR, or NBOR_PADDED with a pitch and "
+            "no leading_words");
+    require_outputs(context, list, target, target.capacity);
+    if (is_padded && target.capacity < list.rows * target.pitch)
+        fail(NBOR_TOO_SMALL, "target.capacity is ", target.capacity, ", but ", list.rows,
+             " rows of target.pitch need ", list.rows * target.pitch, " slots");
+    context.backend_of(target.memory).enqueue_export(context.list_index_base(), target);
 }
 
 void reorder(Context &context, nbor_reordering job) {

@@ -7,6 +7,7 @@ namespace nbor {
 
 // Sets the target's needed sizes, also when it throws NBOR_TOO_SMALL.
 void export_list(Context &context, nbor_export_target &target);
+void enqueue_export(Context &context, const nbor_export_target &given);
 
 void reorder(Context &context, nbor_reordering job);
 

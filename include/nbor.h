@@ -54,7 +54,8 @@ enum {
     NBOR_NO_LIST = 6,      /* nothing is built yet, or the last build failed */
     NBOR_TOO_SMALL = 7,    /* nbor_export's arrays, or the storage that nbor_enqueue found */
     NBOR_UNSUPPORTED = 8,  /* not available in this library or on this processor */
-    NBOR_INTERNAL_ERROR = 9
+    NBOR_INTERNAL_ERROR = 9,
+    NBOR_INTERRUPTED = 10 /* by options.should_stop */
 };
 
 /* Backends. NBOR_AUTO builds where the positions are. NBOR_REFERENCE tests every pair. */
@@ -138,6 +139,8 @@ enum { NBOR_IMAGE_MAX_SHIFT = 15, NBOR_IMAGE_COUNT = 29791 };
 
 typedef struct nbor_context nbor_context;
 
+typedef int32_t (*nbor_stop_check)(void *data);
+
 typedef struct nbor_options {
     uint64_t struct_size;
 
@@ -199,6 +202,16 @@ typedef struct nbor_options {
      * Both 0: 4 x 8, or 4 x 4 where a vector holds fewer than 8 floats. */
     int32_t tile_rows;
     int32_t tile_columns;
+
+    /* On a GPU, a build sets aside storage for at least this many entries, for nbor_enqueue to grow
+     * into. Each row of a matrix gets its share. Not for NBOR_TILES. */
+    int64_t reserved_entries;
+
+    /* NBOR_CPU calls should_stop(stop_data) often while it builds, searches, sums or exports, on
+     * the caller's thread. Nonzero ends the call with NBOR_INTERRUPTED. It must not use this
+     * context. */
+    nbor_stop_check should_stop;
+    void *stop_data;
 } nbor_options;
 
 typedef struct nbor_system {
@@ -404,6 +417,12 @@ typedef struct nbor_export_target {
     /* Set by the call, also with NBOR_TOO_SMALL. */
     int64_t needed_pitch;
     int64_t needed_capacity;
+
+    /* Per slot, of index_bytes: the slot of (j, i, -S), counted from 0. An unused slot gets itself.
+     * It needs a sorted NBOR_FULL list of one set, with no ghosts, exclusions, nearest or
+     * NBOR_RADIUS_OWN. */
+    void *reverse;
+    int64_t *entries; /* one number, for nbor_enqueue_export alone */
 } nbor_export_target;
 
 /* Particles sorted into cells at least as wide as the largest r (or a whole axis), for codes that
@@ -579,6 +598,10 @@ NBOR_API nbor_status nbor_set_options(nbor_context *context, const nbor_options 
 /* nbor_set_options for these two fields alone. */
 NBOR_API nbor_status nbor_set_cutoff(nbor_context *context, double cutoff, double skin);
 
+/* Replaces options.stream alone. It does not wait, and the list stays as it is, so the new stream
+ * may be one that is being captured. The caller orders its work after that of the old one. */
+NBOR_API nbor_status nbor_set_stream(nbor_context *context, void *stream);
+
 /* Gives back the storage that the present list does not need, such as the width that one dense
  * frame left in a matrix, and the index and scratch of searches. The list can still be read,
  * checked and updated, but it moves and generation changes: get it and the cells anew. nbor_enqueue
@@ -604,6 +627,14 @@ NBOR_API nbor_status nbor_update(nbor_context *context, const nbor_system *syste
  * become 0 and *list.status keeps the error until nbor_build succeeds. With host arrays it is a
  * plain nbor_update or nbor_build. */
 NBOR_API nbor_status nbor_enqueue(nbor_context *context, const nbor_system *system, int32_t force);
+
+/* nbor_export into arrays of a fixed size in the list's own memory, queued like nbor_enqueue. Only
+ * its first call after a build may allocate. The layout is NBOR_CSR, or NBOR_PADDED with a pitch.
+ * What does not fit is left out, and its reverse gets its own slot; counts, offsets and *entries
+ * stay true. Unused slots hold fill in neighbors, their row or else the last one in row_indices,
+ * and otherwise 0. After a queued error no slot is used and the counts are -1; so is *entries,
+ * unless it is known and past capacity. That reports the error: the next nbor_enqueue builds. */
+NBOR_API nbor_status nbor_enqueue_export(nbor_context *context, const nbor_export_target *target);
 
 /* Waits for the stream, reports the status of queued work, and refreshes the statistics and the
  * entries, slots and longest_row that nbor_get gives. */
@@ -700,6 +731,10 @@ NBOR_API nbor_status nbor_autotune(nbor_context *context, const nbor_system *sys
                                    nbor_options *tuned);
 
 NBOR_API nbor_status nbor_get_statistics(nbor_context *context, nbor_statistics *statistics);
+
+/* Ends the OpenMP threads that this thread's calls have used; the next call starts new ones. Call
+ * it before a fork whose child runs parallel regions of its own, which would wait for them. */
+NBOR_API void nbor_release_threads(void);
 
 /* The message of this thread's last failed call, valid until its next one. Never NULL. */
 NBOR_API const char *nbor_last_error(void);

@@ -101,6 +101,8 @@ def read_header(text: str, compiler: str) -> Header:
 
     for node in CParser().parse(FOREIGN_TYPES + re.sub("(?m)^#.*", "", source)).ext:
         declared = node.type.type if isinstance(node, c_ast.Typedef) else node.type
+        if isinstance(node, c_ast.Typedef) and isinstance(declared, c_ast.FuncDecl):
+            continue  # A callback is known by the name of its type.
         if isinstance(declared, c_ast.FuncDecl):
             header.functions[node.name] = read_function(node, text)
         elif isinstance(declared, c_ast.Enum):

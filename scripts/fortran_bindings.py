@@ -21,8 +21,10 @@ NUMBERS = {
     "int64_t": ("integer(c_int64_t)", 8),
     "uint64_t": ("integer(c_int64_t)", 8),
     "double": ("real(c_double)", 8),
+    "nbor_stop_check": ("type(c_funptr)", 8),
 }
 POINTER = ("type(c_ptr)", 8)
+NULLS = {"type(c_ptr)": "c_null_ptr", "type(c_funptr)": "c_null_funptr"}
 
 # These arrays are indexed by constants of the header, so they start at 0 in Fortran too.
 INDEXED_FROM_ZERO = {("nbor_statistics", "seconds")}
@@ -115,7 +117,7 @@ def derived_type(name: str, fields: list[Variable]) -> list[str]:
             for extent in reversed(field.extents)
         ]
         shape = f"({', '.join(bounds)})" if bounds else ""
-        default = "c_null_ptr" if field.pointers else "0"
+        default = NULLS.get(type_of(field)[0], "0")
         if field.name == "struct_size":
             default = str(struct_size(name, fields))
         if len(bounds) == 2:

@@ -19,6 +19,7 @@ module nbor_c_constants
   integer(c_int32_t), parameter :: NBOR_TOO_SMALL = 7
   integer(c_int32_t), parameter :: NBOR_UNSUPPORTED = 8
   integer(c_int32_t), parameter :: NBOR_INTERNAL_ERROR = 9
+  integer(c_int32_t), parameter :: NBOR_INTERRUPTED = 10
   integer(c_int32_t), parameter :: NBOR_AUTO = 0
   integer(c_int32_t), parameter :: NBOR_CPU = 1
   integer(c_int32_t), parameter :: NBOR_CUDA = 2

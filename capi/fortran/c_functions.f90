@@ -13,7 +13,8 @@ module nbor_c
   interface
     function nbor_c_init(options, context) bind(c, name='nbor_init')
       import
-      type(nbor_c_options), intent(in) :: options
+      ! Without target, gfortran assumes that nothing is written through its c_ptrs.
+      type(nbor_c_options), intent(in), target :: options
       type(c_ptr), intent(out) :: context
       integer(c_int32_t) :: nbor_c_init
     end function
@@ -56,7 +57,8 @@ module nbor_c
     function nbor_c_set_options(context, options) bind(c, name='nbor_set_options')
       import
       type(c_ptr), value :: context
-      type(nbor_c_options), intent(in) :: options
+      ! Without target, gfortran assumes that nothing is written through its c_ptrs.
+      type(nbor_c_options), intent(in), target :: options
       integer(c_int32_t) :: nbor_c_set_options
     end function
 
@@ -66,6 +68,13 @@ module nbor_c
       real(c_double), value :: cutoff
       real(c_double), value :: skin
       integer(c_int32_t) :: nbor_c_set_cutoff
+    end function
+
+    function nbor_c_set_stream(context, stream) bind(c, name='nbor_set_stream')
+      import
+      type(c_ptr), value :: context
+      type(c_ptr), value :: stream
+      integer(c_int32_t) :: nbor_c_set_stream
     end function
 
     function nbor_c_shrink(context) bind(c, name='nbor_shrink')
@@ -96,6 +105,14 @@ module nbor_c
       type(nbor_c_system), intent(in) :: system
       integer(c_int32_t), value :: force
       integer(c_int32_t) :: nbor_c_enqueue
+    end function
+
+    function nbor_c_enqueue_export(context, target) bind(c, name='nbor_enqueue_export')
+      import
+      type(c_ptr), value :: context
+      ! Without target, gfortran assumes that nothing is written through its c_ptrs.
+      type(nbor_c_export_target), intent(in), target :: target
+      integer(c_int32_t) :: nbor_c_enqueue_export
     end function
 
     function nbor_c_wait(context) bind(c, name='nbor_wait')
@@ -259,6 +276,10 @@ module nbor_c
       type(nbor_c_statistics), intent(inout) :: statistics
       integer(c_int32_t) :: nbor_c_get_statistics
     end function
+
+    subroutine nbor_c_release_threads() bind(c, name='nbor_release_threads')
+      import
+    end subroutine
 
     function nbor_c_last_error() bind(c, name='nbor_last_error')
       import

@@ -3,12 +3,13 @@
 ! The struct nbor_NAME of nbor.h is nbor_c_NAME here, since Fortran ignores case and nbor_cells
 ! would be NBOR_CELLS. Each starts out with its struct_size set and every other field zero.
 module nbor_c_structs
-  use, intrinsic :: iso_c_binding, only: c_double, c_int32_t, c_int64_t, c_null_ptr, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_double, c_funptr, c_int32_t, c_int64_t, c_null_funptr, &
+      c_null_ptr, c_ptr
   implicit none
   private
 
   type, bind(c), public :: nbor_c_options
-    integer(c_int64_t) :: struct_size = 192
+    integer(c_int64_t) :: struct_size = 216
     integer(c_int32_t) :: backend = 0
     integer(c_int32_t) :: method = 0
     integer(c_int32_t) :: threads = 0
@@ -44,6 +45,9 @@ module nbor_c_structs
     integer(c_int32_t) :: nearest = 0
     integer(c_int32_t) :: tile_rows = 0
     integer(c_int32_t) :: tile_columns = 0
+    integer(c_int64_t) :: reserved_entries = 0
+    type(c_funptr) :: should_stop = c_null_funptr
+    type(c_ptr) :: stop_data = c_null_ptr
   end type
 
   type, bind(c), public :: nbor_c_system
@@ -158,7 +162,7 @@ module nbor_c_structs
   end type
 
   type, bind(c), public :: nbor_c_export_target
-    integer(c_int64_t) :: struct_size = 128
+    integer(c_int64_t) :: struct_size = 144
     integer(c_int32_t) :: memory = 0
     integer(c_int32_t) :: layout = 0
     integer(c_int32_t) :: index_bytes = 0
@@ -176,6 +180,8 @@ module nbor_c_structs
     type(c_ptr) :: offsets = c_null_ptr
     integer(c_int64_t) :: needed_pitch = 0
     integer(c_int64_t) :: needed_capacity = 0
+    type(c_ptr) :: reverse = c_null_ptr
+    type(c_ptr) :: entries = c_null_ptr
   end type
 
   type, bind(c), public :: nbor_c_cells

@@ -48,6 +48,10 @@ module nbor_option_sets
 
     integer :: tile_rows = 0
     integer :: tile_columns = 0
+
+    integer(c_int64_t) :: reserved_entries = 0
+    type(c_funptr) :: should_stop = c_null_funptr
+    type(c_ptr) :: stop_data = c_null_ptr
   end type
 
 contains
@@ -69,7 +73,9 @@ contains
         block_size=options%block_size, instruction_set=options%instruction_set, &
         sparse_cells=flag(options%sparse_cells), time_gpu_phases=flag(options%time_gpu_phases), &
         leaf_size=options%leaf_size, refits=options%refits, nearest=options%nearest, &
-        tile_rows=options%tile_rows, tile_columns=options%tile_columns)
+        tile_rows=options%tile_rows, tile_columns=options%tile_columns, &
+        reserved_entries=options%reserved_entries, should_stop=options%should_stop, &
+        stop_data=options%stop_data)
     if (.not. allocated(options%type_cutoffs)) return
     c%type_count = size(options%type_cutoffs, 1)
     if (c%type_count > 0) c%type_cutoffs = c_loc(options%type_cutoffs)

@@ -18,6 +18,10 @@
 
 #include <nbor/packed.hpp>
 
+// Without this, Highway 1.0.3 stops with an #error under the flags of Ice Lake, Zen 4 and later.
+#if defined(__AVX512VBMI2__) && !defined(HWY_WANT_AVX3_DL)
+#define HWY_WANT_AVX3_DL
+#endif
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 

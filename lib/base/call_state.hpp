@@ -29,6 +29,7 @@ struct CallState {
     Fault fault;
     SharedFault reported; // Parallel stages report here, and the next call of passes() takes it up.
     Gates gates;
+    int32_t is_reported; // The caller's kernels know of any fault, so a queued call may forget it.
 
     // Returns false if there is a fault, this one or an earlier one.
     NBOR_HD bool passes(const Fault &found = {}) {

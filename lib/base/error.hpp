@@ -26,6 +26,11 @@ class OverBudget : public Error {
     using Error::Error;
 };
 
+class Interrupted : public Error {
+  public:
+    using Error::Error;
+};
+
 template <class Kind = Error, class... Parts>
 [[noreturn]] __attribute__((noinline, cold)) void fail(nbor_status status, Parts... parts) {
     std::ostringstream message;

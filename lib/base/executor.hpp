@@ -71,6 +71,9 @@ concept ExecutionSpace = std::derived_from<Executor, Space> &&
     { executor.scan_bytes(count) } -> std::same_as<int64_t>;
     { executor.sort_bytes(count) } -> std::same_as<int64_t>;
 
+    // While the result lives, work may throw Interrupted if options.should_stop asks for that.
+    executor.allow_stops(nbor_options{});
+
     // Phases label and time what is queued. They may repeat, and add up until they are reset.
     executor.reset_phases(true);
     executor.begin_phase(phase);

@@ -32,6 +32,7 @@ class Backend {
 
     virtual nbor_list list(bool outer) = 0;
     virtual nbor_tiles tiles() = 0;
+    virtual void enqueue_export(int32_t index_base, const nbor_export_target &target) = 0;
     // Notes whether a caller who gets the list may read any row of its image vectors.
     virtual void note_reader(bool reads_all_images) = 0;
 

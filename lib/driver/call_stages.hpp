@@ -16,7 +16,7 @@ struct BeginCall {
     NBOR_HD void operator()(const SystemChanges &changes) const {
         CallState &call = state->call;
         const bool build = mode.task != Task::update || call.fault || changes.regrouped;
-        if (mode.waiting != Waiting::never)
+        if (mode.waiting != Waiting::never || call.is_reported)
             call = {};
         call.gates = {};
         state->tally.rebuilt = 0;

@@ -9,7 +9,7 @@
 #include "lib/driver/stage_order.hpp"
 #include "lib/gravity/gravity_tree.hpp"
 #include "lib/index/cell_view.hpp"
-#include "lib/lists/export.hpp"
+#include "lib/lists/fixed_export.hpp"
 #include "lib/lists/pack.hpp"
 #include "lib/lists/reorder.hpp"
 
@@ -210,8 +210,20 @@ class Driver final : public Backend {
 
     void export_list(const nbor_list &list, int32_t index_base,
                      const nbor_export_target &target) override {
-        queue_export(work_.executor, export_scratch_, list, target, index_base);
+        [[maybe_unused]] const auto stoppable = work_.executor.allow_stops(work_.options());
+        queue_export(work_.executor, export_scratch_, {list, target, nullptr, index_base},
+                     UnusedRowIndex::fill);
         work_.executor.wait();
+    }
+
+    void enqueue_export(int32_t index_base, const nbor_export_target &target) override {
+        [[maybe_unused]] const auto stoppable = work_.executor.allow_stops(work_.options());
+        State *state = work_.state.data();
+        const bool is_trimmed = work_.lists.is_trimmed();
+        queue_fixed_export(
+            work_.executor, export_scratch_, {list(false), target, nullptr, index_base},
+            {target.entries, target.capacity,
+             is_trimmed ? &state->inner.totals : &state->outer.totals, is_trimmed, &state->call});
     }
 
     void reorder(const nbor_reordering &reordering, int32_t index_base) override {
@@ -280,11 +292,19 @@ class Driver final : public Backend {
                 if (!work_.sources.is_held() || std::exchange(has_made_way, true) ||
                     !work_.passes.release_kept_hits())
                     throw;
+            } catch (const Interrupted &) {
+                // Any stage may have been left half done, so nothing that they wrote is kept.
+                if (work_.sources.is_held())
+                    shrink(false);
+                else
+                    release_storage();
+                throw;
             }
         }
     }
 
     Fault wait_for_attempt(const Input &input, Task task) {
+        [[maybe_unused]] const auto stoppable = work_.executor.allow_stops(work_.options());
         if (task != Task::update && std::exchange(is_shrunk_, false))
             work_.lists.outer().store().forget_size();
         if (task != Task::update)

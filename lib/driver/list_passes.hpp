@@ -24,6 +24,13 @@ class ListPasses {
         : executor_(executor), search_(search), state_(state), lists_(lists),
           list_(lists.outer().store()), draft_(pool) {}
 
+    void configure(const nbor_options &options) {
+        const int64_t earlier = reserved_entries_;
+        reserved_entries_ = Executor::queues ? options.reserved_entries : 0;
+        if (reserved_entries_ > earlier)
+            list_.forget_size();
+    }
+
     // Sizes a new list by the entries that the plan expects.
     void provide_for(const Rule &rule, const PlanState &planned, double headroom) {
         if (!list_.is_sized())
@@ -129,7 +136,10 @@ class ListPasses {
                                   (totals.entries > list_.view().capacity &&
                                    roomy > static_cast<double>(list_.affordable_slots(roomy)))))
             has_draft_ = !release_kept_hits() && has_draft_;
-        list_.size_by_count(totals, headroom);
+        const int64_t share = divide_up(reserved_entries_, larger<int64_t>(list_.view().rows, 1));
+        list_.size_by_count(
+            {larger(totals.entries, reserved_entries_), larger(totals.longest_row, share)},
+            headroom);
         lists_.size_inner_like_outer();
         draft_.provide_for(list_, rule, entries);
         if constexpr (KeepsHits<Search>)
@@ -163,6 +173,7 @@ class ListPasses {
     NearestDraft draft_;
     bool has_draft_ = false; // The last count has filled the draft.
     int64_t entry_limit_ = 0;
+    int64_t reserved_entries_ = 0;
     int64_t regrowths_ = 0;
     bool has_overflowed_ = false; // The next size then comes from a count, and not from a guess.
 };

@@ -24,6 +24,7 @@ class Workspace {
 
     void configure(const Settings &settings) {
         search.configure(settings.options);
+        passes.configure(settings.options);
         pool.set_max_bytes(settings.options.max_bytes);
         settings_ = &settings;
         passed_entries_ = 0;

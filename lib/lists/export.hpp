@@ -2,23 +2,9 @@
 #pragma once
 
 #include "lib/base/storage.hpp"
-#include "lib/lists/list_view.hpp"
-#include "lib/rule/input.hpp"
+#include "lib/lists/reverse_entries.hpp"
 
 namespace nbor {
-
-// Wraps an array of 32-bit or 64-bit integers, which may be null.
-struct Integers {
-    void *data;
-    int32_t bytes;
-
-    NBOR_INLINE void set(int64_t k, int64_t value) const {
-        if (data && bytes == 8)
-            static_cast<int64_t *>(data)[k] = value;
-        else if (data)
-            static_cast<int32_t *>(data)[k] = static_cast<int32_t>(value);
-    }
-};
 
 // Copies one row, one array at a time. A slot may hold several numbers. Null targets are skipped.
 template <class Team>
@@ -67,27 +53,20 @@ struct RowCopy {
     }
 };
 
-// The target has its defaults filled in, and is known to be large enough.
+// Says what row_indices holds in the unused slots of a matrix.
+enum class UnusedRowIndex { fill, own };
+
 struct ExportRow {
-    nbor_list list;
-    nbor_export_target target;
-    const int64_t *sums; // For NBOR_CSR, these count the entries before each row.
-    int32_t index_base;
+    ExportedRows rows;
+    UnusedRowIndex unused_row_index;
 
     template <class Team>
     NBOR_HD void operator()(int64_t i, const Team &team) const {
-        const bool padded = target.layout == NBOR_PADDED;
-        const bool transposed = target.layout == NBOR_TRANSPOSED;
-        const int64_t first = padded       ? i * target.pitch + target.leading_words
-                              : transposed ? i
-                                           : sums[i];
-        const int64_t stride = transposed ? target.pitch : 1;
-        const int64_t count = list.total_counts[i];
-        const int64_t width = padded       ? target.pitch - target.leading_words
-                              : transposed ? target.capacity / target.pitch
-                                           : count;
-        const RowCopy<Team> copy{team,   list.offsets[i], list.stride, first,
-                                 stride, count,           width,       target.leading_words};
+        const nbor_list &list = rows.list;
+        const nbor_export_target &target = rows.target;
+        const ExportedRow row = rows[i];
+        const RowCopy<Team> copy{team,       list.offsets[i], list.stride, row.first,
+                                 row.stride, row.kept,        row.width,   target.leading_words};
         if (target.index_bytes == 8)
             copy_indices<int64_t>(i, copy);
         else
@@ -98,24 +77,25 @@ struct ExportRow {
             copy_reals<float>(copy);
         if (team.lane != 0)
             return;
-        integers(target.counts).set(i, list.counts[i]);
-        integers(target.total_counts).set(i, count);
-        if (target.offsets)
-            target.offsets[i] = first;
+        rows.integers(target.counts).set(i, list.counts[i]);
+        rows.integers(target.total_counts).set(i, row.count);
+        if (target.offsets && target.layout != NBOR_CSR)
+            target.offsets[i] = row.first;
     }
-
-    NBOR_INLINE Integers integers(void *data) const { return {data, target.index_bytes}; }
 
     template <class Index, class Team>
     NBOR_INLINE void copy_indices(int64_t i, const RowCopy<Team> &copy) const {
+        const nbor_list &list = rows.list;
+        const nbor_export_target &target = rows.target;
         const auto fill = static_cast<Index>(target.fill);
+        const auto row_index = static_cast<Index>(i + rows.index_base);
         auto *neighbors = static_cast<Index *>(target.neighbors);
         // Marks can set an entry's top bit, which must not be extended as a sign.
         copy.template values<1>(reinterpret_cast<const uint32_t *>(list.neighbors), neighbors,
                                 fill);
         copy.template values<3>(list.shifts, static_cast<Index *>(target.shifts), Index{0});
-        copy.constant(static_cast<Index>(i + index_base), static_cast<Index *>(target.row_indices),
-                      fill);
+        copy.constant(row_index, static_cast<Index *>(target.row_indices),
+                      unused_row_index == UnusedRowIndex::own ? row_index : fill);
         // Each leading word is written by the lane that filled it above, so no sync is needed.
         for (int64_t k = copy.team.lane; neighbors && k < copy.leading; k += Team::size)
             neighbors[copy.to - 1 - k] = static_cast<Index>(k == 0 ? list.counts[i] : copy.count);
@@ -123,29 +103,33 @@ struct ExportRow {
 
     template <class Real, class Team>
     NBOR_INLINE void copy_reals(const RowCopy<Team> &copy) const {
-        copy.template values<3>(static_cast<const Real *>(list.vectors),
-                                static_cast<Real *>(target.vectors), Real{0});
-        copy.template values<1>(static_cast<const Real *>(list.distances),
-                                static_cast<Real *>(target.distances), Real{0});
+        copy.template values<3>(static_cast<const Real *>(rows.list.vectors),
+                                static_cast<Real *>(rows.target.vectors), Real{0});
+        copy.template values<1>(static_cast<const Real *>(rows.list.distances),
+                                static_cast<Real *>(rows.target.distances), Real{0});
     }
 };
 
+// Returns the rows with their sums.
 template <class Executor>
-void queue_export(Executor &executor, Buffer<char> &storage, const nbor_list &list,
-                  const nbor_export_target &target, int32_t index_base) {
-    int64_t *sums = nullptr;
+ExportedRows queue_export(Executor &executor, Buffer<char> &storage, ExportedRows rows,
+                          UnusedRowIndex unused_row_index) {
+    const nbor_export_target &target = rows.target;
+    const int64_t count = rows.list.rows;
     if (target.layout == NBOR_CSR) {
+        int64_t *sums = nullptr;
         ScratchSpan scratch;
         carve(storage, [&](Carver &carver) {
-            sums = carver.take<int64_t>(list.rows + 1);
-            scratch = carver.take_scratch(executor.scan_bytes(list.rows + 1));
+            sums = carver.take<int64_t>(count + 1);
+            scratch = carver.take_scratch(executor.scan_bytes(count + 1));
         });
-        sums = target.offsets ? target.offsets : sums;
-        executor.scan(list.total_counts, sums, list.rows + 1, scratch);
+        rows.sums = sums = target.offsets ? target.offsets : sums;
+        executor.scan(rows.list.total_counts, sums, count + 1, scratch);
     }
-    nbor_export_target rest = target;
-    rest.offsets = sums ? nullptr : target.offsets;
-    executor.run(each_row(list.rows, ExportRow{list, rest, sums, index_base}));
+    executor.run(each_row(count, ExportRow{rows, unused_row_index}));
+    if (target.reverse)
+        executor.run(each_row(count, ReverseRow{rows}));
+    return rows;
 }
 
 } // namespace nbor

@@ -252,7 +252,7 @@ void queue_trim(Executor &executor, const Ingested &in, const TrimRequest &reque
                       trimming));
     TrimPass pass = request.compact ? TrimPass::count : TrimPass::shared_offsets;
     if constexpr (!Executor::queues)
-        if (request.compact && executor.parts_for_rows(list.rows) == 1)
+        if (request.compact && executor.takes_rows_at_once(list.rows))
             pass = TrimPass::packed;
     Trim trim{cutoff,      particles, in.frames,       outer.list, list,
               inner.ticks, deferred,  &call->reported, pass};

@@ -36,6 +36,7 @@ void check_fields(const nbor_options &options) {
     for (const int32_t action : options.exclusion_actions)
         require_range("exclusion_actions", action, NBOR_DROP, NBOR_MOVE_TO_END);
     require_range("max_bytes", options.max_bytes, 0, INT64_MAX);
+    require_range("reserved_entries", options.reserved_entries, 0, int64_t{1} << 48);
     require_range("group_size", options.group_size, 0, max_group_size);
     require_range("instruction_set", options.instruction_set, 0, NBOR_NEON);
     require_range("leaf_size", options.leaf_size, 0, 1024);
@@ -92,9 +93,10 @@ void check_tiles(const nbor_options &options) {
     }
     require(!(options.outputs & ~(NBOR_SHIFTS | NBOR_IMAGES)), "options.outputs is ",
             options.outputs, ", but NBOR_TILES gives only NBOR_SHIFTS and NBOR_IMAGES");
-    for (const auto &[name, value] : {std::pair{"sorted", options.sorted},
+    for (const auto &[name, value] : {std::pair<const char *, int64_t>{"sorted", options.sorted},
                                       {"trim", options.trim},
-                                      {"nearest", options.nearest}})
+                                      {"nearest", options.nearest},
+                                      {"reserved_entries", options.reserved_entries}})
         require(value == 0, "options.", name, " is ", value,
                 ", which NBOR_TILES does not allow; use another layout");
     require(std::ranges::count(options.exclusion_actions, NBOR_MOVE_TO_END) == 0,

@@ -147,6 +147,26 @@ TEST(ON_CPU, fork_after_a_threaded_build) {
     EXPECT_EQUAL(statistics_of(run).threads, 2);
 }
 
+TEST(ON_CPU, released_threads_let_a_child_start_its_own) {
+    const Scene crystal = lattice_scene(1, 24, 1);
+    Run *run = built_run((nbor_options){.cutoff = 1.1, .threads = 2}, &crystal);
+    nbor_release_threads();
+    const pid_t child = fork();
+    EXPECT(child >= 0);
+    if (child == 0) {
+        alarm(60);
+        int threads = 0;
+#pragma omp parallel num_threads(2) reduction(+ : threads)
+        threads++;
+        _exit(threads != 2);
+    }
+    int status = -1;
+    EXPECT_EQUAL(waitpid(child, &status, 0), child);
+    EXPECT_EQUAL(status, 0);
+    OK(try_build(run, &crystal));
+    EXPECT_EQUAL(statistics_of(run).threads, 2);
+}
+
 TEST(ON_ALL, the_library_prints_nothing) {
     const Scene scene = gas_scene(random, 30, 3);
     const Scene too_small = scene_cube(1e-9, 1, NULL);

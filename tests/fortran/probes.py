@@ -14,6 +14,7 @@ FORTRAN_TYPES = {
     "int64_t": "integer(c_int64_t)",
     "uint64_t": "integer(c_int64_t)",
     "double": "real(c_double)",
+    "nbor_stop_check": "type(c_funptr)",
 }
 MACRO_ARGUMENTS = (0, 5, 2**29 + 3, 2**30 + 7, -(2**31) + 9, -11)
 

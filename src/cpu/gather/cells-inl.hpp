@@ -58,7 +58,7 @@ class CellGather {
         if (noted_ <= most_noted - 2)
             return true;
         flush(gatherer_.index.cells, gatherer_.traits);
-        return !fill_.is_far_over_capacity();
+        return !fill_.is_far_over_capacity() && !gatherer_.is_stopped(fill_.count);
     }
 
   private:

@@ -5,6 +5,7 @@
 
 #include "src/cpu/gather/traits.hpp"
 #include "src/cpu/runtime/kernels.hpp"
+#include "src/cpu/runtime/stop_check.hpp"
 
 namespace nbor::cpu {
 
@@ -113,10 +114,17 @@ struct Gatherer {
     const Traits &row_traits, &traits; // The traits are in sorted order.
     Candidates candidates;
     bool has_wraps; // The sink wants shifts, and some particle may lie outside the cell.
+    const StopCheck &stop;
+    int part;                    // This is the thread's part of the work.
     int64_t needed_capacity = 0; // This is nonzero if a group did not fit and was left out.
     int64_t distance_tests = 0;
     int32_t exact_groups = 0; // This many more groups go straight to the ExactSweep.
     std::optional<bool> is_in_brick = std::nullopt; // No particle has wraps; the ExactSweep asks.
+
+    // With few candidates in a group, the end of the batch is soon enough to ask.
+    bool is_stopped(int64_t candidates) const {
+        return candidates > 1 << 14 && !stop.goes_on(part);
+    }
 };
 
 } // namespace nbor::cpu

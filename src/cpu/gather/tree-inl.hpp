@@ -93,7 +93,8 @@ class TreeGather {
         const TreeGroup group = group_;
         TreeWalk<Team> walk(nodes, root, frame_.tiling, group, {group.body},
                             view_.rule.pairs == NBOR_HALF, stack, team);
-        while (!fill_.is_far_over_capacity() && walk.next_image()) {
+        while (!fill_.is_far_over_capacity() && !gatherer_.is_stopped(fill_.count) &&
+               walk.next_image()) {
             // The members were gathered first, so they are cut out of their own image's ranges.
             const bool home = walk.is_home() && !view_.rule.two_sets;
             for (bool more = true; more;) {
@@ -194,6 +195,7 @@ class TreeGather {
         Images images(frame_.tiling);
         images.start(nodes.box(root), group.centre, group.half);
         while (!pruner.out.fill.is_far_over_capacity() &&
+               !gatherer_.is_stopped(pruner.out.fill.count) &&
                images.next(reach, {INFINITY, INFINITY, INFINITY})) {
             const Shift image = to_shift(images.image());
             const bool behind = Shift{image.c, image.b, image.a} < Shift{};

@@ -1,17 +1,9 @@
 #include "src/cpu/runtime/threads.hpp"
 
 #include <omp.h>
-#include <pthread.h>
 
 namespace nbor::cpu {
 namespace {
-
-// A forked child has lost OpenMP's threads, and a parallel region would wait for them for ever.
-bool forked = false;
-
-__attribute__((constructor)) void watch_for_fork() {
-    pthread_atfork(nullptr, nullptr, [] { forked = true; });
-}
 
 constexpr int max_digit_bits = 12; // The cursors of one pass then stay in the first-level cache.
 
@@ -23,7 +15,7 @@ void Threads::enter(const nbor_options &options) {
     wished_instruction_set_ = options.instruction_set;
     const bool nested = omp_get_active_level() >= omp_get_max_active_levels();
     const int wished = options.threads > 0 ? options.threads : omp_get_max_threads();
-    threads_ = forked || nested ? 1 : smaller(wished, max_parts);
+    threads_ = may_have_lost_threads() || nested ? 1 : smaller(wished, max_parts);
 }
 
 void Threads::counts_to_cursors(int32_t *cursors, int parts, int64_t buckets,

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "lib/base/executor.hpp"
+#include "src/cpu/runtime/forks.hpp"
 #include "src/cpu/runtime/host_space.hpp"
 #include "src/cpu/runtime/kernels.hpp"
+#include "src/cpu/runtime/stop_check.hpp"
 #include "src/cpu/runtime/team.hpp"
 #include "src/cpu/runtime/work_shares.hpp"
 
@@ -38,6 +40,9 @@ class Threads : public HostSpace {
     int threads() const { return threads_; }
     const Kernels &kernels() const { return *kernels_; }
 
+    StopCheck::Armed allow_stops(const nbor_options &options) { return {stop_, options}; }
+    const StopCheck &stop() const { return stop_; }
+
     // Returns how many threads `count` items of a few nanoseconds each are worth.
     int parts_for(int64_t count) const {
         return static_cast<int>(clamped<int64_t>(count / 2048, 1, threads_));
@@ -45,22 +50,32 @@ class Threads : public HostSpace {
 
     int parts_for_rows(int64_t rows) const { return parts_for(16 * rows); }
 
+    bool takes_rows_at_once(int64_t rows) const {
+        return parts_for_rows(rows) == 1 && !stop_.is_armed();
+    }
+
     // Every region asks for all threads, since OpenMP ends and starts threads when their number
     // changes. Inside the caller's own parallel region there may be fewer than asked for.
     template <class Function>
     void in_parts(int parts, const Function &function) const {
         if (parts == 1) {
             function(0);
-            return;
-        }
+        } else {
+            note_threads();
 #pragma omp parallel for num_threads(threads_) schedule(static, 1)
-        for (int part = 0; part < parts; part++)
-            function(part);
+            for (int part = 0; part < parts; part++)
+                function(part);
+        }
+        stop_.end_if_stopped();
     }
 
     template <class Function>
     void in_intervals(int64_t count, int parts, const Function &function) const {
-        in_parts(parts, [&](int part) { function(Interval::part_of(count, part, parts), part); });
+        constexpr int64_t too_few_to_stop = 1 << 14;
+        in_parts(parts, [&](int part) {
+            if (count <= too_few_to_stop || stop_.goes_on(part))
+                function(Interval::part_of(count, part, parts), part);
+        });
     }
 
     template <class Function>
@@ -69,7 +84,7 @@ class Threads : public HostSpace {
         in_parts(parts, [&](int part) {
             shares.take(part, [&](int64_t batch) {
                 function(batch);
-                return true;
+                return stop_.goes_on(part);
             });
         });
     }
@@ -124,25 +139,39 @@ class Threads : public HostSpace {
   private:
     void counts_to_cursors(int32_t *cursors, int parts, int64_t buckets, int32_t *starts) const;
 
+    // Calls work(piece) for the whole interval, or if it may have to stop, for pieces of about 10
+    // ms.
+    template <class Work>
+    void in_pieces(Interval interval, int64_t weight, int part, const Work &work) const {
+        const int64_t size = stop_.is_armed() ? divide_up(1 << 18, weight) : INT32_MAX;
+        for (int64_t begin = interval.begin; begin < interval.end; begin += size)
+            if (begin == interval.begin || stop_.goes_on(part))
+                work(Interval{begin, smaller(begin + size, interval.end)});
+    }
+
     // A stage with a member `over` takes a whole interval of items at once.
     template <class Function>
     void run_open(const EachLoop<Function> &loop) const {
-        in_intervals(loop.count, parts_for(loop.count * weight_of<Function>()),
-                     [&](Interval interval, int) {
-                         if constexpr (requires { loop.function.over(interval); })
-                             loop.function.over(interval);
-                         else
-                             interval.each(loop.function);
-                     });
+        constexpr int64_t weight = weight_of<Function>();
+        in_intervals(loop.count, parts_for(loop.count * weight), [&](Interval interval, int part) {
+            in_pieces(interval, weight, part, [&](Interval piece) {
+                if constexpr (requires { loop.function.over(piece); })
+                    loop.function.over(piece);
+                else
+                    piece.each(loop.function);
+            });
+        });
     }
 
-    // Rows differ in length, so threads take them a batch at a time. One thread takes all at once.
+    // Rows differ in length, so threads take them a batch at a time. One thread takes all at once,
+    // unless it may have to stop.
     template <class Function>
     void run_open(const RowLoop<Function> &loop) const {
         const int64_t count = loop.count;
         const int parts = parts_for(count * larger<int64_t>(weight_of<Function>(), 16));
-        const int64_t size =
-            parts == 1 ? larger<int64_t>(count, 1) : clamped<int64_t>(count / parts / 16, 16, 1024);
+        const int64_t size = parts == 1 && !stop_.is_armed()
+                                 ? larger<int64_t>(count, 1)
+                                 : clamped<int64_t>(count / larger(parts, 4) / 16, 16, 1024);
         in_batches(divide_up(count, size), parts, [&](int64_t batch) {
             const Interval rows{batch * size, smaller((batch + 1) * size, count)};
             if constexpr (requires { loop.function.over(rows); })
@@ -171,6 +200,7 @@ class Threads : public HostSpace {
         loop.finish(total);
     }
 
+    StopCheck stop_;
     int threads_ = 1;
     int32_t wished_instruction_set_ = -1;
     const Kernels *kernels_ = nullptr;

@@ -163,7 +163,10 @@ HWY_INLINE uint32_t sum_joined(const SumExclusions &stage, JoinedExclusions &joi
         sums = plus(sums,
                     hn::IfThenElseZero(counted, times(times(hashes, own), times(sides, weights))));
     }
-    return hn::GetLane(hn::SumOfLanes(words, hn::BitCast(words, sums)));
+    // This sum wraps around. With AVX-512, SumOfLanes would add its last two numbers as signed.
+    HWY_ALIGN uint32_t each[lanes];
+    hn::Store(hn::BitCast(words, sums), words, each);
+    return std::reduce(each, each + lanes);
 }
 
 void sum_exclusions(const SumExclusions &given, int64_t begin, int64_t end, Balance &total) {

@@ -150,7 +150,7 @@ HWY_INLINE void search_places(Gatherer &gatherer, int32_t begin, int32_t end, Si
             prefetch_exclusions(gatherer.view.input, rows);
     };
     const auto visit = [&](const Gathered &group) HWY_ATTR {
-        if (gatherer.needed_capacity > 0)
+        if (gatherer.needed_capacity > 0 || gatherer.is_stopped(group.count))
             return false;
         gatherer.distance_tests += int64_t{group.members} * group.count;
         GroupHits hits(gatherer, group);

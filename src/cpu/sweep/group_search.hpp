@@ -95,7 +95,9 @@ class GroupSearch {
                               (view.rule.two_sets ? row_traits_ : traits_).traits(),
                               traits_.traits(),
                               Candidates::in(carver, view, capacity_),
-                              has_wraps};
+                              has_wraps,
+                              executor_.stop(),
+                              part};
             auto sink = pass.for_thread(carver, capacity_, threads);
             shares.take(part, [&](int64_t number) {
                 const bool goes_on =
@@ -103,7 +105,7 @@ class GroupSearch {
                                 static_cast<int32_t>(smaller((number + 1) * batch, rows)));
                 if (gatherer.needed_capacity > 0)
                     atomic_replace<int64_t>(&needed, 0, gatherer.needed_capacity);
-                return goes_on && atomic_read(&needed) == 0;
+                return goes_on && atomic_read(&needed) == 0 && executor_.stop().goes_on(part);
             });
             atomic_add(&distance_tests, gatherer.distance_tests);
         });

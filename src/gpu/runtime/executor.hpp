@@ -66,6 +66,9 @@ class Executor : public DeviceSpace<Runtime> {
         return stage;
     }
 
+    // A kernel cannot be ended once it is queued.
+    static bool allow_stops(const nbor_options &) { return false; }
+
     // Calls kernel(index, warp, scratch) on all lanes of one Warp per index below count. scratch is
     // the warp's own Kernel::Scratch in shared memory, uninitialised. block_size is 64, 128 or 256.
     template <class Kernel>

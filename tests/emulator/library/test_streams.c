@@ -38,6 +38,36 @@ PROPERTY(ON_GPU, 12, enqueue_never_waits_or_allocates) {
     expect_covering(work.run, &work.scene);
 }
 
+PROPERTY(ON_GPU, 6, an_export_is_captured_on_another_stream_than_the_build) {
+    Workload work = open_workload(random, NULL, 0);
+    nbor_context *context = work.run->context;
+    OK(nbor_build(context, work.system));
+    nbor_export_target target = {.struct_size = sizeof target,
+                                 .memory = NBOR_DEVICE,
+                                 .entries = put(work.run, NBOR_DEVICE, &(int64_t){0}, 8)};
+    OK(nbor_enqueue_export(context, &target));
+    OK(nbor_wait(context));
+
+    void *stream = nbor_emulator_create_stream();
+    nbor_emulator_begin_capture(stream);
+    const bool queued = !nbor_set_stream(context, stream) &&
+                        !nbor_enqueue(context, work.system, 0) &&
+                        !nbor_enqueue_export(context, &target);
+    void *graph = nbor_emulator_end_capture(stream);
+    EXPECT(queued && graph != NULL);
+
+    jiggle(random, &work.scene, 0.15);
+    work.run->options.stream = stream;
+    queue_positions(&work);
+    nbor_emulator_launch_graph(graph, stream);
+    OK(nbor_wait(context));
+    const int64_t *entries = take(work.run, NBOR_DEVICE, target.entries, 8);
+    EXPECT_EQUAL(*entries, expect_covering(work.run, &work.scene).count);
+    nbor_emulator_destroy_graph(graph);
+    close_runs();
+    nbor_emulator_destroy_stream(stream);
+}
+
 PROPERTY(ON_GPU, 12, a_captured_enqueue_replays_with_new_positions) {
     void *stream = nbor_emulator_create_stream();
     Workload work = open_workload(random, stream, 0);
