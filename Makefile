@@ -4,6 +4,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 HIP ?= 0
 ARM ?= 0
+TORCH ?= 0
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 # Tests and benchmarks need more packages than the library does. They are configured when a target
@@ -25,7 +26,7 @@ all: ## build the libraries and examples
 	@$(COMPILE) all
 
 setup: ## install the missing packages; no other target installs any
-	@scripts/setup.sh $(if $(filter 1,$(HIP)),hip) $(if $(filter 1,$(ARM)),arm)
+	@scripts/setup.sh $(if $(filter 1,$(HIP)),hip) $(if $(filter 1,$(ARM)),arm) $(if $(filter 1,$(TORCH)),torch)
 
 demo: ## run a Lennard-Jones melt of 32,000 atoms
 	@$(COMPILE) melt
@@ -76,7 +77,7 @@ bench: ## time the CPU backend against its peers; without BENCH_ARGS, the next t
 bench-lammps: ## time whole runs of LAMMPS with and without the plugin
 	@$(COMPILE) nbor_bench_lammps
 
-bench-python: ## time the Python package against vesin and matscipy
+bench-python: ## time the Python package against its peers, and inside models
 	@$(COMPILE) nbor_bench_python
 
 bench-mpi: ## time 2 ranks against one, and count the traffic of 8 and 27
@@ -107,6 +108,6 @@ clean: ## remove the build directory
 
 help: ## show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-20s %s\n", $$1, $$2 }' Makefile
-	@echo 'Settings: PREFIX DESTDIR HIP=1 ARM=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FUZZ_ARGS FILES'
+	@echo 'Settings: PREFIX DESTDIR HIP=1 ARM=1 TORCH=1 BUILD JOBS CMAKE_ARGS CTEST_ARGS BENCH_ARGS FUZZ_ARGS FILES'
 	@echo '          LAMMPS_HEADERS LAMMPS_VERSION LAMMPS_SIZES'
 	@echo 'See docs/building.md.'

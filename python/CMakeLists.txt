@@ -17,6 +17,17 @@ target_link_libraries(nbor_python PRIVATE nbor_warnings)
 set_target_properties(nbor_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/nbor)
 
+# nbor.jax needs XLA's headers, which jaxlib ships.
+if(NOT NBOR_XLA_HEADERS)
+  execute_process(OUTPUT_VARIABLE NBOR_XLA_HEADERS OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/xla_headers.py)
+endif()
+if(EXISTS ${NBOR_XLA_HEADERS}/xla/ffi/api/ffi.h)
+  target_sources(nbor_python PRIVATE src/xla.cpp)
+  target_include_directories(nbor_python SYSTEM PRIVATE ${NBOR_XLA_HEADERS})
+  target_compile_definitions(nbor_python PRIVATE NBOR_WITH_XLA)
+endif()
+
 if(SKBUILD)
   target_link_libraries(nbor_python PRIVATE nbor_static)
   target_link_options(nbor_python PRIVATE LINKER:--exclude-libs,ALL)

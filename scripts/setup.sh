@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs the packages of debian-packages.txt that are missing. Usage: setup.sh [hip] [arm]
+# Installs the packages of debian-packages.txt that are missing. Usage: setup.sh [hip] [arm] [torch]
 set -eu
 cd "$(dirname "$0")/.."
 
-packages=$(awk -v groups="$*" '/^[a-z]/ && (NF == 1 || index(groups, $2)) { print $1 }' \
+groups=$*
+packages=$(awk -v groups="$groups" '/^[a-z]/ && (NF == 1 || index(groups, $2)) { print $1 }' \
     scripts/debian-packages.txt)
 
 give_up() {
@@ -45,3 +46,10 @@ if ! cmp -s scripts/python-packages.txt .venv/installed.txt; then
         echo "setup: that failed; all but the Python package and make lint will work" >&2
     fi
 fi
+
+# PyPI's build for Linux brings 5 GB of CUDA libraries, and runs on the CPU without a GPU.
+case $groups in *torch*)
+    echo "setup: installing PyTorch into .venv"
+    .venv/bin/pip install --quiet torch
+    ;;
+esac

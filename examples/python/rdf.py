@@ -20,9 +20,9 @@ frames = []
 for atoms in ase.io.iread(arguments.structure):
     if not atoms.pbc.all():
         parser.error("g(r) is relative to the density, so all three axes must be periodic")
-    distances = nbor.ase_neighbor_list("d", atoms, arguments.cutoff)
+    counts = nbor.histogram(atoms.positions, edges, cell=atoms.cell)
     in_an_ideal_gas = len(atoms) ** 2 / atoms.get_volume() * shell_volumes
-    frames.append(np.histogram(distances, edges)[0] / in_an_ideal_gas)
+    frames.append(counts / in_an_ideal_gas)
 
 r, g = (edges[:-1] + edges[1:]) / 2, np.mean(frames, axis=0)
 plt.plot(r, g)

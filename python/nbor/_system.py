@@ -1,134 +1,157 @@
-"""Checks the shapes of the caller's arrays, and gives them the types that the library reads."""
+"""Checks that the arrays of one set fit together, and gives them the library's types."""
 
 from typing import Any
 
+import numpy as np
+
 from . import _core
-from ._frameworks import NUMPY, Array, Framework
-
-
-def numbers(framework: Framework, value: Any, name: str, *, whole: bool = False) -> Array:
-    array = framework.asarray(value)
-    # An empty list has no type of its own.
-    if framework.kind(array) not in ("iub" if whole else "fiub") and 0 not in array.shape:
-        wanted = "integers" if whole else "real numbers"
-        raise TypeError(f"{name} holds {array.dtype}; it must hold {wanted}")
-    return array
-
-
-def wrong_shape(name: str, array: Array, wanted: str) -> ValueError:
-    return ValueError(f"{name} has shape {tuple(array.shape)}; it must be {wanted}")
-
-
-def coordinates(framework: Framework, value: Any, name: str, dimensions: int = 3) -> Array:
-    array = numbers(framework, value, name)
-    if array.shape == (0,):
-        return array.reshape(0, dimensions)
-    if array.ndim != 2 or not 1 <= array.shape[1] <= 3:
-        raise wrong_shape(name, array, "(n, 3), (n, 2) or (n, 1)")
-    return array
-
-
-def precision_of(framework: Framework, array: Array) -> str:
-    return "float32" if framework.has_dtype(array, "float32") else "float64"
-
-
-def zeros(framework: Framework, shape: tuple[int, ...], dtype: str) -> Array:
-    array = framework.empty(shape, dtype)
-    array[...] = 0
-    return array
+from ._arrays import numbers, on_host, precision_of, wrong_shape
+from ._frameworks import NUMPY, ON_HOST, Array, Framework
+from ._misreads import check_square_batch, warn
 
 
 class System:
-    """One set of points. `prefix` is that of the caller's names for its arrays."""
+    """One set of points. `prefix` is that of the caller's names for its arrays.
+
+    With `batch`, the caller has counted the systems.
+    """
 
     def __init__(
         self,
         framework: Framework,
         positions: Array,
         precision: str,
-        *,
-        cell: Any = None,
-        periodic: Any = None,
-        radii: Any = None,
-        types: Any = None,
-        offsets: Any = None,
+        radii: Any,
+        types: Any,
+        offsets: Any,
+        batch: Any,
+        systems: int | None,
         prefix: str = "",
     ) -> None:
-        self.framework = framework
+        self.framework, self.prefix = framework, prefix
         self.count, self.dimensions = positions.shape
         if not (framework.has_dtype(positions, precision) and framework.rows_ascend(positions)):
             positions = framework.packed(positions, precision)
         if radii is not None:
-            radii = self.per_particle(radii, prefix + "radii", whole=False)
+            radii = self.per_particle(radii, "radii", whole=False)
             radii = framework.packed(radii, precision_of(framework, radii))
         if types is not None:
-            types = self.per_particle(types, prefix + "types", whole=True)
+            types = self.per_particle(types, "types", whole=True)
             if not framework.has_dtype(types, "int32"):
                 # Or a huge value could wrap around to a valid one.
                 types = framework.packed(types, "int64").clip(-(2**31), 2**31 - 1)
             types = framework.packed(types, "int32")
-        if offsets is not None:
-            offsets = numbers(framework, offsets, prefix + "offsets", whole=True)
-            if offsets.ndim != 1 or offsets.shape[0] < 2:
-                raise wrong_shape(prefix + "offsets", offsets, "(systems + 1,), for 1 or more")
-            offsets = framework.packed(offsets, "int64")
-        self.systems = None if offsets is None else offsets.shape[0] - 1
-
-        axes, axes_by_system = self.axes(cell is not None if periodic is None else periodic)
-        if cell is not None:
-            cell = self.cells(numbers(framework, cell, "cell"))
-        elif any(axes):
-            raise ValueError("periodic axes need a cell")
-
-        # The library does not notice a change in these.
-        self.labels = (types, offsets, axes_by_system)
-        export = framework.export
-        self.core = _core.System(
-            export(positions),
-            None if cell is None else export(cell),
-            axes,
-            None if axes_by_system is None else export(axes_by_system),
-            None if radii is None else export(radii),
-            None if types is None else export(types),
-            None if offsets is None else export(offsets),
-        )
+        if batch is not None:
+            if offsets is not None:
+                raise ValueError(f"give {prefix}offsets or {prefix}batch, not both")
+            offsets = self.offsets_of(batch, systems or 1)
+        elif offsets is not None:
+            offsets = read_offsets(framework, offsets, prefix + "offsets")
+        self.positions, self.radii, self.types, self.offsets = positions, radii, types, offsets
+        self.systems: int | None = None if offsets is None else offsets.shape[0] - 1
+        self.cells: Array | None = None
+        # Three flags for all systems, or else an array with three for each.
+        self.axes = [0, 0, 0]
+        self.axes_by_system: Array | None = None
 
     def per_particle(self, value: Any, name: str, *, whole: bool) -> Array:
-        array = numbers(self.framework, value, name, whole=whole)
+        array = numbers(self.framework, value, self.prefix + name, whole=whole)
         if array.shape != (self.count,):
-            raise wrong_shape(name, array, f"({self.count},), one for each point")
+            raise wrong_shape(self.prefix + name, array, f"({self.count},), one for each point")
         return array
 
-    def axes(self, periodic: Any) -> tuple[list[int], Array | None]:
-        """Three flags for all systems, or else an array with three for each."""
-        d = self.dimensions
-        if not isinstance(periodic, bool) and not hasattr(periodic, "ndim"):
-            periodic = numbers(NUMPY, periodic, "periodic")
-        if isinstance(periodic, bool) or periodic.ndim == 0:
-            return [1 if periodic else 0] * d + [0] * (3 - d), None
-        if periodic.shape == (d,):
-            return [1 if flag else 0 for flag in periodic.tolist()] + [0] * (3 - d), None
-        if self.systems is None or periodic.shape != (self.systems, d):
-            raise wrong_shape("periodic", periodic, self.or_by_system(f"() or ({d},)", f"{d}"))
-        flags = zeros(self.framework, (self.systems, 3), "int32")
-        flags[:, :d] = numbers(self.framework, periodic, "periodic") != 0
-        return [0, 0, 0], flags
+    def offsets_of(self, batch: Any, systems: int) -> Array:
+        ids = self.framework.packed(self.per_particle(batch, "batch", whole=True), "int64")
+        offsets = self.framework.starts(ids, systems)
+        is_valid = (ids[1:] >= ids[:-1]).all() & (offsets[0] == 0) & (offsets[-1] == self.count)
+        if not self.framework.can_read(is_valid):
+            return offsets + is_valid - 1  # The library refuses these, if they are not valid.
+        if not is_valid:
+            raise ValueError(
+                f"{self.prefix}batch must never fall, and must run from 0 to at most {systems - 1}"
+            )
+        return offsets
 
-    def cells(self, cell: Array) -> Array:
-        """Nine doubles for each system."""
-        d = self.dimensions
-        whole_shape = (d, d) if self.systems is None else (self.systems, d, d)
-        if cell.shape not in (whole_shape, (d, d), (d,)):
-            raise wrong_shape("cell", cell, self.or_by_system(f"({d}, {d}) or ({d},)", f"{d}, {d}"))
-        if d == 3 and cell.shape == whole_shape:
-            return self.framework.packed(cell, "float64")
-        cells = zeros(self.framework, (self.systems or 1, 3, 3), "float64")
-        if cell.ndim > 1:
-            cells[:, :d, :d] = cell
+    def set_cell(self, cell: Any, periodic: Any) -> None:
+        if periodic is None:
+            periodic = cell is not None
+        if type(periodic) is bool:
+            self.axes[: self.dimensions] = [int(periodic)] * self.dimensions
         else:
-            for axis in range(d):
-                cells[:, axis, axis] = cell[axis]
-        return cells
+            periodic = self.set_axes(periodic)
+        if cell is None:
+            if any(self.axes):
+                raise ValueError("periodic axes need a cell")
+            return
+        given = numbers(self.framework, cell, "cell")
+        self.cells = self.nine_for_each(given)
+        d = self.dimensions
+        if self.systems == d > 1 and all(map(self.framework.can_read, (given, periodic))):
+            flags = on_host(periodic, "periodic") != 0
+            flags = flags.reshape(d, d) if flags.size > d else flags
+            check_square_batch(on_host(given, "cell"), flags, d)
+
+    def set_axes(self, periodic: Any) -> Array:
+        d, framework = self.dimensions, self.framework
+        if isinstance(periodic, ON_HOST) or not hasattr(periodic, "tolist"):
+            periodic = numbers(NUMPY, periodic, "periodic")
+        if periodic.shape == (1, d) and self.systems != 1:
+            periodic = periodic[0]
+        is_shared = periodic.shape in ((), (d,))
+        if is_shared and framework.can_read(periodic):
+            flags = periodic.tolist() if periodic.ndim else [periodic.tolist()] * d
+            self.axes[:d] = axes = [1 if flag else 0 for flag in flags]
+            if axes != flags:
+                warn(f"periodic holds {flags}; each is read as a flag, and any but 0 as True")
+            return periodic
+        if is_shared and self.systems is None:
+            # Only the flags of a batch can stay on the device.
+            self.offsets, self.systems = framework.assembled((2,), "int64", [(1, self.count)]), 1
+        systems = self.systems
+        if systems is None or not (is_shared or periodic.shape in ((systems, d), (systems * d,))):
+            raise wrong_shape("periodic", periodic, self.or_by_system(f"() or ({d},)", f"{d}"))
+        flags = numbers(framework, periodic, "periodic") != 0
+        flags = flags.reshape(systems, d) if flags.ndim == 1 and not is_shared else flags
+        self.axes_by_system = framework.assembled((systems, 3), "int32", [(np.s_[:, :d], flags)])
+        return periodic
+
+    def nine_for_each(self, cell: Array) -> Array:
+        d, systems = self.dimensions, self.systems
+        if systems is not None and cell.shape == (systems * d, d):
+            cell = cell.reshape(systems, d, d)
+        if cell.shape == ((3, 3) if systems is None else (systems, 3, 3)) and d == 3:
+            return self.framework.packed(cell, "float64")
+        if cell.shape not in ((systems, d, d), (d, d), (d,), (1, d, d)):
+            raise wrong_shape("cell", cell, self.or_by_system(f"({d}, {d}) or ({d},)", f"{d}, {d}"))
+        parts = (
+            [(np.s_[:, :d, :d], cell)]
+            if cell.ndim > 1
+            else [((slice(None), axis, axis), cell[axis]) for axis in range(d)]
+        )
+        return self.framework.assembled((systems or 1, 3, 3), "float64", parts)
 
     def or_by_system(self, shared: str, each: str) -> str:
         return shared if self.systems is None else f"{shared} or ({self.systems}, {each})"
+
+    def labels(self) -> tuple[Array | None, ...]:
+        """The library does not notice a change in these."""
+        return self.types, self.offsets, self.axes_by_system
+
+    def core(self) -> _core.System:
+        export = self.framework.export
+        return _core.System(
+            export(self.positions),
+            None if self.cells is None else export(self.cells),
+            self.axes,
+            None if self.axes_by_system is None else export(self.axes_by_system),
+            None if self.radii is None else export(self.radii),
+            None if self.types is None else export(self.types),
+            None if self.offsets is None else export(self.offsets),
+        )
+
+
+def read_offsets(framework: Framework, value: Any, name: str) -> Array:
+    offsets = numbers(framework, value, name, whole=True)
+    if offsets.ndim != 1 or offsets.shape[0] < 2:
+        raise wrong_shape(name, offsets, "(systems + 1,), for 1 or more")
+    return framework.packed(offsets, "int64")

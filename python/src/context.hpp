@@ -3,33 +3,24 @@
 
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <vector>
 
-#include "nbor.h"
+#include "python/src/errors.hpp"
 
 namespace nbor::python {
 
-struct Error : std::runtime_error {
-    explicit Error(nbor_status status) : std::runtime_error(nbor_last_error()), status(status) {}
-    nbor_status status;
-};
-
-inline void check(nbor_status status) {
-    if (status != NBOR_OK)
-        throw Error(status);
-}
-
 struct Options {
-    int32_t outputs;
-    double cutoff;
-    int32_t type_count;
+    int32_t outputs = 0;
+    double cutoff = 0;
+    int32_t type_count = 0;
     std::vector<double> type_cutoffs;
-    int32_t radius_rule;
-    double skin;
-    bool trim, half, sorted, self_pairs;
-    int32_t nearest;
-    int32_t threads;
+    int32_t radius_rule = 0;
+    double skin = 0;
+    bool trim = false, half = false, sorted = false, self_pairs = false;
+    int32_t nearest = 0;
+    int32_t threads = 0;
+    int64_t max_bytes = 0;
+    nbor_stop_check should_stop = nullptr;
 
     bool operator==(const Options &) const = default;
 };
@@ -41,18 +32,21 @@ struct Place {
 
     bool on_host() const { return gpu < 0; }
     int32_t memory() const { return on_host() ? NBOR_HOST : NBOR_DEVICE; }
+    void *stream_handle() const {
+        return reinterpret_cast<void *>(stream); // NOLINT(performance-no-int-to-ptr)
+    }
     bool operator==(const Place &) const = default;
 };
 
 class Context {
   public:
-    Context(const Options &options, Place place, int32_t layout)
+    Context(const Options &options, Place place, int32_t layout, int64_t reserved_entries = 0)
         : options_(options), place_(place) {
         nbor_options c{};
         c.struct_size = sizeof c;
         c.threads = options.threads;
         c.gpu = place.on_host() ? 0 : NBOR_GPU(place.gpu);
-        c.stream = reinterpret_cast<void *>(place.stream); // NOLINT(performance-no-int-to-ptr)
+        c.stream = place.stream_handle();
         c.cutoff = options.cutoff;
         c.skin = options.skin;
         c.pairs = options.half ? NBOR_HALF_BY_INDEX : NBOR_FULL;
@@ -66,14 +60,24 @@ class Context {
         c.type_cutoffs = options.type_count > 0 ? options.type_cutoffs.data() : nullptr;
         c.trim = options.trim;
         c.nearest = options.nearest;
+        c.max_bytes = options.max_bytes;
+        c.reserved_entries = reserved_entries;
+        c.should_stop = options.should_stop;
         nbor_context *context = nullptr;
         check(nbor_init(&c, &context));
         context_.reset(context);
     }
 
+    virtual ~Context() = default;
+
     nbor_context *get() const { return context_.get(); }
     const Options &options() const { return options_; }
     Place place() const { return place_; }
+
+    void set_stream(uintptr_t stream) {
+        place_.stream = stream;
+        check(nbor_set_stream(get(), place_.stream_handle()));
+    }
 
     nbor_list list() const {
         nbor_list list{};

@@ -1,125 +1,72 @@
-// nbor._core: builds with the GIL released, and hands the list over.
-#include <optional>
-
+// nbor._core: the classes that nbor/_core.pyi declares.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
-#include <nanobind/stl/pair.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "python/src/cache.hpp"
-#include "python/src/results.hpp"
-#include "python/src/system.hpp"
+#include "python/src/searcher.hpp"
+#include "python/src/xla.hpp"
 
 namespace nbor::python {
 namespace {
 
 using namespace nb::literals;
 
-// Views keep their whole context alive. Where that is over this many times their own size, they
-// are copied out instead, so that a program that keeps many lists pays for little else.
-constexpr int64_t most_bytes_per_viewed_byte = 3;
-
-struct Request {
-    Quantities quantities;
-    Options options;
-};
-
-Place place_of(nb::handle framework) {
-    return {nb::cast<int32_t>(framework.attr("gpu")),
-            nb::cast<uintptr_t>(framework.attr("stream"))};
-}
-
-void build(const Context &context, const System &system, const System *queries) {
-    const nbor_system particles = system.in(context.place());
-    const nb::gil_scoped_release released;
-    if (!queries) {
-        check(nbor_build(context.get(), &particles));
-        return;
-    }
-    const nbor_system points = queries->in(context.place());
-    check(nbor_build_index(context.get(), &particles));
-    check(nbor_search(context.get(), &points));
-}
-
-nb::list find(const Request &request, const System &system, const System *queries,
-              nb::handle framework) {
-    const Place place = place_of(framework);
-    Cache::Entry context =
-        Cache::instance().take(request.options, place, (queries ? *queries : system).count());
-    build(*context, system, queries);
-    context->shed_surplus();
-    const Quantities &quantities = request.quantities;
-    const nbor_list list = context->list();
-    context->settle(place.on_host() ? quantities.bytes(list, true) : 0);
-    if (!place.on_host() ||
-        context->held_bytes() > most_bytes_per_viewed_byte * quantities.bytes(list, false)) {
-        nb::list arrays =
-            place.on_host() ? quantities.copy(list) : quantities.write(*context, list, framework);
-        Cache::instance().give_back(std::move(context));
-        return arrays;
-    }
-    char *const room = context->room();
-    const nb::capsule owner(context.release(), [](void *lent) noexcept {
-        Cache::instance().give_back(Cache::Entry(static_cast<CachedContext *>(lent)));
-    });
-    return quantities.view(list, room, owner);
-}
-
-// Keeps a list from call to call. Callers may change what they get, so it is never a view.
-class Tracker {
-  public:
-    explicit Tracker(const Request &request) : request_(request) {
-        context_.emplace(request.options, Place{-1, 0}, NBOR_ROWS); // checks the options now
-    }
-
-    std::pair<nb::list, bool> update(const System &system, bool force, nb::handle framework) {
-        const Place place = place_of(framework);
-        if (!context_ || context_->place() != place)
-            context_.emplace(request_.options, place, NBOR_ROWS);
-        int32_t rebuilt = 1;
-        if (force) {
-            build(*context_, system, nullptr);
-        } else {
-            const nbor_system particles = system.in(place);
-            const nb::gil_scoped_release released;
-            check(nbor_update(context_->get(), &particles, &rebuilt));
-        }
-        return {request_.quantities.write(*context_, context_->list(), framework), rebuilt != 0};
-    }
-
-    void shrink() {
-        const nb::gil_scoped_release released;
-        if (context_)
-            check(nbor_shrink(context_->get()));
-    }
-
-  private:
-    Request request_;
-    std::optional<Context> context_;
-};
-
 void translate(const std::exception_ptr &thrown, void *) {
     try {
         std::rethrow_exception(thrown);
     } catch (const Error &error) {
-        const bool bad_input =
-            error.status == NBOR_INVALID_ARGUMENT || error.status == NBOR_LIMIT_EXCEEDED;
-        PyErr_SetString(bad_input                            ? PyExc_ValueError
+        // A signal handler has set its own exception.
+        if (error.status == NBOR_INTERRUPTED)
+            return;
+        PyErr_SetString(error.is_bad_input()                 ? PyExc_ValueError
                         : error.status == NBOR_OUT_OF_MEMORY ? PyExc_MemoryError
                                                              : PyExc_RuntimeError,
                         error.what());
     }
 }
 
-void make_request(Request *self, std::string_view letters, bool wide_indices, double cutoff,
+void make_request(Request *self, std::string_view letters, bool wide_indices,
+                  std::optional<int64_t> capacity, std::optional<int64_t> width, double cutoff,
                   int32_t type_count, std::vector<double> type_cutoffs, int32_t radius_rule,
                   double skin, bool trim, bool half, bool sorted, bool self_pairs, int32_t nearest,
-                  int32_t threads) {
-    const Quantities quantities(letters, wide_indices);
+                  int32_t threads, int64_t max_bytes) {
+    const auto quantities = Quantities::of(letters, wide_indices, capacity, width);
     new (self) Request{quantities,
                        {quantities.outputs(), cutoff, type_count, std::move(type_cutoffs),
-                        radius_rule, skin, trim, half, sorted, self_pairs, nearest, threads}};
+                        radius_rule, skin, trim, half, sorted, self_pairs, nearest, threads,
+                        max_bytes, LongCall::should_stop}};
+}
+
+void add_searchers(nb::module_ &module) {
+    using SharedRequest = Searcher::SharedRequest;
+    nb::class_<Searcher>(module, "Searcher")
+        .def(
+            "__init__",
+            [](Searcher *self, const SharedRequest &request, int32_t gpu, uintptr_t stream,
+               std::optional<int64_t> queued_rows) {
+                new (self) Searcher(request, {gpu, stream}, queued_rows);
+            },
+            "request"_a, "gpu"_a, "stream"_a, "queued_rows"_a = nb::none())
+        .def("update", &Searcher::update)
+        .def("enqueue", &Searcher::enqueue)
+        .def("index", &Searcher::index)
+        .def("search", &Searcher::search)
+        .def("add_up", &Searcher::add_up)
+        .def("write", &Searcher::write)
+        .def("shrink", &Searcher::shrink)
+        .def("bytes", &Searcher::bytes);
+    nb::class_<BorrowedSearcher, Searcher>(module, "BorrowedSearcher")
+        .def("__init__",
+             [](BorrowedSearcher *self, const SharedRequest &request, int32_t gpu, uintptr_t stream,
+                int64_t rows) {
+                 new (self) BorrowedSearcher(request, {gpu, stream}, rows);
+             })
+        .def("finish", &BorrowedSearcher::finish)
+        .def("give_back", &BorrowedSearcher::give_back);
 }
 
 } // namespace
@@ -127,25 +74,34 @@ void make_request(Request *self, std::string_view letters, bool wide_indices, do
 NB_MODULE(_core, module) {        // NOLINT(performance-unnecessary-value-param)
     nb::set_leak_warnings(false); // other packages may hold a NeighborList at exit
     nb::register_exception_translator(translate);
+    Cache::instance(); // so that no fork finds it half made
     module.attr("RADIUS_SUM") = int{NBOR_RADIUS_SUM};
     module.attr("RADIUS_MAX") = int{NBOR_RADIUS_MAX};
     module.attr("RADIUS_OWN") = int{NBOR_RADIUS_OWN};
 
-    nb::class_<Request>(module, "Request").def("__init__", make_request);
+    nb::class_<Request>(module, "Request")
+        .def("__init__", make_request, "letters"_a, "wide_indices"_a, "capacity"_a.none(),
+             "width"_a.none(), "cutoff"_a, "type_count"_a, "type_cutoffs"_a, "radius_rule"_a,
+             "skin"_a, "trim"_a, "half"_a, "sorted"_a, "self_pairs"_a, "nearest"_a, "threads"_a,
+             "max_bytes"_a);
     nb::class_<System>(module, "System")
         .def(nb::init<System::Positions, System::Packed<double>, std::array<int32_t, 3>,
                       System::Packed<int32_t>, System::Reals, System::Packed<int32_t>,
                       System::Packed<int64_t>>(),
              "positions"_a, "cells"_a.none(), "periodic"_a, "periodic_array"_a.none(),
              "radii"_a.none(), "types"_a.none(), "offsets"_a.none());
-    nb::class_<Tracker>(module, "Tracker")
-        .def(nb::init<const Request &>())
-        .def("update", &Tracker::update)
-        .def("shrink", &Tracker::shrink);
+    nb::class_<Sum>(module, "Sum")
+        .def(nb::init<std::string, decltype(Sum::results), std::vector<double>, int32_t,
+                      System::Packed<int32_t>>(),
+             "kind"_a, "results"_a, "edges"_a, "type_count"_a, "source_types"_a.none());
+    add_searchers(module);
 
-    module.def("find", find, "request"_a, "system"_a, "queries"_a.none(), "framework"_a);
     module.def("empty_cache", [] { return Cache::instance().clear(); });
+    module.def("release_threads", nbor_release_threads);
     module.def("version", nbor_version);
+#ifdef NBOR_WITH_XLA
+    module.def("xla_handler", [](bool on_gpu) { return nb::capsule(xla_handler(on_gpu)); });
+#endif
 }
 
 } // namespace nbor::python

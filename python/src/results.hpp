@@ -1,45 +1,17 @@
 // A finished list as Python arrays: views of its context's own, or new ones that it is written to.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstring>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 
-#include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
-#include "python/src/context.hpp"
+#include "python/src/loans.hpp"
+#include "python/src/quantities.hpp"
+#include "python/src/signals.hpp"
 
 namespace nbor::python {
-
-namespace nb = nanobind;
-
-struct Quantity {
-    char letter;
-    int32_t output;
-    bool is_real;
-    size_t columns;
-    const void *(*in_list)(const nbor_list &);
-    void *nbor_export_target::*in_target;
-};
-
-template <auto field>
-const void *field_of(const nbor_list &list) {
-    return list.*field;
-}
-
-constexpr std::array<Quantity, 5> all_quantities{{
-    {'i', NBOR_ROW_INDICES, false, 1, field_of<&nbor_list::row_indices>,
-     &nbor_export_target::row_indices},
-    {'j', 0, false, 1, field_of<&nbor_list::neighbors>, &nbor_export_target::neighbors},
-    {'S', NBOR_SHIFTS, false, 3, field_of<&nbor_list::shifts>, &nbor_export_target::shifts},
-    {'d', NBOR_DISTANCES, true, 1, field_of<&nbor_list::distances>, &nbor_export_target::distances},
-    {'D', NBOR_VECTORS, true, 3, field_of<&nbor_list::vectors>, &nbor_export_target::vectors},
-}};
 
 // Stores alone would fetch their cache lines one after another, at half the speed.
 inline void widen(const int32_t *from, int64_t count, int64_t *to) {
@@ -55,142 +27,158 @@ inline void widen(const int32_t *from, int64_t count, int64_t *to) {
     std::copy(from + done, from + count, to + done);
 }
 
-// One quantity of one list, as the caller gets it.
-struct Result {
-    const Quantity &quantity;
-    const nbor_list &list;
-    bool widened; // from the list's 32-bit integers
-
-    bool has_8_bytes() const { return quantity.is_real ? list.precision == NBOR_F64 : widened; }
-    int64_t items() const { return list.entries * static_cast<int64_t>(quantity.columns); }
-    int64_t bytes() const { return items() * (has_8_bytes() ? 8 : 4); }
-
-    nb::object as_numpy(const void *data, nb::handle owner) const {
-        const size_t shape[] = {static_cast<size_t>(list.entries), quantity.columns};
-        nb::dlpack::dtype dtype = quantity.is_real ? nb::dtype<float>() : nb::dtype<int32_t>();
-        dtype.bits = has_8_bytes() ? 64 : 32;
-        return nb::cast(nb::ndarray<nb::numpy>(
-            const_cast<void *>(data), quantity.columns > 1 ? 2 : 1, shape, owner, nullptr, dtype));
-    }
-
-    nb::object empty_in(nb::handle framework) const {
-        const nb::tuple shape = quantity.columns > 1
-                                    ? nb::make_tuple(list.entries, quantity.columns)
-                                    : nb::make_tuple(list.entries);
-        return framework.attr("empty")(shape, quantity.is_real
-                                                  ? (has_8_bytes() ? "float64" : "float32")
-                                                  : (has_8_bytes() ? "int64" : "int32"));
-    }
-
-    // From a CSR list on the host.
-    void copy_to(void *destination) const {
-        // Getting the GIL back can take longer than a short copy.
-        std::optional<nb::gil_scoped_release> released;
-        if (bytes() > 1 << 20)
-            released.emplace();
-        if (widened)
-            widen(static_cast<const int32_t *>(quantity.in_list(list)), items(),
-                  static_cast<int64_t *>(destination));
-        else if (items() > 0)
-            std::memcpy(destination, quantity.in_list(list), bytes());
-    }
-};
-
-// What the caller asked for, in their order.
-class Quantities {
+class Results {
   public:
-    Quantities(std::string_view letters, bool wide_indices)
-        : letters_(letters), wide_indices_(wide_indices) {
-        if (letters.empty() || letters.find_first_not_of("ijSdD") != std::string_view::npos)
-            throw std::invalid_argument("quantities is '" + letters_ +
-                                        "'; it must be one or more of the letters in 'ijSdD'");
-    }
+    // j counts through this many particles.
+    Results(const Quantities &quantities, const Context &context, int64_t particles)
+        : quantities_(quantities), context_(context), list_(context.list()),
+          target_(quantities.target_for(list_, particles)) {}
 
-    int32_t outputs() const {
-        int32_t outputs = 0;
-        for (const Quantity &quantity : all_quantities)
-            outputs |= has(quantity) ? quantity.output : 0;
-        return outputs;
-    }
-
-    int64_t bytes(const nbor_list &list, bool only_widened) const {
+    int64_t bytes() const {
         int64_t sum = 0;
-        for (const Quantity &quantity : all_quantities)
-            if (const Result result = result_of(quantity, list);
-                has(quantity) && (result.widened || !only_widened))
-                sum += result.bytes();
+        for (const Quantity &quantity : quantities_.each)
+            sum += bytes_of(quantity);
         return sum;
     }
 
-    // NumPy views of a CSR list on the host, and of `room` for what is widened. They keep `owner`
-    // alive.
-    nb::list view(const nbor_list &list, char *room, nb::handle owner) const {
-        return make_each(list, [&](const Result &result) {
-            if (!result.widened)
-                return result.as_numpy(result.quantity.in_list(list), owner);
-            result.copy_to(room);
-            return result.as_numpy(std::exchange(room, room + result.bytes()), owner);
-        });
+    // What view() needs beside the list.
+    int64_t room_bytes() const {
+        int64_t sum = 0;
+        for (const Quantity &quantity : quantities_.each)
+            sum += room_for(quantity);
+        return sum;
+    }
+
+    // NumPy views of a CSR list on the host, and of `room` for what the list lacks. They keep
+    // `owner` alive.
+    nb::list view(char *room, nb::handle owner) const {
+        nb::list arrays;
+        for (const Quantity &quantity : quantities_.each) {
+            if (!is_in_list(quantity))
+                copy_to(quantity, room);
+            arrays.append(
+                as_numpy(quantity, is_in_list(quantity) ? quantity.in_list(list_) : room, owner));
+            room += room_for(quantity);
+        }
+        return arrays;
     }
 
     // NumPy copies of a CSR list on the host.
-    nb::list copy(const nbor_list &list) const {
-        return make_each(list, [](const Result &result) {
-            auto *data = new char[result.bytes()];
-            const nb::capsule owner(data,
-                                    [](void *own) noexcept { delete[] static_cast<char *>(own); });
-            result.copy_to(data);
-            return result.as_numpy(data, owner);
-        });
+    nb::list copy() const {
+        nb::list arrays;
+        for (const Quantity &quantity : quantities_.each) {
+            auto *data = new char[bytes_of(quantity)];
+            const nb::capsule owner = Loan::of_copy(data);
+            copy_to(quantity, data);
+            arrays.append(as_numpy(quantity, data, owner));
+        }
+        return arrays;
     }
 
     // Any list, in arrays of the framework, whose allocator orders their reuse on its streams.
-    nb::list write(const Context &context, const nbor_list &list, nb::handle framework) const {
-        nbor_export_target target{};
-        target.struct_size = sizeof target;
-        target.memory = list.memory;
-        target.layout = NBOR_CSR;
-        target.index_bytes = wide_indices_ ? 8 : 4;
-        target.capacity = list.entries;
-        nb::list arrays = make_each(list, [&](const Result &result) {
-            nb::object array = result.empty_in(framework);
-            target.*result.quantity.in_target =
-                nb::cast<nb::ndarray<>>(framework.attr("export")(array)).data();
-            return array;
-        });
-        if (list.entries > 0) {
-            const nb::gil_scoped_release released;
-            check(nbor_export(context.get(), &target));
+    // Arrays of a fixed size are written without a wait.
+    nb::list write(nb::handle framework) const {
+        nb::list arrays;
+        const auto add = [&](const nb::list &shape, const char *dtype) {
+            const nb::object array = framework.attr("empty")(nb::tuple(shape), dtype);
+            arrays.append(array);
+            return nb::cast<nb::ndarray<>>(framework.attr("export")(array)).data();
+        };
+        nbor_export_target target = target_;
+        for (const Quantity &quantity : quantities_.each)
+            target.*quantity.in_target = add(shape_of(quantity), dtype_of(quantity));
+        if (quantities_.width) {
+            nb::list rows;
+            rows.append(list_.rows);
+            target.counts = add(rows, quantities_.wide_indices ? "int64" : "int32");
+        } else if (quantities_.capacity) {
+            target.entries = static_cast<int64_t *>(add(nb::list(), "int64"));
         }
+        const LongCall call;
+        if (quantities_.is_fixed())
+            check(nbor_enqueue_export(context_.get(), &target));
+        else if (list_.entries > 0)
+            check(nbor_export(context_.get(), &target));
         return arrays;
     }
 
   private:
-    bool has(const Quantity &quantity) const {
-        return letters_.find(quantity.letter) != std::string::npos;
+    bool has_8_bytes(const Quantity &quantity) const {
+        return quantity.is_real ? list_.precision == NBOR_F64 : quantities_.wide_indices;
+    }
+    bool is_widened(const Quantity &quantity) const {
+        return !quantity.is_real && quantities_.wide_indices;
+    }
+    bool is_in_list(const Quantity &quantity) const {
+        return quantity.in_list && !is_widened(quantity);
+    }
+    int64_t items_of(const Quantity &quantity) const {
+        return list_.entries * static_cast<int64_t>(quantity.columns);
+    }
+    int64_t bytes_of(const Quantity &quantity) const {
+        return items_of(quantity) * (has_8_bytes(quantity) ? 8 : 4);
+    }
+    // Code that PyTorch compiles takes the results of an operator to be aligned.
+    int64_t room_for(const Quantity &quantity) const {
+        return is_in_list(quantity) ? 0 : (bytes_of(quantity) + 63) / 64 * 64;
     }
 
-    Result result_of(const Quantity &quantity, const nbor_list &list) const {
-        return {quantity, list, wide_indices_ && !quantity.is_real};
+    const char *dtype_of(const Quantity &quantity) const {
+        return quantity.is_real ? (has_8_bytes(quantity) ? "float64" : "float32")
+                                : (has_8_bytes(quantity) ? "int64" : "int32");
     }
 
-    // A repeated letter gives the same array again.
-    template <class Make>
-    nb::list make_each(const nbor_list &list, const Make &make) const {
-        nb::list arrays;
-        for (const char letter : letters_) {
-            const size_t first = letters_.find(letter);
-            if (first < arrays.size())
-                arrays.append(arrays[first]);
-            else
-                arrays.append(make(result_of(
-                    *std::ranges::find(all_quantities, letter, &Quantity::letter), list)));
+    nb::list shape_of(const Quantity &quantity) const {
+        nb::list shape;
+        shape.append(quantities_.width ? list_.rows : target_.capacity);
+        if (quantities_.width)
+            shape.append(target_.pitch);
+        if (quantity.columns > 1)
+            shape.append(quantity.columns);
+        return shape;
+    }
+
+    nb::object as_numpy(const Quantity &quantity, const void *data, nb::handle owner) const {
+        const size_t shape[] = {static_cast<size_t>(list_.entries), quantity.columns};
+        nb::dlpack::dtype dtype = quantity.is_real ? nb::dtype<float>() : nb::dtype<int32_t>();
+        dtype.bits = has_8_bytes(quantity) ? 64 : 32;
+        return nb::cast(nb::ndarray<nb::numpy>(
+            const_cast<void *>(data), quantity.columns > 1 ? 2 : 1, shape, owner, nullptr, dtype));
+    }
+
+    // From a CSR list on the host.
+    void copy_to(const Quantity &quantity, char *destination) const {
+        // Getting the GIL back can take longer than a short copy.
+        std::optional<LongCall> call;
+        if (!quantity.in_list || bytes_of(quantity) > 1 << 20)
+            call.emplace();
+        if (!quantity.in_list) {
+            nbor_export_target target = target_;
+            target.*quantity.in_target = destination;
+            check(nbor_export(context_.get(), &target));
+            return;
         }
-        return arrays;
+        constexpr int64_t between_stops = 1 << 22;
+        const int64_t items = items_of(quantity);
+        const int64_t item_bytes = has_8_bytes(quantity) ? 8 : 4;
+        const auto *source = static_cast<const char *>(quantity.in_list(list_));
+        for (int64_t done = 0; done < items; done += between_stops) {
+            if (done > 0 && LongCall::should_stop(nullptr))
+                throw Error(NBOR_INTERRUPTED, Set::positions);
+            const int64_t count = std::min(between_stops, items - done);
+            if (is_widened(quantity))
+                widen(reinterpret_cast<const int32_t *>(source) + done, count,
+                      reinterpret_cast<int64_t *>(destination) + done);
+            else
+                std::memcpy(destination + done * item_bytes, source + done * item_bytes,
+                            count * item_bytes);
+        }
     }
 
-    std::string letters_;
-    bool wide_indices_;
+    const Quantities &quantities_;
+    const Context &context_;
+    nbor_list list_;
+    nbor_export_target target_;
 };
 
 } // namespace nbor::python

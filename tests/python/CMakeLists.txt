@@ -8,8 +8,16 @@ set(pytest ${Python_EXECUTABLE} -m pytest --quiet)
 set(package PYTHONPATH=${nbor_BINARY_DIR}/python)
 
 add_test(NAME python.host COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}
-  --ignore ${CMAKE_CURRENT_SOURCE_DIR}/emulated)
+  --ignore ${CMAKE_CURRENT_SOURCE_DIR}/emulated --ignore-glob */test_torch*.py
+  --ignore-glob */test_jax*.py)
 set_tests_properties(python.host PROPERTIES ENVIRONMENT ${package})
+
+# Without its framework, pytest collects no test and returns 5.
+foreach(framework torch jax)
+  file(GLOB files CONFIGURE_DEPENDS test_${framework}*.py)
+  add_test(NAME python.${framework} COMMAND ${pytest} ${files})
+  set_tests_properties(python.${framework} PROPERTIES ENVIRONMENT ${package} SKIP_RETURN_CODE 5)
+endforeach()
 
 if(NBOR_EMULATED)
   add_test(NAME python.emulated COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/emulated)

@@ -33,4 +33,8 @@ export PYTHONPATH="$work/site"
 "$python" user.py
 # It fails if the package has no types, or if they let the mistake through.
 "$python" -m mypy --strict --cache-dir "$work/cache" user.py
+if "$python" -c 'import jaxlib' 2>/dev/null; then
+    "$python" -c 'import nbor.jax
+assert nbor.jax.neighbor_list("j", [[0.0], [1.0]], 2.0, capacity=2)[0].tolist() == [1, 0]'
+fi
 if ldd site/nbor/_core*.so | grep libnbor; then exit 1; fi

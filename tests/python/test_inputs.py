@@ -152,6 +152,37 @@ TWO = [[0, 0, 0], [1, 0, 0]]
         ({"query_offsets": [0, 2]}, ValueError, "need queries"),
         ({"index_dtype": "int16"}, ValueError, "index_dtype is 'int16'"),
         ({"nearest": 0}, ValueError, "nearest is 0"),
+        ({"batch": [0, 0], "offsets": [0, 2]}, ValueError, "offsets or batch"),
+        ({"batch": [1, 0]}, ValueError, "batch must never fall"),
+        ({"batch": [0, 2**40]}, ValueError, "batch names system"),
+        ({"quantities": "ir", "half": True}, ValueError, "quantities has 'r'"),
+        ({"quantities": "ir", "queries": TWO}, ValueError, "quantities has 'r'"),
+        # To the library these would be "not given".
+        ({"cutoff": 0.0, "nearest": 1}, ValueError, "cutoff is 0"),
+        ({"cutoff": np.array(-0.0), "nearest": 1}, ValueError, "cutoff is 0"),
+        ({"cutoff": 0, "radii": [0, 0], "nearest": 1}, ValueError, "cutoff and the radii"),
+        ({"max_bytes": 0}, ValueError, "max_bytes is 0"),
+        # These would be misread.
+        ({"half": "False"}, TypeError, "half is 'False'"),
+        ({"sorted": [False]}, TypeError, "sorted is"),
+        ({"periodic": np.str_("no"), "cell": BOX}, TypeError, "periodic holds"),
+        ({"positions": np.ma.masked_equal(TWO, 1)}, ValueError, "positions .* masked"),
+        ({"positions": list(np.ma.masked_equal(TWO, 1))}, ValueError, "positions .* masked"),
+        ({"cutoff": np.ma.masked}, ValueError, "cutoff .* masked"),
+        ({"cutoff": np.complex128(1 + 1j)}, TypeError, "cutoff .* complex"),
+        # Each message names the argument, and first if the library wrote it.
+        ({"queries": [[0, np.nan, 0]]}, ValueError, "^queries: particle 0"),
+        ({"positions": [[0, np.nan, 0]], "queries": TWO}, ValueError, "^positions: particle 0"),
+        ({"queries": TWO, "radii": [1, 1], "query_radii": [1, np.inf]}, ValueError, "^query_radii"),
+        ({"queries": TWO, "radii": [1, 1]}, ValueError, "^query_radii"),
+        ({"queries": TWO, "cutoff": [[1]], "types": [0, 0]}, ValueError, "^query_types"),
+        ({"queries": TWO, "offsets": [0, 2], "query_offsets": [0, 1]}, ValueError, "^query_offs"),
+        ({"queries": TWO, "half": True}, ValueError, "^half, queries"),
+        ({"positions": [[0, 0, 0], [1, 0]]}, ValueError, "^positions cannot be read"),
+        ({"cutoff": {"H": 1}}, TypeError, "^cutoff cannot be read"),
+        ({"quantities": ["i"]}, TypeError, "^quantities is"),
+        ({"nearest": 1.5}, TypeError, "^nearest is 1.5"),
+        ({"threads": 2**40}, ValueError, "^threads is"),
     ],
 )
 def test_mistakes(arguments, error, message):
@@ -159,3 +190,69 @@ def test_mistakes(arguments, error, message):
     with pytest.raises(error, match=message):
         nbor.neighbor_list(**good | arguments)
     assert [array.tolist() for array in nbor.neighbor_list(**good)] == [[0, 1], [1, 0]]
+
+
+def test_a_reach_of_0_finds_no_nearest():
+    assert len(nbor.neighbor_list("d", TWO, [[0.0]], types=[0, 0], nearest=1)) == 0
+
+
+THREE = {"positions": cloud(30), "cutoff": 2.0, "offsets": [0, 10, 20, 30]}
+BOXES = [[6, 7, 8], [7, 6, 9], [9, 8, 6]]
+
+
+@pytest.mark.parametrize(
+    ("given", "as_read", "message"),
+    [
+        ({"cell": BOXES}, {"cell": [BOXES] * 3}, r"cell .* shape \(3, 3, 3\).*numpy.diag"),
+        (
+            {"cell": BOX, "periodic": [True, False, True]},
+            {"cell": BOX, "periodic": [[True, False, True]] * 3},
+            r"periodic .* shape \(3, 3\)",
+        ),
+        ({"cell": BOX, "periodic": [0, 1, 2]}, {"cell": BOX, "periodic": [[0, 1, 1]] * 3}, "flag"),
+    ],
+)
+def test_doubtful_input_is_read_as_before_with_a_warning(given, as_read, message):
+    with pytest.warns(UserWarning, match=message) as caught:
+        found = nbor.neighbor_list("ijS", **THREE, **given)
+    assert caught[0].filename == __file__
+    assert_same_list(found, nbor.neighbor_list("ijS", **THREE, **as_read))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"cell": BOX},
+        {"cell": np.tril(BOXES)},
+        {"cell": BOXES, "periodic": False},
+        {"cell": BOXES, "offsets": [0, 10, 30]},
+        {"cell": [BOXES] * 3, "periodic": [True] * 3},
+        {"cell": [6, 6, 0], "periodic": [True, True, False]},
+    ],
+)
+def test_no_warning_where_only_one_reading_is_valid_or_both_agree(given):
+    assert len(nbor.neighbor_list("i", **THREE | given)) > 0
+
+
+def test_three_equal_boxes_are_refused_with_the_right_spelling():
+    with pytest.raises(ValueError, match="dependent.*numpy.diag"):
+        nbor.neighbor_list("i", **THREE, cell=[[6, 6, 6]] * 3)
+
+
+class WithUnits(np.ndarray):
+    @staticmethod
+    def of(value, units):
+        array = np.array(value, float).view(WithUnits)
+        array.units = units
+        return array
+
+
+@pytest.mark.filterwarnings("error")
+def test_lengths_in_different_units():
+    positions = WithUnits.of(TWO, "nm")
+    assert len(nbor.neighbor_list("i", positions, WithUnits.of(2, "nm"))) == 2
+    with pytest.warns(UserWarning, match="positions is in nm, cutoff is in angstrom"):
+        nbor.neighbor_list("i", positions, WithUnits.of(2, "angstrom"))
+    with pytest.warns(UserWarning, match="cutoff is in angstrom, positions is in nm"):
+        nbor.NeighborList("i", WithUnits.of(2, "angstrom")).update(positions)

@@ -1,4 +1,4 @@
-"""The examples, and the samples of docs/python.md."""
+"""The examples, and the samples of the manual's Python pages."""
 
 import re
 import runpy
@@ -14,7 +14,7 @@ from ase.calculators.lj import LennardJones
 from support import gas, rattled
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+PAGE = "".join((ROOT / f"docs/{x}.md").read_text(encoding="utf-8") for x in ("python", "models"))
 SAMPLES = re.findall(r"```python\n(.*?)```\s*```text\n(.*?)```", PAGE, re.DOTALL)
 
 
@@ -24,8 +24,8 @@ def test_each_sample_shows_its_output():
 
 @pytest.mark.parametrize(("source", "output"), SAMPLES, ids=range(len(SAMPLES)))
 def test_samples(source, output, capsys):
-    if "import torch" in source:
-        pytest.importorskip("torch")
+    for framework in re.findall(r"^import (torch|jax)$", source, re.MULTILINE):
+        pytest.importorskip(framework)
     exec(source, {})
     assert capsys.readouterr().out == output
 

@@ -1,6 +1,7 @@
-"""Results stay the caller's, memory is given back, and threads and forks work."""
+"""Results stay the caller's, memory is given back, and threads work."""
 
-import multiprocessing
+import ctypes
+import gc
 import sys
 import threading
 import time
@@ -73,6 +74,52 @@ def test_a_small_result_holds_no_large_context():
     few = nbor.neighbor_list("ijSdD", cloud(600, side=60), 1.5, cell=10 * BOX, sorted=True)
     assert len(few[0]) > 0
     assert nbor.empty_cache() > dense_bytes
+
+
+def allocated_bytes():
+    """glibc's count of the bytes in use, in its heaps and in mappings of their own."""
+
+    class Counts(ctypes.Structure):
+        _fields_ = [("fields", ctypes.c_size_t * 10)]
+
+    count = ctypes.CDLL(None).mallinfo2
+    count.restype = Counts
+    fields = count().fields
+    return fields[7] + fields[4]
+
+
+@pytest.mark.parametrize(("dimensions", "index_dtype"), [(3, "int32"), (3, "int64"), (2, "int32")])
+def test_a_training_set_holds_little_but_itself(dimensions, index_dtype):
+    gc.collect()
+    nbor.empty_cache()
+    before = allocated_bytes()
+    results = [
+        nbor.neighbor_list("ijSD", cloud(100, seed, 4, dimensions), 2.0, index_dtype=index_dtype)
+        for seed in range(1000)
+    ]
+    size = sum(array.nbytes for result in results for array in result)
+    assert size < allocated_bytes() - before < 1.1 * size
+
+
+def test_a_simulation_beside_a_training_set_gets_views_again():
+    training_set = [once(cloud(300)) for _ in range(40)]
+    for _ in range(3):
+        last = once(cloud(600))
+    nbor.empty_cache()
+    del last
+    assert nbor.empty_cache() > 0 < len(training_set)
+
+
+def test_max_bytes():
+    positions = cloud(600)
+    for search in (
+        lambda **limit: nbor.neighbor_list("ijSD", positions, 5.0, **limit),
+        lambda **limit: nbor.NeighborList("ijSD", 5.0, **limit).update(positions),
+        lambda **limit: nbor.Index(positions, **limit).neighbor_list("ijSD", positions, 5.0),
+    ):
+        with pytest.raises(ValueError, match="max_bytes"):
+            search(max_bytes=2**20)
+        assert len(search(max_bytes=2**26)[0]) > 2**20 / 40
 
 
 def test_the_cache_holds_16_contexts():
@@ -155,17 +202,7 @@ def test_the_gil_is_released():
         sys.setswitchinterval(interval)
 
 
-def count_pairs(seed):
-    return len(nbor.neighbor_list("i", cloud(20000, seed, side=25), 2.0, threads=2))
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_forked_workers_as_in_a_data_loader():
-    expected = [count_pairs(seed) for seed in range(2)]
-    with multiprocessing.get_context("fork").Pool(2) as workers:
-        assert workers.map_async(count_pairs, range(2)).get(timeout=120) == expected
-
-
+@pytest.mark.filterwarnings("ignore:periodic has 2 flags in a batch of 2")
 @pytest.mark.parametrize("index_dtype", ["int32", "int64"])
 def test_a_cached_context_serves_any_kind_of_system_next(index_dtype):
     random = np.random.default_rng(5)

@@ -134,3 +134,20 @@ def test_a_batch_of_two_sets_in_a_plane():
         query_offsets=query_offsets,
     )
     assert_same_list(found, brute_force(positions, reach, cell, [True, False], queries))
+
+
+@pytest.mark.parametrize("index_dtype", ["int32", "int64"])
+@pytest.mark.parametrize("count", [1, 3, 400])
+def test_reverse_entries(count, index_dtype):
+    system = {"positions": 3 * cloud(count), "cell": [1.5, 6, 6], "offsets": [0, 1, count]}
+    options = {"cutoff": 2.0, "self_pairs": True, "index_dtype": index_dtype}
+    kept = nbor.NeighborList("ijSr", skin=0.2, **options)
+    kept.update(**system | {"positions": system["positions"] % [1.5, 6, 6]})
+    for i, j, S, r in (nbor.neighbor_list("ijSr", **system, **options), kept.update(**system)):
+        assert r.dtype == index_dtype and len(r) >= 3 * count
+        np.testing.assert_array_equal(np.c_[j[r], i[r], -S[r]], np.c_[i, j, S])
+
+
+def test_ties_may_leave_a_particle_out_of_its_own_nearest():
+    j = nbor.neighbor_list("j", np.zeros((3, 3)), nearest=2, self_pairs=True)
+    assert j.tolist() == 3 * [0, 1]

@@ -40,6 +40,12 @@ def test_one_object_serves_both_frameworks():
         assert type(neighbors.update(positions, types=[0] * 30)) is type(positions)
 
 
+def test_a_histogram_from_an_index_with_radii():
+    positions = torch.tensor(cloud(30))
+    found = nbor.Index(positions, radii=torch.ones(30)).histogram(positions, [0, 2, 4])
+    assert found.tolist() == nbor.histogram(cloud(30), [0, 2, 4], queries=cloud(30)).tolist()
+
+
 def test_mistakes():
     with pytest.raises(ValueError, match="on the device 'meta'"):
         nbor.neighbor_list("i", torch.zeros(2, 3, device="meta"), 1.0)

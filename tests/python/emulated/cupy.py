@@ -118,6 +118,12 @@ class ndarray:
         self.view_of(data)[key] = on_host(value)
         self.memory.write(data)
 
+    def __deepcopy__(self, _):
+        return asarray(self.get())
+
+    def reshape(self, *shape):
+        return ndarray(self.memory, self.view.reshape(*shape))
+
     def __bool__(self):
         return bool(self.get())
 
