@@ -1,6 +1,6 @@
-"""Runs tensor_checks.py, or exits with 77 where the node lacks something that it needs.
+"""Runs a framework's checks, or exits with 77 where the node lacks something that it needs.
 
-Usage: check_tensors.py torch|cupy
+Usage: check_tensors.py torch|cupy|jax
 """
 
 import importlib.machinery
@@ -27,16 +27,24 @@ def require_modules(framework: str) -> None:
 
 
 def main() -> None:
-    if sys.argv[1:] not in (["torch"], ["cupy"]):
+    if sys.argv[1:] not in (["torch"], ["cupy"], ["jax"]):
         sys.exit(__doc__)
     name = sys.argv[1]
     require_modules(name)
     import tensor_checks
+    import torch_checks
 
+    if name == "jax":
+        if importlib.import_module("jax").default_backend() != "gpu":
+            skip("this jax sees no GPU")
+        import jax_checks
+
+        sys.exit(not tensor_checks.run_checks(None, jax_checks.CHECKS))
     framework = tensor_checks.Torch() if name == "torch" else tensor_checks.CuPy()
     if framework.gpus == 0:
         skip(f"this {name} sees no GPU")
-    if not tensor_checks.run_checks(framework):
+    further = torch_checks.CHECKS if name == "torch" else []
+    if not tensor_checks.run_checks(framework, [*tensor_checks.CHECKS, *further]):
         sys.exit(1)
     tensor_checks.time_a_batch(framework)
 

@@ -29,10 +29,12 @@ headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
 # nanobind is only sources and CMake files, so any Python's copy serves.
 nanobind=$("${own_python:-$python}" -m nanobind --cmake_dir) ||
     refuse "has no nanobind; run make setup"
+xla=$("${own_python:-$python}" "$source_folder/../python/xla_headers.py")
 
 # CMake remembers the Python that it found, so each has a build directory of its own.
 build=$folder/build-$(cksum <<<"$python" | cut -d ' ' -f 1)
 "${CMAKE:-cmake}" -S "$source_folder/extension" -B "$build" --log-level=NOTICE \
-    -DPython_EXECUTABLE="$python" -Dnanobind_ROOT="$nanobind" -DNBOR_LIBRARY="$library"
+    -DPython_EXECUTABLE="$python" -Dnanobind_ROOT="$nanobind" -DNBOR_LIBRARY="$library" \
+    -DNBOR_XLA_HEADERS="$xla"
 "${CMAKE:-cmake}" --build "$build"
 cp "$build"/python/nbor/_core*.so "$folder/nbor"

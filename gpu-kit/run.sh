@@ -6,10 +6,10 @@ set -u
 
 # With the grace below, the limits (in seconds) add up to less than 8 minutes. A step may also use
 # the time that earlier ones left.
-readonly all_steps=(card verify hardware example benchmarks suite torch cupy memcheck racecheck
+readonly all_steps=(card verify hardware example benchmarks suite torch cupy jax memcheck racecheck
     sweep)
 declare -rA limits=([card]=15 [verify]=10 [hardware]=25 [example]=15 [benchmarks]=90 [suite]=105
-    [torch]=25 [cupy]=20 [memcheck]=50 [racecheck]=50 [sweep]=50)
+    [torch]=25 [cupy]=20 [jax]=25 [memcheck]=50 [racecheck]=50 [sweep]=50)
 readonly grace=2
 readonly time_percent=${NBOR_KIT_TIME_PERCENT:-100}
 readonly most_jobs=${NBOR_KIT_JOBS:-4}
@@ -49,7 +49,7 @@ commands_of() {
     example) echo melt_cuda ;;
     benchmarks) echo nbor_bench_gpu compare ;;
     suite) suite_commands ;;
-    torch | cupy) echo "$python -m check_tensors $1" ;;
+    torch | cupy | jax) echo "$python -m check_tensors $1" ;;
     memcheck | racecheck) sanitizer_commands "$1" ;;
     sweep) echo nbor_bench_gpu sweep ;;
     esac
@@ -61,7 +61,7 @@ in_kit() {
 }
 
 obstacle_to() {
-    [[ $1 == *check || $1 == torch || $1 == cupy ]] || return
+    [[ $1 == *check || $1 == torch || $1 == cupy || $1 == jax ]] || return
     if [[ ${results[card]} == "NOT RUN" ]]; then
         echo "no usable GPU"
     elif [[ $1 == *check ]]; then

@@ -5,7 +5,7 @@ import statistics
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -152,17 +152,19 @@ def a_gpu_that_is_not_current(framework: Framework) -> None:
     every_option(framework, gpu=1)
 
 
-def run_checks(framework: Framework) -> bool:
+CHECKS = [
+    every_option,
+    strided_positions,
+    results_outlive_later_builds,
+    reuse_with_a_skin,
+    the_current_stream,
+    a_gpu_that_is_not_current,
+]
+
+
+def run_checks(framework: Any, checks: Sequence[Callable[[Any], None]] = CHECKS) -> bool:
     """Prints as CMocka does, which the kit's report counts."""
     passed = True
-    checks: list[Callable[[Framework], None]] = [
-        every_option,
-        strided_positions,
-        results_outlive_later_builds,
-        reuse_with_a_skin,
-        the_current_stream,
-        a_gpu_that_is_not_current,
-    ]
     for check in checks:
         print(f"[ RUN      ] {check.__name__}", flush=True)
         result = "      OK"

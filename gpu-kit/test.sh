@@ -39,7 +39,7 @@ foreign=$(LD_LIBRARY_PATH=$kit/lib ldd "$kit"/bin/* | grep ' => ' | grep -Fv "=>
 
 CUDA_VISIBLE_DEVICES='' expect_run 77
 expect '^The GPU steps did not run'
-[[ $(grep -Ec '^\| [a-z]+ +\| NOT RUN ' "$report") == 11 ]] || fail "11 steps that did not run"
+[[ $(grep -Ec '^\| [a-z]+ +\| NOT RUN ' "$report") == 12 ]] || fail "12 steps that did not run"
 grep -Eq 'PASSED( +\||$)' "$report" && fail "nothing to pass"
 expect '^cuda: not available: CUDA finds no usable GPU'
 
