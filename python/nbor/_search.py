@@ -11,6 +11,7 @@ from ._job import Job
 from ._keeper import Keeper
 from ._options import Options, request_of
 from ._queues import QUEUES
+from ._system import system_as_given
 
 
 def run(options: Options, arrays: Arrays, keeper: Keeper | None = None) -> list[Array]:
@@ -68,6 +69,10 @@ def attempt(
 ) -> list[Array]:
     if framework.may_wait and framework.is_capturing():
         raise RuntimeError("a captured search needs capacity or width, and cannot have queries")
+    if keeper is None and options.sum is None and (system := system_as_given(arrays)):
+        searcher = _core.BorrowedSearcher(request_of(options, b""), -1, 0, len(arrays.positions))
+        searcher.update(system, True)
+        return searcher.finish(framework)
     job = Job(options, arrays, framework)
     keeper = keeper or (None if framework.may_wait else QUEUES)
     results = keeper.in_turn(keeper.answer, job) if keeper else search_once(job)

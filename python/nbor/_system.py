@@ -5,9 +5,12 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import numbers, on_host, precision_of, wrong_shape
-from ._frameworks import NUMPY, ON_HOST, Array, Framework
+from ._arrays import Arrays, numbers, on_host, precision_of, wrong_shape
+from ._frameworks import DTYPES, NUMPY, ON_HOST, Array, Framework
 from ._misreads import check_square_batch, warn
+
+DOUBLES = (DTYPES["float64"],)
+REALS = (*DOUBLES, DTYPES["float32"])
 
 
 class System:
@@ -148,6 +151,38 @@ class System:
             None if self.types is None else export(self.types),
             None if self.offsets is None else export(self.offsets),
         )
+
+
+def system_as_given(arrays: Arrays) -> _core.System | None:
+    """NumPy positions and a cell that need no conversion, or None for anything else.
+
+    This is the commonest call, and for a few atoms a Job would take longer than their search.
+    """
+    positions, table, cell, periodic, *others = arrays
+    for other in others:
+        if other is not None:
+            return None
+    if table is not None or not has_packed_triples(positions, REALS):
+        return None
+    if periodic is None:
+        periodic = cell is not None
+    if type(periodic) is bool:
+        axes = [int(periodic)] * 3
+    elif type(periodic) is np.ndarray and periodic.dtype.kind == "b" and periodic.shape == (3,):
+        axes = periodic.tolist()
+    else:
+        return None
+    is_open = cell is None and not any(axes)
+    if is_open or (has_packed_triples(cell, DOUBLES) and len(cell) == 3):
+        return _core.System(positions, cell, axes, None, None, None, None)
+    return None
+
+
+def has_packed_triples(array: Any, dtypes: tuple[np.dtype[Any], ...]) -> bool:
+    if type(array) is not np.ndarray or array.shape[1:] != (3,) or array.dtype not in dtypes:
+        return False
+    flags = array.flags
+    return flags.c_contiguous and flags.aligned
 
 
 def read_offsets(framework: Framework, value: Any, name: str) -> Array:

@@ -68,6 +68,36 @@ def test_forms_of_arrays(form, dtype):
         )
 
 
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64"])
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+@pytest.mark.parametrize("name", ["positions", "cell", "periodic"])
+def test_one_array_of_a_plain_call_in_another_form(name, form, dtype):
+    given = {"positions": GRID.astype(float), "cell": BOX.astype(float)}
+    given["periodic"] = np.array([True, False, True])
+    expected = brute_force(GRID, 2.5, BOX, given["periodic"])
+    given[name] = form(given[name].astype(dtype))
+    assert_same_list(nbor.neighbor_list("ijSdD", cutoff=2.5, **given), expected, 1e-6)
+
+
+@pytest.mark.parametrize("count", [0, 1, 40])
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("periodic", [None, False, True, np.array([False, True, True])])
+@pytest.mark.parametrize("cell", [None, np.array([[2.0, 0, 0], [1, 3, 0], [0, 1, 4]])])
+def test_a_plain_call_is_not_converted_and_gives_the_same(
+    monkeypatch, cell, periodic, dtype, count
+):
+    positions, given = cloud(count).astype(dtype), {"cell": cell, "periodic": periodic}
+    if cell is None and np.any(periodic):
+        with pytest.raises(ValueError, match="periodic axes need a cell"):
+            nbor.neighbor_list("ijSdD", positions, 2.5, **given)
+        return
+    converted = nbor.NeighborList("ijSdD", 2.5).update(positions, **given)
+    monkeypatch.delattr("nbor._search.Job")
+    found = nbor.neighbor_list("ijSdD", positions, 2.5, **given)
+    assert_same_list(found, converted)
+    assert [x.dtype for x in found] == [x.dtype for x in converted]
+
+
 @pytest.mark.parametrize("index", ["int32", "int64"])
 @pytest.mark.parametrize("count", [0, 1, 2, 2000])
 @pytest.mark.parametrize(("given", "real"), [("f4", "f4"), ("f8", "f8"), ("i4", "f8")])
