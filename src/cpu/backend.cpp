@@ -92,15 +92,12 @@ class VectorSearch {
         const CsrJob csr{job.view, job.planned.summary.largest_shift,
                          list,     drafts_.view(),
                          finishes, finishes ? streamed_arrays(list, entries) : Streamed::nothing};
-        const auto write = [&](Interval blocks, int part) {
-            constexpr int64_t between_stops = (1 << 22) / CsrJob::block * CsrJob::block;
-            const int64_t end = smaller(blocks.end * CsrJob::block, entries);
-            for (int64_t begin = blocks.begin * CsrJob::block;
-                 begin < end && executor_.stop().goes_on(part); begin += between_stops)
-                kernels_->write_csr(csr, begin, smaller(begin + between_stops, end));
+        const auto write = [&](Interval blocks) {
+            kernels_->write_csr(csr, blocks.begin * CsrJob::block,
+                                smaller(blocks.end * CsrJob::block, entries));
         };
-        executor_.in_intervals(divide_up(entries, CsrJob::block), executor_.parts_for(entries / 4),
-                               write);
+        executor_.in_pieces(divide_up(entries, CsrJob::block), executor_.parts_for(entries / 4),
+                            CsrJob::block / 16, write);
         return {0, finishes};
     }
 

@@ -78,6 +78,18 @@ class Threads : public HostSpace {
         });
     }
 
+    // Calls function(piece) for each thread's whole interval, or if it may have to stop, for pieces
+    // of about 10 ms. An item costs `weight` times a few nanoseconds.
+    template <class Function>
+    void in_pieces(int64_t count, int parts, int64_t weight, const Function &function) const {
+        const int64_t size = stop_.is_armed() ? divide_up(1 << 18, weight) : INT32_MAX;
+        in_intervals(count, parts, [&](Interval interval, int part) {
+            for (int64_t begin = interval.begin; begin < interval.end; begin += size)
+                if (begin == interval.begin || stop_.goes_on(part))
+                    function(Interval{begin, smaller(begin + size, interval.end)});
+        });
+    }
+
     template <class Function>
     void in_batches(int64_t batches, int parts, const Function &function) const {
         WorkShares shares(batches, parts);
@@ -139,27 +151,15 @@ class Threads : public HostSpace {
   private:
     void counts_to_cursors(int32_t *cursors, int parts, int64_t buckets, int32_t *starts) const;
 
-    // Calls work(piece) for the whole interval, or if it may have to stop, for pieces of about 10
-    // ms.
-    template <class Work>
-    void in_pieces(Interval interval, int64_t weight, int part, const Work &work) const {
-        const int64_t size = stop_.is_armed() ? divide_up(1 << 18, weight) : INT32_MAX;
-        for (int64_t begin = interval.begin; begin < interval.end; begin += size)
-            if (begin == interval.begin || stop_.goes_on(part))
-                work(Interval{begin, smaller(begin + size, interval.end)});
-    }
-
     // A stage with a member `over` takes a whole interval of items at once.
     template <class Function>
     void run_open(const EachLoop<Function> &loop) const {
         constexpr int64_t weight = weight_of<Function>();
-        in_intervals(loop.count, parts_for(loop.count * weight), [&](Interval interval, int part) {
-            in_pieces(interval, weight, part, [&](Interval piece) {
-                if constexpr (requires { loop.function.over(piece); })
-                    loop.function.over(piece);
-                else
-                    piece.each(loop.function);
-            });
+        in_pieces(loop.count, parts_for(loop.count * weight), weight, [&](Interval piece) {
+            if constexpr (requires { loop.function.over(piece); })
+                loop.function.over(piece);
+            else
+                piece.each(loop.function);
         });
     }
 
