@@ -4,7 +4,7 @@
 # Exit status: 0 if all passed, 1 if any failed or ran out of time, else 77 if any did not run.
 set -u
 
-# With the grace below, the limits (in seconds) add up to less than 8 minutes. A step may also use
+# With the grace below, the limits (in seconds) add up to less than 9 minutes. A step may also use
 # the time that earlier ones left.
 readonly all_steps=(card verify hardware example benchmarks suite torch cupy jax memcheck racecheck
     sweep)
