@@ -65,6 +65,8 @@ def documented(header: Path) -> str:
     _, introduction, code = re.split(f"({COMMENT})", header.read_text("utf-8"), maxsplit=1)
     # Doxygen would follow the includes inside namespaces, to code that is not public.
     code = re.sub("#include.*", "", code)
+    # The comment that closes a namespace describes nothing.
+    code = re.sub("// namespace.*", "", code)
     # A user names neither of these namespaces.
     code = re.sub("inline namespace api {|namespace HWY_NAMESPACE {", 'extern "C++" {', code)
     start, *sections = SECTION.split(code)
