@@ -129,19 +129,16 @@ def _search(job: Job, framework: _Jax) -> list[Array]:
     index = np.int64 if options.wide_indices else np.int32
     slots = (options.capacity,) if options.width is None else (job.rows, options.width)
     shapes = [(*slots, 3) if letter == "S" else slots for letter in options.letters]
+    exported = [framework.export(array) for array in operands.values()]
+    # Under shard_map a custom call must say over which devices its results vary, as this sum does.
+    varying = sum(jnp.zeros_like(array, index, shape=()) for array in exported)
     call: Any = jax.ffi.ffi_call(
         "nbor_search",
-        [jax.ShapeDtypeStruct(shape, index) for shape in [*shapes, (job.rows,)]],  # type: ignore[no-untyped-call]
+        [jnp.broadcast_to(varying, shape) for shape in [*shapes, (job.rows,)]],
         vmap_method="sequential",
     )
-    return list(
-        call(
-            *map(framework.export, operands.values()),
-            operands="".join(operands),
-            axes=np.array(system.axes, np.int32),
-            **attributes,
-        )
-    )
+    axes = np.array(system.axes, np.int32)
+    return list(call(*exported, operands="".join(operands), axes=axes, **attributes))
 
 
 def neighbor_list(

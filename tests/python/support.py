@@ -1,6 +1,8 @@
 """Systems to search, an answer by brute force, and the comparison of two lists."""
 
 import itertools
+import subprocess
+import sys
 
 import numpy as np
 from ase import Atoms
@@ -73,3 +75,9 @@ def cloud(count, seed=0, side=6.0, dimensions=3):
 
 
 BOX = 6.0 * np.eye(3)
+
+
+def run_alone(script, given=b""):
+    done = subprocess.run([sys.executable, "-c", script], input=given, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from models import CELL, CUTOFF, expected, pair_energy, points
+from support import run_alone
 from tensor_checks import PLAIN, VARIATIONS
 
 import nbor
@@ -130,3 +131,27 @@ def test_mistakes(arguments, error, message):
 def test_traced_values_that_cannot_work(call, value, message):
     with pytest.raises(Exception, match=message):
         jax.block_until_ready(jax.jit(call)(np.array(value)))
+
+
+SHARDED_GRADIENT = """
+import jax, nbor.jax, numpy as np
+from jax.sharding import PartitionSpec as P
+
+jax.config.update("jax_num_cpu_devices", 2)
+mesh = jax.sharding.Mesh(np.array(jax.devices()), "systems")
+
+
+def loss(weights, cell):
+    j, _ = nbor.jax.neighbor_list("j", [[0.0], [1], [4]], 1.5, cell=cell, capacity=4, sorted=True)
+    return jax.lax.psum(weights[j].sum() * cell[0], "systems")
+
+
+sharded = jax.shard_map(loss, mesh=mesh, in_specs=(P(), P("systems")), out_specs=P())
+for step in (jax.grad(sharded), jax.jit(jax.grad(sharded))):
+    print(*step(np.ones(3), np.array([5.0, 10.0])))
+"""
+
+
+def test_under_shard_map_each_device_has_its_own_list():
+    # j is [1, 2, 0, 0] in the cell of 5, and with its padding [1, 0, 2, 2] in that of 10.
+    assert run_alone(SHARDED_GRADIENT).splitlines() == 2 * ["20.0 15.0 25.0"]
