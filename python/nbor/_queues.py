@@ -25,8 +25,8 @@ class Queues(Keeper):
         labelled = tuple(label is not None for label in system.labels())
         shape = system.count, system.dimensions, system.systems, tuple(system.axes)
         kind = job.options, job.table, framework.gpu, job.precision, shape, labelled
-        # Comparing the labels with the last ones would wait.
-        force = job.options.skin == 0 or any(labelled)
+        # Comparing the labels with the last ones would wait. A call with no object keeps no list.
+        force = job.options.skin == 0 or any(labelled) or self is QUEUES
         if framework.is_capturing():
             searcher = self.for_graph(kind)
             searcher.enqueue(system.core(), force, framework.stream)
@@ -50,7 +50,8 @@ class Queues(Keeper):
             CAPTURED.append(self.captured[kind])
         if kind not in self.captured:
             raise RuntimeError(
-                "a search can be captured only after a call with the same options and shapes"
+                "a search can be captured only after a call with the same options and shapes, "
+                f"with fewer than {MOST_WARM} other kinds of call and no empty_cache() since"
             )
         return self.captured[kind]
 

@@ -4,6 +4,7 @@ nbor::queued_search has the searches that a CUDA graph can capture, and nbor::se
 Exported programs hold their schema. It may only grow at its end, by arguments with defaults.
 """
 
+import contextlib
 import functools
 from typing import Any
 
@@ -74,7 +75,8 @@ def search(options: Options, arrays: Arrays, keeper: str) -> list[Tensor]:
 
 
 def operator_for(options: Options, arrays: Arrays) -> Any:
-    if can_be_queued(options, arrays):
+    # The host reads the cutoffs, and would wait for those on a GPU.
+    if can_be_queued(options, arrays) and (arrays.cutoff is None or not arrays.cutoff.is_cuda):
         return torch.ops.nbor.queued_search.default
     return torch.ops.nbor.search.default
 
@@ -86,10 +88,17 @@ def unpacked(arguments: tuple[Any, ...]) -> tuple[Options, Arrays]:
     return Options(*arguments[ARRAYS:-2]), arrays
 
 
+def free_idle_storage(*_: int) -> None:
+    """PyTorch has run short, and a second try can have it. Freeing would spoil a capture."""
+    if not torch.cuda.is_current_stream_capturing():
+        empty_cache()
+
+
 @functools.cache
 def yield_to_pytorch() -> None:
-    """Frees nbor's idle storage when PyTorch runs short, so that a second try can have it."""
-    torch._C._cuda_attach_out_of_memory_observer(lambda *_: empty_cache())
+    # Only PyTorch's native allocator takes an observer: cudaMallocAsync and plugged ones refuse.
+    with contextlib.suppress(RuntimeError):
+        torch._C._cuda_attach_out_of_memory_observer(free_idle_storage)
 
 
 @outside_compiler
@@ -98,14 +107,6 @@ def real_search(*arguments: Any) -> list[Tensor]:
     if arrays.positions.is_cuda:
         yield_to_pytorch()
     keeper = KEEPERS.get(arguments[-1]) if arguments[-1] else None
-    is_repeatable = not options.skin or (options.trim and options.sorted)
-    # Other entries in arrays of the same size would pass the checks of torch.utils.checkpoint.
-    if keeper and options.is_fixed() and not is_repeatable:
-        if torch._C._current_graph_task_id() != -1:
-            raise RuntimeError(
-                "a list with a skin may have changed since the forward pass; "
-                "update it outside the checkpoint, or give it trim=True and sorted=True"
-            )
     return execute(options, arrays, keeper if keeper and keeper.serves(arrays) else None)
 
 

@@ -12,10 +12,12 @@ from torch import Tensor
 from . import _lists
 from ._arrays import Arrays, check_units
 from ._geometry import geometry, searched_letters
+from ._job import Job
 from ._keeper import Keeper
 from ._options import IndexDtype, Options, RadiusRule, read_options, rule_for
 from ._search import run
 from ._torch_operator import as_tensors, real_dtype
+from ._tracker import Tracker
 
 __all__ = ["NeighborList", "neighbor_list"]
 
@@ -46,6 +48,19 @@ class _Algebra:
 
     def whole(self, array: Tensor) -> Tensor:
         return array.to(self.device, torch.int64).contiguous()
+
+
+class _Tracker(Tracker):
+    def answer(self, job: Job) -> list[Tensor]:
+        options = job.options
+        is_repeatable = not options.skin or (options.trim and options.sorted)
+        # torch.utils.checkpoint compares only shapes, and a crystal's count outlasts its order.
+        if not is_repeatable and torch._C._current_graph_task_id() != -1:
+            raise RuntimeError(
+                "a list with a skin may have changed since the forward pass; "
+                "update it outside the checkpoint, or give it trim=True and sorted=True"
+            )
+        return super().answer(job)
 
 
 def _search(quantities: str, options: Options, given: Arrays, keeper: Keeper | None = None) -> Any:
@@ -153,6 +168,10 @@ class NeighborList(_lists.NeighborList):
             capacity=capacity,
             width=width,
         )
+
+    def _nbor_start(self, **given: Any) -> None:
+        super()._nbor_start(**given)
+        self._nbor_tracker = _Tracker()
 
     def _nbor_search(self, settings: _lists.Settings, arrays: Arrays) -> Any:
         return _search(settings.by_name["quantities"], settings.options, arrays, self._nbor_tracker)

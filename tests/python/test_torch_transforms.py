@@ -1,14 +1,12 @@
 """Under each of PyTorch's tracers and transforms a search is right for new input, or refuses."""
 
 import io
-import subprocess
-import sys
 from contextlib import nullcontext
 
 import numpy as np
 import pytest
 from models import CELL, CUTOFF, expected, pair_energy, points
-from support import STRUCTURES
+from support import STRUCTURES, run_alone
 
 import nbor
 
@@ -222,23 +220,18 @@ def test_an_exported_batch_may_have_one_system():
     assert_right(torch.export.export(Module(model), example, dynamic_shapes=shapes).module(), OTHER)
 
 
+@pytest.mark.parametrize("capacity", [None, 900])
 @pytest.mark.parametrize("is_repeatable", [False, True])
-def test_a_checkpoint_gets_the_same_entries_again_or_refuses(is_repeatable):
+def test_a_checkpoint_gets_the_same_entries_again_or_refuses(is_repeatable, capacity):
     options = {"trim": is_repeatable, "sorted": is_repeatable}
-    neighbors = nbor.torch.NeighborList("d", CUTOFF, skin=1.0, capacity=900, **options)
+    neighbors = nbor.torch.NeighborList("dj", CUTOFF, skin=1.0, capacity=capacity, **options)
     neighbors.update(1.02 * EXAMPLE, cell=LATTICE)
     x = EXAMPLE.clone().requires_grad_()
     d = checkpoint(lambda x: neighbors.update(x, cell=LATTICE)[0], x, use_reentrant=False)
     neighbors.update(OTHER, cell=LATTICE)
-    with nullcontext() if is_repeatable else pytest.raises(RuntimeError, match="checkpoint"):
+    with nullcontext() if is_repeatable else pytest.raises(RuntimeError, match="with a skin"):
         pair_energy(d).backward()
         np.testing.assert_allclose(x.grad, expected(EXAMPLE.numpy())[1], atol=1e-10)
-
-
-def run_alone(script, given=b""):
-    done = subprocess.run([sys.executable, "-c", script], input=given, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    return done.stdout.decode()
 
 
 def test_the_first_call_of_a_process_may_be_compiled_to_machine_code():

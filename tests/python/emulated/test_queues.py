@@ -78,6 +78,14 @@ def test_only_the_first_call_waits(arrays):
     assert nbor.empty_cache() > 16 * 6000
 
 
+def test_a_call_whose_object_is_gone_keeps_no_list():
+    search = Search(skin=0.5)
+    search.keeper = None
+    search()
+    search.move_to(0.99 * POSITIONS)
+    search.expect(search())
+
+
 def test_flags_on_the_device_are_not_fetched(monkeypatch):
     search = Search(periodic=np.array([True, False, True]))
     monkeypatch.setattr(cupy.ndarray, "tolist", lambda _: pytest.fail("it waited"))
