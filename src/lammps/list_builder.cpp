@@ -145,6 +145,8 @@ std::string ListBuilder::build(NeighList &list) {
     const LAMMPS_NS::Atom &atom = *lmp_->atom;
     if (has_specials_ && !box_suits_specials(*lmp_->domain, lmp_->neighbor->cutneighmax))
         return "in so small a triclinic box LAMMPS has its own rule for special bonds";
+    if (kind_.by_size() && !sizes_suit_cutoff(atom, *lmp_->neighbor))
+        return "two grains reach farther than LAMMPS searches";
     list.inum = list.gnum = 0;
     if (tiled_)
         tiled_->forget_tiles();

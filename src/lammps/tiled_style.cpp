@@ -40,6 +40,11 @@ std::string reason_for_whole_run(LAMMPS &lmp, const NeighList &list) {
         return "it is a part of a hybrid style";
     if (lmp.neighbor->nex_group > 0 || lmp.neighbor->nex_mol > 0)
         return "neigh_modify excludes groups or molecules";
+    // The loop's coordinates wrap around, so a listed pair that drifts far apart would meet again.
+    if (lmp.neighbor->build_once)
+        return "neigh_modify once keeps pairs at any distance";
+    if (!fix_among(*lmp.modify, {"^UPDATE_SPECIAL_BONDS"}).empty())
+        return "a bond style changes the list between its builds";
     if (const std::string user = finite_differences_in(*lmp.modify); !user.empty())
         return user + " needs double precision";
     return "";

@@ -135,6 +135,18 @@ CASES = {
         grains() + HALVES + "neigh_modify exclude type 1 2 exclude group low low\n" + RUN,
         NBOR,
     ),
+    "frozen grains that are larger than the rest": (
+        grains()
+        + HALVES
+        + "set group low diameter 4\nfix hold low freeze\nvelocity low set 0 0 0\nrun 10\n",
+        "from step 0 on: two grains reach farther",
+    ),
+    "grains that grow": (
+        grains().replace("atom_style sphere", "atom_style sphere 1")
+        + "variable size equal ramp(1,1.4)\nfix grow all adapt 1 atom diameter v_size\n"
+        + RUN,
+        "from step [1-9][0-9]* on: two grains reach farther",
+    ),
     "grains in a hybrid": (
         grains(style="hybrid gran/hooke/history 2000 NULL 20 NULL 0.5 1 soft 1").replace(
             "pair_coeff * *", "pair_coeff 1 * gran/hooke/history\npair_coeff 2 2 soft 5"

@@ -36,6 +36,14 @@ CHARMM = (
     molecules(pair="lj/charmm/coul/long 2 2.5 {}").replace("pair_coeff * *", "pair_coeff 1 1")
     + "pair_coeff 2 2 0.5 0.7\nkspace_style pppm 1e-4\n"
 )
+BRITTLE_BONDS = """
+special_bonds lj/coul 0 1 1
+create_bonds many all all 1 0 1.3
+special_bonds lj 0 1 1 coul 1 1 1
+bond_style bpm/spring
+bond_coeff 1 10 0.05 0
+comm_modify vel yes
+"""
 PER_ATOM = """
 compute energy all pe/atom
 compute stress all stress/atom NULL
@@ -73,6 +81,10 @@ CASES = {
         liquid()
         + "variable depth equal ramp(1,2)\nfix deepen all adapt 1 pair lj/cut epsilon * 2 v_depth\n"
         + RUN,
+        TILES,
+    ),
+    "types that are swapped with no new list": (
+        liquid() + "pair_coeff 2 2 0.5 0.9\nfix swap all atom/swap 2 3 77 1 types 1 2\n" + RUN,
         TILES,
     ),
     "rRESPA by kind of force": (molecules() + "run_style respa 2 2\n" + RUN, TILES),
@@ -113,6 +125,14 @@ CASES = {
     "excluded molecules": (
         molecules() + "neigh_modify exclude molecule/intra all\n" + RUN,
         OWN + ": neigh_modify",
+    ),
+    "a list that is built once": (
+        liquid("boundary s s s")
+        + "group one id 1\nunfix move\nfix fly one move linear -2560 0 0 units box\n"
+        + "neigh_modify once yes\n"
+        + REPORT.format("")
+        + "run 10\n",
+        OWN + ": neigh_modify once",
     ),
     "hybrid": (
         liquid(pair="hybrid/overlay lj/cut 2.5 soft 1")
@@ -170,6 +190,17 @@ def test_the_tiles_compute_the_forces_and_the_summary_counts_them(lammps, end):
         int(re.search(r"Total # of neighbors = (\d+)", each.output)[1]) for each in (stock, run)
     ]
     assert counts[1] == pytest.approx(counts[0], abs=2)
+
+
+def test_bonds_that_break_between_builds(lammps):
+    if "bpm/spring" not in lammps("info styles bond", "stock").output:
+        pytest.skip("this LAMMPS has no BPM package")
+    room = "bond/types 1 extra/bond/per/atom 12 extra/special/per/atom 12"
+    solid = liquid("newton on off\natom_style bond").replace("2 box", f"2 box {room}")
+    script = solid + BRITTLE_BONDS + RUN
+    run = lammps(script, flags=SUFFIX)
+    assert_agree(lammps(script, "stock"), run)
+    assert OWN + ": a bond style changes the list" in run.output
 
 
 def test_runs_change_style_and_survive_clear(lammps):
