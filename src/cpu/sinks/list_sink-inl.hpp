@@ -69,6 +69,26 @@ class ListSink {
             for (int32_t k = larger(begin, hits.first_source()); k < end; k++)
                 shifts[k] = wraps ? image - wraps[entries[k] - base] : image;
         });
+        if (writer_.placer.target().list.images && !writer_.word_format)
+            look_up_images(hits);
+    }
+
+    HWY_NOINLINE void look_up_images(const GroupHits &hits) const {
+        const Shift *shifts = writer_.shifts;
+        int32_t *steps = writer_.words;
+        ShiftRange range;
+        if (hits.source_wraps()) {
+            for (int32_t k = hits.first_source(), count = hits.candidates(); k < count; k++) {
+                range.add(shifts[k]);
+                steps[k] = static_cast<int32_t>(image_step(shifts[k]));
+            }
+        } else {
+            hits.each_image([&](int32_t begin, int32_t end, Shift image) {
+                range.add(image);
+                std::fill(steps + begin, steps + end, static_cast<int32_t>(image_step(image)));
+            });
+        }
+        writer_.range = range;
     }
 
     HWY_INLINE void make_words(const GroupHits &hits) const {

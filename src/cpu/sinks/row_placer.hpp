@@ -127,6 +127,9 @@ class RowPlacer {
     NBOR_INLINE void prefetch_appended() {
         const ListView &list = target_.list;
         prefetch_after(list.neighbors + smaller(next_, end_));
+        if (list.images)
+            for (int64_t ahead = 256; ahead < 256 + 64; ahead += 32)
+                __builtin_prefetch(list.images + smaller(next_, end_) + ahead, 1);
         if (!list.shifts)
             return;
         const int64_t until = smaller(next_ + 256, end_);

@@ -60,11 +60,15 @@ struct WordRows : GroupRows {
 
     HWY_INLINE void clear_shifts(int32_t i, int32_t count, int64_t first) const {
         const ListView list = target().list;
-        if (list.stride == 1 && !list.images)
-            std::fill_n(list.shifts + first, count, Shift{});
-        else
+        if (list.stride != 1) {
             for (int32_t k = 0; k < count; k++)
                 list.set_shift(first + k * list.stride, {}, i, *target().faults);
+            return;
+        }
+        if (list.shifts)
+            std::fill_n(list.shifts + first, count, Shift{});
+        if (list.images)
+            std::fill_n(list.images + first, count, uint16_t{NBOR_IMAGE_COUNT / 2});
     }
 };
 
@@ -137,6 +141,15 @@ struct ShiftedRows : GroupRows {
         const ListView list = target().list;
         const Shift *shifts = writer->shifts;
         const Shift own_wraps = hits->row_wraps() ? hits->row_wraps()[i] : Shift{};
+        if (list.images && !list.shifts && writer->range.has_images_with(own_wraps)) {
+            const int32_t *steps = writer->words;
+            const uint32_t own = NBOR_IMAGE_COUNT / 2 + image_step(own_wraps);
+            write_entries({row.out, row.out + row.count}, first, list.stride,
+                          [&](int64_t slot, uint32_t number) {
+                              list.images[slot] = static_cast<uint16_t>(own + steps[number]);
+                          });
+            return;
+        }
         int64_t written = 0;
         if (HWY_TARGET != HWY_SCALAR && list.stride == 1 && !list.images) {
             // A store of four lanes reaches into the next slot, so the last entry is left for
