@@ -39,6 +39,8 @@ class ClusterLoop {
     static constexpr int stacks = detail::tile_rows / Lanes::stack;
     static constexpr int spans = Lanes::columns / Lanes::span;
     static constexpr int tiles_per_sum = 32;
+    // A division keeps few of the CPU's units busy, so the others add an earlier tile's forces.
+    static constexpr int lag = 3;
     // Leaving rows out takes longer than a cheap function does, and a GPU's thread would only wait.
     static constexpr bool skips = detail::is_costly<Function> && Lanes::batch > 1;
 
@@ -91,12 +93,15 @@ class ClusterLoop {
         }
         for (int k = 0; skips && k < filled; k++)
             evaluate(batch.pairs[batch.filled[k] / stacks], batch.filled[k] % stacks, partial);
+        int added = 0;
         for (int k = 0; !skips && k < count; k++) {
             NBOR_LANE_UNROLL
             for (int stack = 0; stack < stacks; stack++)
                 evaluate(batch.pairs[k], stack, partial);
+            if (Lanes::batch > lag && k >= lag)
+                add_forces(batch.pairs[added++], partial);
         }
-        for (int k = 0; k < count; k++)
+        for (int k = added; k < count; k++)
             add_forces(batch.pairs[k], partial);
         for (int k = 0; with_sums && k < count; k++)
             add_virial(batch.pairs[k], partial);
