@@ -136,7 +136,7 @@ struct BoundInteractions : WalkGroup {
                       lower_corner(shared.high, group_boxes[group].high)};
         int32_t count = 0;
         walk(first, shared, 0, 0, count, count);
-        atomic_add(entries, count * (end - first));
+        atomic_add(entries, smaller(count * (end - first), entry_limit + 1));
     }
 };
 

@@ -291,5 +291,5 @@ TEST(ON_HOST, interactions_that_cannot_fit_are_not_counted_to_the_end) {
     REFUSED(try_build_tree(run, &scene, request), NBOR_LIMIT_EXCEEDED, "at least ", "theta");
     const double counted =
         strtod(strstr(nbor_last_error(), "at least ") + strlen("at least "), NULL);
-    EXPECT(counted > 1e5 && counted < 1e6 + 512 * 5000);
+    EXPECT(counted > 1e5 && counted < 1.1e6);
 }
