@@ -32,7 +32,7 @@
 #include <stdint.h>
 
 #define NBOR_VERSION_MAJOR 0
-#define NBOR_VERSION_MINOR 1
+#define NBOR_VERSION_MINOR 2
 #define NBOR_VERSION_PATCH 0
 
 #define NBOR_API __attribute__((visibility("default")))

@@ -7,7 +7,7 @@ module nbor_c_constants
   private :: c_int32_t
 
   integer(c_int32_t), parameter :: NBOR_VERSION_MAJOR = 0
-  integer(c_int32_t), parameter :: NBOR_VERSION_MINOR = 1
+  integer(c_int32_t), parameter :: NBOR_VERSION_MINOR = 2
   integer(c_int32_t), parameter :: NBOR_VERSION_PATCH = 0
   integer(c_int32_t), parameter :: NBOR_OK = 0
   integer(c_int32_t), parameter :: NBOR_INVALID_ARGUMENT = 1
