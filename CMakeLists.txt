@@ -10,15 +10,8 @@ include(cmake/options.cmake)
 include(cmake/architectures.cmake)
 
 # Before the language standards are set, which its trial compilation would inherit.
-if(NBOR_CUDA AND (DEFINED ENV{CUDAARCHS} OR DEFINED CMAKE_CUDA_ARCHITECTURES))
-  enable_language(CUDA)
-elseif(NBOR_CUDA)
-  # The compiler can be asked only once it is found. This keeps CMake from caching its own default.
-  set(CMAKE_CUDA_ARCHITECTURES 75)
-  enable_language(CUDA)
-  unset(CMAKE_CUDA_ARCHITECTURES)
-  nbor_default_cuda_architectures(architectures ${CMAKE_CUDA_COMPILER})
-  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The NVIDIA GPUs to compile for")
+if(NBOR_CUDA)
+  nbor_enable_cuda()
 endif()
 
 include(cmake/flags.cmake)
@@ -91,6 +84,7 @@ elseif(NBOR_TESTS)
   add_subdirectory(tests)
   add_subdirectory(tests/check)
   add_subdirectory(tests/python)
+  add_subdirectory(tests/compat)
 endif()
 if(NBOR_TESTS AND NBOR_BENCH AND NOT CMAKE_CROSSCOMPILING)
   # The kit itself takes the name gpu-kit in the build directory.

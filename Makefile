@@ -7,18 +7,21 @@ ARM ?= 0
 TORCH ?= 0
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-# Tests and benchmarks need more packages than the library does. They are configured when a target
-# first needs them, and stay so.
-DEVELOP = $(if $(wildcard $(BUILD)/CTestTestfile.cmake),ON,OFF)
-test test-ptx test-large test-lammps-examples abi bindings bench bench-lammps bench-mpi bench-python chart emulated gpu-kit lint: DEVELOP = ON
+# These parts need more packages or much time. Each is configured when a target first needs it, and
+# stays so.
+DEVELOPMENT = TESTS LAMMPS LONG_TESTS BENCH EMULATED
+test: PARTS = TESTS LAMMPS
+all install: PARTS = ALL_GPUS
+gpu-kit: PARTS = $(DEVELOPMENT) ALL_GPUS
+test-long test-compat test-ptx test-large test-lammps-examples abi bindings bench bench-lammps bench-mpi bench-python chart emulated lint: PARTS = $(DEVELOPMENT)
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 CONFIGURE = CMAKE_GENERATOR='$(GENERATOR)' cmake -S . -B $(BUILD) --log-level=NOTICE \
-    $(foreach part,TESTS BENCH EMULATED,-DNBOR_$(part)=$(DEVELOP)) \
-    $(if $(filter ON,$(DEVELOP)),-DNBOR_LAMMPS=ON) $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
+    $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(foreach part,$(DEVELOPMENT) ALL_GPUS,-DNBOR_$(part)=OFF)) \
+    $(foreach part,$(PARTS),-DNBOR_$(part)=ON) $(if $(filter 1,$(HIP)),-DNBOR_HIP=ON) $(CMAKE_ARGS)
 COMPILE = $(CONFIGURE) && cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all setup demo lammps-plugin test test-ptx test-large test-lammps-examples test-arm fuzz abi bindings bench bench-lammps bench-mpi bench-python chart emulated gpu-kit lint install clean help
+.PHONY: all setup demo lammps-plugin test test-long test-compat test-ptx test-large test-lammps-examples test-arm fuzz abi bindings bench bench-lammps bench-mpi bench-python chart emulated gpu-kit docs wheel lint install clean help
 # `make -j setup demo` must finish setup first.
 .NOTPARALLEL:
 
@@ -37,11 +40,19 @@ lammps-plugin: CONFIGURE += -DNBOR_LAMMPS=ON -DNBOR_LAMMPS_VERSION='$(LAMMPS_VER
 lammps-plugin: ## build build/lammps/libnbor_lammps.so, for Debian's LAMMPS or LAMMPS_HEADERS
 	@$(COMPILE) lammps_plugin
 
-test: ## build and run the tests, and list those that were skipped
+test: ## build and run the quick tests, and list those that were skipped
 	@$(COMPILE) all
-	@scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_ARGS)
+	@scripts/test.sh $(BUILD) --parallel $(JOBS) --label-exclude long $(CTEST_ARGS)
 
-test-ptx: ## run nvcc's code for the CUDA backend on a simulator; test includes this
+test-long: ## run the other tests: simulated GPUs, packages, frameworks, and the next two targets
+	@$(COMPILE) all
+	@scripts/test.sh $(BUILD) --parallel $(JOBS) --label-regex long $(CTEST_ARGS)
+
+test-compat: ## run the tests and examples of release 0.1 on this library
+	@$(COMPILE) nbor_compat_tests
+	@scripts/test.sh $(BUILD) --parallel $(JOBS) -R '^compat[.]' $(CTEST_ARGS)
+
+test-ptx: ## run nvcc's code for the CUDA backend on a simulator
 	@$(COMPILE) nbor_ptx_tests
 	@scripts/test.sh $(BUILD) --parallel $(JOBS) -R '^ptx[.]' $(CTEST_ARGS)
 
@@ -94,6 +105,12 @@ emulated: ## build build/emulated/libnbor.so, which runs the GPU kernels on the 
 
 gpu-kit: ## pack tests and benchmarks for a GPU node into build/gpu-kit
 	@$(COMPILE) gpu_kit
+
+docs: ## build the manual as a site, in build/docs
+	@scripts/docs.sh $(BUILD)
+
+wheel: ## build an sdist and a manylinux wheel, in build/dist
+	@CMAKE_ARGS='$(CMAKE_ARGS)' scripts/wheel.sh .venv/bin/python $(BUILD)/dist
 
 lint: ## check the format and run the linters
 	@$(CONFIGURE)

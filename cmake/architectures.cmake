@@ -14,6 +14,27 @@ function(nbor_default_cuda_architectures result nvcc)
   set(${result} ${architectures} PARENT_SCOPE)
 endfunction()
 
+# Where nobody named GPUs, the cache keeps CMake's own default, for a parent project's sake, and
+# nbor's choice holds in this directory and below.
+macro(nbor_enable_cuda)
+  if(DEFINED ENV{CUDAARCHS} OR DEFINED CMAKE_CUDA_ARCHITECTURES)
+    enable_language(CUDA)
+  else()
+    enable_language(CUDA)
+    set(nbor_unnamed_gpus ${CMAKE_CUDA_ARCHITECTURES} CACHE INTERNAL "")
+  endif()
+  if(DEFINED nbor_unnamed_gpus AND CMAKE_CUDA_ARCHITECTURES STREQUAL nbor_unnamed_gpus)
+    if(NBOR_ALL_GPUS)
+      nbor_default_cuda_architectures(CMAKE_CUDA_ARCHITECTURES ${CMAKE_CUDA_COMPILER})
+    elseif(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+      set(CMAKE_CUDA_ARCHITECTURES native)
+    else()
+      # Its PTX serves every supported GPU.
+      set(CMAKE_CUDA_ARCHITECTURES 75)
+    endif()
+  endif()
+endmacro()
+
 # hipcc lists no GPUs, and needs device libraries for each, so only a trial compilation tells.
 function(nbor_hipcc_knows result hipcc gpu)
   set(trial ${CMAKE_CURRENT_BINARY_DIR}/${gpu}_trial)

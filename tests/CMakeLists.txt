@@ -13,6 +13,11 @@ add_custom_target(fortran_bindings
           --cc ${CMAKE_C_COMPILER}
   VERBATIM)
 
+# `make test` leaves these tests to `make test-long`. A folder of only such tests sets its LABELS.
+function(nbor_mark_long)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS long)
+endfunction()
+
 add_subdirectory(support)
 
 # The comparisons with other codes use the benchmarks' drivers.
@@ -55,7 +60,7 @@ endif()
 add_subdirectory(install)
 
 # A part that was left out of the build shows as a skipped test.
-foreach(part CUDA HIP EMULATED FORTRAN MPI)
+foreach(part CUDA HIP EMULATED LONG_TESTS FORTRAN MPI)
   if(NOT NBOR_${part})
     add_test(NAME not-built.NBOR_${part} COMMAND sh -c "exit 77")
     set_tests_properties(not-built.NBOR_${part} PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,5 +1,7 @@
 # What can be checked of the real backends without a GPU: the code they compile to, and loading.
 
+set_directory_properties(PROPERTIES LABELS long)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 function(nbor_check_code name check backend)

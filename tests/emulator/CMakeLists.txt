@@ -1,5 +1,7 @@
 # The SIMT emulator, a libnbor whose GPU backends run on it, and their tests. Nothing is installed.
 
+set_directory_properties(PROPERTIES LABELS long)
+
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 find_package(GTest CONFIG REQUIRED)
 

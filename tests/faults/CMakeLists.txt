@@ -23,7 +23,7 @@ foreach(topic IN LISTS topics)
 endforeach()
 
 # The host library once more, under ThreadSanitizer, with two instruction sets in place of four.
-if(NBOR_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+if(NBOR_SANITIZE OR NOT NBOR_LONG_TESTS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   return()
 endif()
 get_target_property(sources nbor_core SOURCES)
@@ -40,3 +40,4 @@ target_link_options(nbor_tsan_tests PRIVATE -fsanitize=thread LINKER:--wrap=GOMP
 add_test(NAME faults.tsan
   COMMAND nbor_tsan_tests --variant cpu-avx2 --variant cpu-neon --test threads/*context*)
 set_tests_properties(faults.tsan PROPERTIES SKIP_RETURN_CODE 77)
+nbor_mark_long(faults.tsan)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs consumer/ outside the checkout, against the shared and the static library.
-# Usage: consume.sh pkg_config|find_package|fetch_content, with the environment of CMakeLists.txt
+# Usage: consume.sh ROUTE, with a route and the environment of CMakeLists.txt
 set -euxo pipefail
 
 work=$(mktemp -d)
@@ -59,6 +59,12 @@ fetch_content)
     # Unoptimized, since that compiles fastest. The parent's -ffast-math must not reach nbor.
     build_with_cmake -DREPOSITORY="file://$work/repository" -DNBOR_CUDA=OFF \
         -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-ffast-math
+    ;;
+add_subdirectory)
+    # FetchContent builds by the same call, so only the checks that configuring makes are repeated,
+    # now with CUDA where it is found.
+    "$CMAKE" -S consumer -B out -DSUBDIRECTORY="$SOURCE"
+    exit
     ;;
 esac
 

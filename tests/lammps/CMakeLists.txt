@@ -39,6 +39,7 @@ endfunction()
 add_lammps_tests(lammps nbor reference cpu cuda hip)
 if(NBOR_EMULATED)
   add_lammps_tests(emulated.lammps nbor_emulated hip)
+  nbor_mark_long(emulated.lammps.hip)
 endif()
 
 if(TARGET nbor_ptx)

@@ -33,4 +33,5 @@ if(NBOR_HIP)
   get_target_property(compile nbor_hip NBOR_COMMAND)
   add_test(NAME loop.compiles-for-hip COMMAND ${compile} -std=c++17 --offload-arch=gfx90a
     -c ${CMAKE_CURRENT_SOURCE_DIR}/gpu.cu -o gpu.hip.o)
+  nbor_mark_long(loop.compiles-for-hip)
 endif()

@@ -2,6 +2,10 @@
 
 # All that the tests named ptx.* run.
 add_custom_target(nbor_ptx_tests)
+set_directory_properties(PROPERTIES LABELS long)
+if(NOT NBOR_LONG_TESTS)
+  return()
+endif()
 
 if(NBOR_CUDA)
   find_package(CUDAToolkit REQUIRED)
@@ -26,6 +30,7 @@ endfunction()
 function(nbor_add_ptx_test name program)
   add_test(NAME ptx.${name} COMMAND ${program} ${ARGN})
   set_tests_properties(ptx.${name} PROPERTIES ENVIRONMENT "PTXSIM_STRICT=1;PTXSIM_RACES=1")
+  nbor_mark_long(ptx.${name})
   if(TARGET ${program})
     add_dependencies(nbor_ptx_tests ${program})
   endif()

@@ -17,6 +17,7 @@ foreach(framework torch jax)
   file(GLOB files CONFIGURE_DEPENDS test_${framework}*.py)
   add_test(NAME python.${framework} COMMAND ${pytest} ${files})
   set_tests_properties(python.${framework} PROPERTIES ENVIRONMENT ${package} SKIP_RETURN_CODE 5)
+  nbor_mark_long(python.${framework})
 endforeach()
 
 if(NBOR_EMULATED)
@@ -28,3 +29,4 @@ endif()
 add_test(NAME python.installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${Python_EXECUTABLE})
 # Started first, its serial parts overlap other tests.
 set_tests_properties(python.installed PROPERTIES COST 100)
+nbor_mark_long(python.installed)
