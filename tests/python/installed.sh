@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds a wheel from the source archive, installs it, and uses it from another folder.
+# Builds the sdist and from it the manylinux wheel, installs it, and uses it from another folder.
 # Usage: installed.sh PYTHON
 set -eu
 python=$1
@@ -7,15 +7,11 @@ source=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cd "$source"
-archive=$("$python" -c "from scikit_build_core.build import build_sdist
-print(build_sdist('$work'))" | tail -n 1)
 cd "$work"
 # Unoptimized and without CUDA, which the other tests cover, since that compiles faster.
-"$python" -m pip install --quiet --no-build-isolation --no-deps --no-index \
-    --no-cache-dir --target site --config-settings cmake.build-type=Debug \
-    --config-settings cmake.define.CMAKE_CXX_FLAGS_DEBUG= \
-    --config-settings cmake.define.NBOR_CUDA=OFF "./$archive"
+"$source/scripts/wheel.sh" "$python" dist --no-isolation \
+    -Ccmake.build-type=Debug -Ccmake.define.CMAKE_CXX_FLAGS_DEBUG= -Ccmake.define.NBOR_CUDA=OFF
+"$python" -m pip install --quiet --no-deps --no-index --target site dist/nbor-*manylinux*.whl
 
 cat >user.py <<'END'
 from importlib.metadata import version
@@ -37,4 +33,8 @@ if "$python" -c 'import jaxlib' 2>/dev/null; then
     "$python" -c 'import nbor.jax
 assert nbor.jax.neighbor_list("j", [[0.0], [1.0]], 2.0, capacity=2)[0].tolist() == [1, 0]'
 fi
-if ldd site/nbor/_core*.so | grep libnbor; then exit 1; fi
+if "$python" -c 'import torch' 2>/dev/null; then
+    "$python" "$source/tests/python/beside_torch.py" nbor torch
+    "$python" "$source/tests/python/beside_torch.py" torch nbor
+fi
+if ldd site/nbor/_core*.so | grep -E 'libnbor|libhwy|libgomp' | grep -v /site/; then exit 1; fi
