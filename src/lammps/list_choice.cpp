@@ -58,6 +58,8 @@ std::string reason_in_settings(const LAMMPS &lmp, const ListKind &kind) {
         return "its own cutoff may reach past the ghosts";
     if (kind.custom_cutoff > 0 && kind.has(NP_MULTI | NP_MULTI_OLD))
         return "neighbor multi searches only a part of its own cutoff";
+    if (!fix_among(*lmp.modify, {"^tune/kspace"}).empty())
+        return "fix tune/kspace changes the cutoff, but not how far the ghosts reach";
     // nbor gives a pair across a border to either rank, so both must have the other's atom.
     if (kind.half_with_newton() && GhostSettings::reduced(*lmp.comm))
         return "comm_modify reduce/multi drops ghosts that nbor needs";

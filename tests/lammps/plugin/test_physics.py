@@ -202,6 +202,12 @@ CASES = {
         "pair brownian draws random numbers",
     ),
     "swapped bonds": (SWAPS, "fix bond/swap acts on the pairs in their order"),
+    # From its fourth trial on, the fix goes by the clock.
+    "a tuned cutoff": (
+        molecules(pair="lj/charmm/coul/long 2 2.5").replace(" pxy", "")
+        + "kspace_style pppm 1e-4\nfix tune all tune/kspace 5\nrun 12\n",
+        "fix tune/kspace changes the cutoff",
+    ),
     "atoms without IDs": (
         liquid("atom_modify id no") + RUN,
         "the atoms have no IDs",
