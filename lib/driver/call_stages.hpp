@@ -25,8 +25,9 @@ struct BeginCall {
             state->planned.has_index = 0;
         if (!call.passes(changes.fault))
             return;
-        call.gates.tabulating =
-            mode.task == Task::fresh_build || changes.new_cell || state->lacks_images;
+        // A sum over pairs fills in no image vectors, so the need must outlast the call.
+        state->lacks_images |= mode.task == Task::fresh_build || changes.new_cell;
+        call.gates.tabulating = state->lacks_images != 0;
         call.gates.building = build;
         call.gates.checking = !build;
         call.gates.trimming = build && trims;

@@ -22,7 +22,7 @@ struct State {
     PassState pass;
     ListState outer, inner;
     Tally tally;
-    int64_t lacks_images; // The last update left some image vectors as they were for an older cell.
+    int64_t lacks_images; // Some image vectors are not those of the present cell.
 };
 
 } // namespace nbor
