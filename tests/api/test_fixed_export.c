@@ -1,94 +1,27 @@
 /* nbor_enqueue_export, reverse entries and reserved storage, against the list itself. */
+#include "exports.h"
 #include "verify.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { FILL = -7, UNTOUCHED = 0x5A };
-
-/* One more number than asked for shows a write past the end. */
-static void *untouched(Run *run, int32_t memory, int64_t numbers) {
-    const int64_t bytes = 8 * (numbers + 1);
-    return put(run, memory, memset(scratch_bytes(bytes), UNTOUCHED, (size_t)bytes), bytes);
-}
-
-static void *taken(Run *run, int32_t memory, const void *array, int64_t numbers) {
-    unsigned char *copy = take(run, memory, array, 8 * (numbers + 1));
-    EXPECT_EQUAL(copy[8 * numbers], UNTOUCHED);
-    return copy;
-}
+enum { FILL = -7 };
 
 static int32_t memory_of_variant(void) {
     return variant.kind == ON_GPU ? NBOR_DEVICE : NBOR_HOST;
 }
 
-/* With a pitch, a matrix. Returns the target with host copies of its arrays. */
-static nbor_export_target export_fixed(Run *run, int64_t rows, int64_t capacity, int64_t pitch,
-                                       bool with_reverse) {
-    const int32_t memory = memory_of_variant();
-    nbor_export_target target = {.struct_size = sizeof target,
-                                 .memory = memory,
-                                 .layout = pitch ? NBOR_PADDED : NBOR_CSR,
-                                 .index_bytes = 8,
-                                 .pitch = pitch,
-                                 .capacity = capacity,
-                                 .fill = FILL,
-                                 .neighbors = untouched(run, memory, capacity),
-                                 .row_indices = untouched(run, memory, capacity),
-                                 .shifts = untouched(run, memory, 3 * capacity),
-                                 .distances = untouched(run, memory, capacity),
-                                 .counts = untouched(run, memory, rows),
-                                 .reverse = with_reverse ? untouched(run, memory, capacity) : NULL,
-                                 .entries = untouched(run, memory, 1)};
+/* With a pitch, a matrix. */
+static nbor_export_target export_fixed(Run *run, const nbor_list *list, int64_t capacity,
+                                       int64_t pitch) {
+    const nbor_export_target shape = {.memory = memory_of_variant(),
+                                      .layout = pitch ? NBOR_PADDED : NBOR_CSR,
+                                      .index_bytes = 8,
+                                      .pitch = pitch,
+                                      .capacity = capacity,
+                                      .fill = FILL};
+    const nbor_export_target target = with_arrays(run, shape, list, true, run->options.sorted);
     OK(nbor_enqueue_export(run->context, &target));
-    target.neighbors = taken(run, memory, target.neighbors, capacity);
-    target.row_indices = taken(run, memory, target.row_indices, capacity);
-    target.shifts = taken(run, memory, target.shifts, 3 * capacity);
-    target.distances = taken(run, memory, target.distances, capacity);
-    target.counts = taken(run, memory, target.counts, rows);
-    target.reverse = with_reverse ? taken(run, memory, target.reverse, capacity) : NULL;
-    target.entries = taken(run, memory, target.entries, 1);
     return target;
-}
-
-static Entry entry_in(const nbor_export_target *target, int64_t slot, int32_t base) {
-    const int64_t *shift = (const int64_t *)target->shifts + 3 * slot;
-    return (Entry){.i = (int32_t)((const int64_t *)target->row_indices)[slot] - base,
-                   .j = (int32_t)((const int64_t *)target->neighbors)[slot] - base,
-                   .shift = {(int32_t)shift[0], (int32_t)shift[1], (int32_t)shift[2]}};
-}
-
-static bool is_same_pair(Entry a, Entry b) {
-    return a.i == b.i && a.j == b.j && memcmp(a.shift, b.shift, sizeof a.shift) == 0;
-}
-
-/* An entry points at its mirror if the arrays hold that, and every other slot at itself. */
-static void expect_reverse(const nbor_export_target *target, int32_t base) {
-    for (int64_t slot = 0; slot < target->capacity; slot++) {
-        const Entry mirror = entry_mirror(entry_in(target, slot, base));
-        int64_t expected = slot;
-        for (int64_t other = 0; mirror.i != FILL - base && other < target->capacity; other++)
-            if (is_same_pair(entry_in(target, other, base), mirror))
-                expected = other;
-        EXPECT_EQUAL(((const int64_t *)target->reverse)[slot], expected);
-    }
-}
-
-static void expect_rows(const nbor_export_target *target, const nbor_list *list, int32_t base) {
-    int64_t slot = 0;
-    for (int32_t row = 0; row < list->rows; row++) {
-        const int32_t count = list->counts[row];
-        EXPECT_EQUAL(((const int64_t *)target->counts)[row], count);
-        const bool is_last = row + 1 == list->rows;
-        const int64_t width = target->pitch ? target->pitch : is_last ? target->capacity : count;
-        for (int32_t k = 0; k < width && slot < target->capacity; k++, slot++) {
-            const Entry expected =
-                k < count ? entry_of_list(list, base, row, k) : (Entry){.i = row, .j = FILL - base};
-            EXPECT(is_same_pair(entry_in(target, slot, base), expected));
-            EXPECT(real_at(target->distances, NBOR_F64, slot) == expected.distance);
-        }
-    }
-    EXPECT_EQUAL(*target->entries, list->entries);
 }
 
 PROPERTY(ON_ALL, 30, any_size_holds_the_first_entries_and_the_true_counts) {
@@ -105,13 +38,8 @@ PROPERTY(ON_ALL, 30, any_size_holds_the_first_entries_and_the_true_counts) {
     const nbor_list list = copy_to_host(run, list_of(run));
     for (int32_t halves = 1; halves <= 3; halves++) {
         const int64_t pitch = 1 + halves * list.longest_row / 2;
-        const nbor_export_target targets[] = {
-            export_fixed(run, list.rows, halves * list.entries / 2, 0, true),
-            export_fixed(run, list.rows, list.rows * pitch, pitch, true)};
-        for (int k = 0; k < LENGTH(targets); k++) {
-            expect_rows(&targets[k], &list, options.index_base);
-            expect_reverse(&targets[k], options.index_base);
-        }
+        expect_exported(run, export_fixed(run, &list, halves * list.entries / 2, 0), list);
+        expect_exported(run, export_fixed(run, &list, list.rows * pitch, pitch), list);
     }
 }
 
@@ -187,13 +115,16 @@ TEST(ON_GPU, an_export_reports_a_queued_error_and_the_next_call_builds) {
         int64_t capacity, entries;
     } failures[] = {{&clump, 100, 60L * 59}, {&clump, 4000, -1}, {&broken, 100, -1}};
     Run *run = queued_run((nbor_options){.layout = NBOR_CSR, .skin = 0.1}, &gas);
+    const nbor_list list = list_of(run);
     for (int k = 0; k < LENGTH(failures); k++) {
         OK(nbor_enqueue(run->context, stage(run, failures[k].scene), 0));
-        const nbor_export_target seen = export_fixed(run, 60, failures[k].capacity, 0, false);
-        EXPECT_EQUAL(*seen.entries, failures[k].entries);
-        for (int64_t slot = 0; slot < 60; slot++)
-            EXPECT(((int64_t *)seen.counts)[slot] == -1 &&
-                   ((int64_t *)seen.neighbors)[slot] == FILL);
+        const nbor_export_target seen = export_fixed(run, &list, failures[k].capacity, 0);
+        const int64_t *entries = take(run, NBOR_DEVICE, seen.entries, 8);
+        const int64_t *counts = take(run, NBOR_DEVICE, seen.counts, 8 * list.rows);
+        const int64_t *neighbors = take(run, NBOR_DEVICE, seen.neighbors, 8 * list.rows);
+        EXPECT_EQUAL(*entries, failures[k].entries);
+        for (int64_t slot = 0; slot < list.rows; slot++)
+            EXPECT(counts[slot] == -1 && neighbors[slot] == FILL);
         OK(nbor_enqueue(run->context, stage(run, &gas), 0));
         OK(nbor_wait(run->context));
         expect_exact(run, &gas);

@@ -188,21 +188,10 @@ PROPERTY(ON_ALL, 12, packed_positions_and_shifts_give_the_pairs_vectors) {
     nbor_options options = tile_options(random, 1);
     options.outputs = NBOR_SHIFTS;
     Run *run = built_run(options, &scene);
-    const nbor_tiles tiles = tiles_of(run);
-    const int32_t memory = run->storage.memory, precision = random_integer(random, 0, 1);
-    const int64_t bytes = 3 * tiles.places * (precision == NBOR_F64 ? 8 : 4);
-    void *packed = put(run, memory, memset(scratch_bytes(bytes), 0xFF, bytes), bytes);
+    const int32_t precision = random_integer(random, 0, 1);
+    void *packed = room_for_positions(run, &scene, precision);
     OK(nbor_pack_positions(run->context, stage(run, &scene), precision, packed));
-    packed = take(run, memory, packed, bytes);
-    for (int64_t place = 0; place < tiles.places; place++) {
-        const int32_t i = tiles.order[place] - options.index_base;
-        Point wrapped = {0};
-        if (i >= 0)
-            scene_shift(scene_around(&scene, i), tiles.wraps + 3 * i, wrapped);
-        for (int axis = 0; axis < 3; axis++)
-            EXPECT(real_at(packed, precision, axis * tiles.places + place) ==
-                   (i < 0 ? 0 : rounded(scene.x[i][axis] - wrapped[axis], precision)));
-    }
+    expect_packed_positions(run, &scene, precision, packed);
 }
 
 TEST(ON_ALL, any_array_is_packed_and_added_back) {

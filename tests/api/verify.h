@@ -13,6 +13,13 @@ nbor_tiles tiles_of(Run *run);
 /* The entries that the set bits of the run's tiles stand for, after checking their layout. */
 Entries expand_tiles(Run *run, const Scene *scene);
 
+/* An array in the run's storage for nbor_pack_positions, and the check of what that wrote. */
+void *room_for_positions(Run *run, const Scene *scene, int32_t precision);
+void expect_packed_positions(Run *run, const Scene *scene, int32_t precision, const void *packed);
+
+/* With the layout NBOR_TILES, and without what that does not allow, apart from nearest. */
+nbor_options as_tiles(nbor_options options);
+
 /* Tiles with the run's options, or the nearest that tiles allow, have the entries of its rows. The
  * reference and GPUs, which are slow in tests, try that for a third of the short lists. */
 void expect_tiles_alike(const Run *run, const Scene *scene, Entries of_rows);

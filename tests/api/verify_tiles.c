@@ -1,6 +1,8 @@
 /* Reads tiles back into entries, by the formula of nbor.h. */
 #include "verify.h"
 
+#include <string.h>
+
 void choose_tile_shape(Random *random, nbor_options *options) {
     static const int32_t shapes[][2] = {{0, 0}, {4, 4}, {4, 8}, {8, 4}, {2, 8}, {2, 16}};
     const int32_t *shape = shapes[random_integer(random, 0, LENGTH(shapes) - 1)];
@@ -114,21 +116,51 @@ Entries expand_tiles(Run *run, const Scene *scene) {
     return entries;
 }
 
+static int64_t packed_bytes(const Scene *scene, int32_t precision) {
+    return 3L * ((scene_size(scene) + 15) / 16 * 16) * (precision == NBOR_F64 ? 8 : 4);
+}
+
+void *room_for_positions(Run *run, const Scene *scene, int32_t precision) {
+    const int64_t bytes = packed_bytes(scene, precision);
+    return put(run, run->storage.memory, memset(scratch_bytes(bytes), 0xFF, bytes), bytes);
+}
+
+void expect_packed_positions(Run *run, const Scene *scene, int32_t precision, const void *packed) {
+    const nbor_tiles tiles = tiles_of(run);
+    packed = take(run, run->storage.memory, packed, packed_bytes(scene, precision));
+    for (int64_t place = 0; place < tiles.places; place++) {
+        const int32_t i = tiles.order[place] - run->options.index_base;
+        Point wrapped = {0};
+        if (i >= 0 && tiles.wraps)
+            scene_shift(scene_around(scene, i), tiles.wraps + 3 * i, wrapped);
+        for (int axis = 0; axis < 3; axis++)
+            EXPECT(real_at(packed, precision, axis * tiles.places + place) ==
+                   (i < 0 ? 0 : rounded(scene->x[i][axis] - wrapped[axis], precision)));
+    }
+}
+
+nbor_options as_tiles(nbor_options options) {
+    options.layout = NBOR_TILES;
+    options.outputs &= NBOR_SHIFTS | NBOR_IMAGES;
+    options.sorted = options.trim = 0;
+    options.trim_skin = 0;
+    options.reserved_entries = 0;
+    for (int level = 0; level < 3; level++)
+        if (options.exclusion_actions[level] == NBOR_MOVE_TO_END)
+            options.exclusion_actions[level] = NBOR_MARK;
+    return options;
+}
+
 void expect_tiles_alike(const Run *run, const Scene *scene, Entries of_rows) {
     nbor_options options = run->options;
     const bool is_cpu = options.backend == NBOR_CPU;
     if (options.layout == NBOR_TILES || options.nearest || scene->sources ||
         (!is_cpu && (of_rows.count > 50000 || !random_chance(storage_random(), 1.0 / 3))))
         return;
-    options.layout = NBOR_TILES;
     options.outputs = options.outputs & (NBOR_SHIFTS | NBOR_IMAGES) ? NBOR_SHIFTS : 0;
     options.skin = options.trim ? options.trim_skin : options.skin;
-    options.sorted = options.trim = 0;
-    options.trim_skin = 0;
     options.max_bytes = 0;
-    for (int level = 0; level < 3; level++)
-        if (options.exclusion_actions[level] == NBOR_MOVE_TO_END)
-            options.exclusion_actions[level] = NBOR_MARK;
+    options = as_tiles(options);
     choose_tile_shape(storage_random(), &options);
     Run *tiled = open_run_as_given(options);
     OK(try_build(tiled, scene));

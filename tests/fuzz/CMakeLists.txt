@@ -1,8 +1,8 @@
 # Random call sequences on the CPU backend and the reference. `make fuzz` draws them with libFuzzer;
 # the test draws them from a seed.
 
-set(sources calls.c cost.c edits.c target.c)
-set(helpers gravity harness run stage verify verify_tiles)
+set(sources both.c builds.c cost.c edits.c export_calls.c indexes.c packing.c sum_calls.c target.c)
+set(helpers exports gravity harness run stage sums verify verify_tiles)
 
 if(NBOR_SANITIZE MATCHES fuzzer)
   list(TRANSFORM helpers REPLACE .+ ../api/\\0.c)

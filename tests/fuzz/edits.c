@@ -183,6 +183,14 @@ void spoil_value(Trial *trial, int choice, Random *random) {
         scene->x[i][axis] = rounded(value, scene->precision);
 }
 
+void use_tiles(Trial *trial, int choice, Random *random) {
+    const int32_t outputs[] = {0, NBOR_SHIFTS, NBOR_IMAGES, NBOR_SHIFTS | NBOR_IMAGES, NBOR_SHIFTS};
+    trial->options.layout = NBOR_TILES;
+    trial->options.outputs = outputs[choice % LENGTH(outputs)];
+    choose_tile_shape(random, &trial->options);
+    trial->options_changed = true;
+}
+
 void new_options(Trial *trial, int choice, Random *random) {
     trial->options = random_options(random, trial->r);
     trial->options.method = choice % 3;
@@ -190,6 +198,8 @@ void new_options(Trial *trial, int choice, Random *random) {
     if (choice & 4)
         random_tuning(random, &trial->options, trial->r);
     new_rule(trial, choice & 8 ? random_integer(random, 0, 255) : 0, random);
+    if (random_chance(random, 0.2))
+        use_tiles(trial, choice, random);
 }
 
 void edit_option(Trial *trial, int choice, Random *random) {
@@ -200,7 +210,7 @@ void edit_option(Trial *trial, int choice, Random *random) {
     } integers[] = {{&options->method, NBOR_TREE},
                     {&options->threads, 3},
                     {&options->pairs, NBOR_HALF_BY_INDEX},
-                    {&options->layout, NBOR_TRANSPOSED},
+                    {&options->layout, NBOR_TILES},
                     {&options->outputs, 2 * NBOR_IMAGES - 1},
                     {&options->sorted, 1},
                     {&options->inclusive, 1},
@@ -215,7 +225,7 @@ void edit_option(Trial *trial, int choice, Random *random) {
                     {&options->nearest, 3}};
     double *const reals[] = {&options->cutoff, &options->skin, &options->radius_scale,
                              &options->cell_size, &options->headroom};
-    const int which = choice % (LENGTH(integers) + 5) - LENGTH(integers);
+    const int which = choice % (LENGTH(integers) + 6) - LENGTH(integers);
     if (which < 0) {
         const int k = which + LENGTH(integers);
         *integers[k].field = random_integer(random, 0, integers[k].most);
@@ -229,6 +239,9 @@ void edit_option(Trial *trial, int choice, Random *random) {
         options->max_bytes = (int64_t)random_magnitude(random, 1e3, 4e6);
     } else if (which == 2) {
         random_tuning(random, options, trial->r);
+    } else if (which == 5) {
+        /* On the host it must change nothing, however large it is. */
+        options->reserved_entries = (int64_t)random_magnitude(random, 0.1, 1e15);
     } else {
         options->skin = random_uniform(random, 0, 0.5) * trial->r;
         options->trim = which == 3;

@@ -38,12 +38,21 @@ static const struct {
              STEP(call_build_tree),
              STEP(call_set_cutoff),
              STEP(call_autotune),
-             STEP(call_shrink)};
+             STEP(call_shrink),
+             STEP(use_tiles),
+             STEP(use_tiles),
+             STEP(stop_soon),
+             STEP(call_sum),
+             STEP(call_sum),
+             STEP(call_export),
+             STEP(call_export_reverse),
+             STEP(call_release_threads)};
 
 static Random storage;
 
 Variant variant = {"cpu", NBOR_CPU, 0, ON_CPU};
 int32_t suite_method;
+int64_t tallies[TALLIES];
 
 Random *storage_random(void) {
     return &storage;
