@@ -246,9 +246,22 @@ void Context::shrink() {
         if (!side_of(memory).backend)
             continue;
         if (memory == built_in_ && (has_list_ || has_sources_))
-            backend_of(memory).shrink(has_list_);
+            shrink_results(backend_of(memory));
         else
             backend_of(memory).release_storage();
+    }
+}
+
+// Memory runs out before anything moves, but a device can fail with the list half moved.
+void Context::shrink_results(Backend &backend) {
+    try {
+        backend.shrink(has_list_);
+    } catch (const Error &error) {
+        if (error.status() == NBOR_DEVICE_ERROR) {
+            forget_results();
+            backend.release_storage();
+        }
+        throw;
     }
 }
 

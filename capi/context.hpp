@@ -72,6 +72,7 @@ class Context {
                       Lifetime lifetime = Lifetime::of_list);
     Input moved_to(int32_t memory, const Input &input);
     void forget_copies();
+    void shrink_results(Backend &backend);
     void require_list() const;
     void require_sources(const char *call) const;
     bool may_have_changed() const { return queued_ && built_in_ == NBOR_DEVICE; }

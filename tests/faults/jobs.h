@@ -12,9 +12,9 @@ typedef enum JobKind {
     NEAREST,
     BATCH,
     GRAVITY,
-    AUTOTUNE,
     TILES,
     SUMS,
+    AUTOTUNE, /* it is last, so that tests can leave it out */
     JOB_KINDS
 } JobKind;
 

@@ -1,8 +1,10 @@
 /* Each allocation on the host fails in turn. Those of a device: tests/emulator/library. */
 #include "allocator.h"
+#include "attempts.h"
 #include "jobs.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* With `lasting`, not even the message can be allocated. */
 static void fail_each(const Job *job, uint64_t expected, bool lasting) {
@@ -50,6 +52,40 @@ TEST(ON_CPU, the_same_on_several_threads) {
         /* It spares the many allocations of asking for the available memory. */
         job.options.max_bytes = 1 << 30;
         fail_each(&job, expected_digest(job, NBOR_CPU), false);
+    }
+}
+
+/* A job starts again with nbor_set_options, which could hide what a failure left behind. Here the
+ * call that failed is the next one made. Returns the allocations that were failed. */
+static int64_t fail_each_and_repeat(const Path *path, Random seed) {
+    nbor_options options = path->options;
+    options.max_bytes = 1 << 30;
+    for (int64_t nth = 1;; nth++) {
+        note("%s, allocation %ld", path->name, (long)nth);
+        const int64_t before = live_allocations();
+        Attempt *attempt = prepare_attempt(path, open_plain_run(options), seed);
+        fail_allocation(nth, false);
+        const nbor_status status = attempt->failure = path->call(attempt);
+        const bool reached = stop_failing();
+        if (status != NBOR_OK) {
+            EXPECT(reached);
+            REFUSED(status, NBOR_OUT_OF_MEMORY, "memory");
+            path->check_failure(attempt);
+            OK(path->call(attempt));
+        }
+        path->check(attempt);
+        close_runs();
+        EXPECT_EQUAL(live_allocations(), before);
+        if (!reached)
+            return nth - 1;
+    }
+}
+
+TEST(ON_HOST, a_failed_call_can_be_repeated_at_once) {
+    for (const Path *path = paths; path < paths + path_count; path++) {
+        const int64_t failed = fail_each_and_repeat(path, *random);
+        printf("%3ld allocations failed in %s\n", (long)failed, path->name);
+        EXPECT(failed > 0);
     }
 }
 

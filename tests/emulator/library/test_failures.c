@@ -1,6 +1,9 @@
 /* Each allocation and each call to the runtime fails in turn. */
+#include "tests/api/attempts.h"
 #include "tests/api/gravity.h"
 #include "workload.h"
+
+#include <stdio.h>
 
 typedef struct Failure {
     int64_t (*arm)(int64_t nth);
@@ -158,6 +161,51 @@ PROPERTY(ON_GPU, 1, the_same_for_a_gravity_tree) {
     job.scene.masses = SCRATCH(double, job.scene.count);
     job.scene.masses[7] = 1;
     fail_each_of_both_kinds(random, job);
+}
+
+/* Returns the number that were failed. */
+static int64_t fail_each_and_repeat(const Path *path, const Failure *failure, Random seed,
+                                    int32_t memory) {
+    for (int64_t nth = 1;; nth++) {
+        note("%s, memory %d, failing number %ld, %s", path->name, memory, (long)nth,
+             failure->words);
+        const nbor_emulator_counters before = nbor_emulator_count();
+        Run *run = open_plain_run(path->options);
+        run->storage.memory = run->list_memory = memory;
+        Attempt *attempt = prepare_attempt(path, run, seed);
+        failure->arm(nth);
+        const nbor_status status = attempt->failure = path->call(attempt);
+        const bool reached = failure->arm(0) == 0;
+        if (reached) {
+            REFUSED(status, failure->status, failure->words);
+            EXPECT_EQUAL(nbor_emulator_count().unread_error, 0);
+            path->check_failure(attempt);
+        }
+        OK(reached ? path->call(attempt) : status);
+        path->check(attempt);
+        close_runs();
+        expect_nothing_left(before);
+        if (!reached)
+            return nth - 1;
+    }
+}
+
+static void fail_each_on_every_path(Random *random, const Failure *failure, const char *what) {
+    for (const Path *path = paths; path < paths + path_count; path++) {
+        const int64_t on_host = fail_each_and_repeat(path, failure, *random, NBOR_HOST);
+        const int64_t on_device = fail_each_and_repeat(path, failure, *random, NBOR_DEVICE);
+        printf("%3ld %s failed with host arrays and %3ld with device arrays in %s\n", (long)on_host,
+               what, (long)on_device, path->name);
+        EXPECT(on_host + on_device > 0);
+    }
+}
+
+TEST(ON_GPU, tiles_sums_and_exports_can_be_repeated_after_a_failed_allocation) {
+    fail_each_on_every_path(random, &allocation, "allocations");
+}
+
+TEST(ON_GPU, tiles_sums_and_exports_can_be_repeated_after_a_failed_call) {
+    fail_each_on_every_path(random, &any_call, "calls");
 }
 
 TEST(ON_GPU, a_failed_init_leaks_nothing) {
