@@ -2,8 +2,9 @@ add_executable(nbor_memory_probe memory_probe.cpp)
 target_link_libraries(nbor_memory_probe PRIVATE nbor nbor_bench_common nbor_warnings)
 
 add_executable(nbor_bench adaptive.cpp batches.cpp builds.cpp cliffs.cpp filter_cliffs.cpp
-  indexes.cpp list_cliffs.cpp main.cpp melt.cpp memory.cpp methods.cpp peers.cpp race.cpp
-  ratios.cpp reading.cpp recipes.cpp refusals.cpp reuse.cpp sums.cpp tiles.cpp tree_cliffs.cpp)
+  indexes.cpp list_cliffs.cpp main.cpp melt.cpp memory.cpp methods.cpp mistakes.cpp peers.cpp
+  race.cpp ratios.cpp reading.cpp recipes.cpp refusals.cpp reuse.cpp scaling.cpp sums.cpp tiles.cpp
+  tree_cliffs.cpp)
 target_link_libraries(nbor_bench PRIVATE nbor nbor_lammps nbor_peers nbor_warnings)
 # Only the force loop is timed here, and the rest compiles in half the time.
 target_compile_options(nbor_bench PRIVATE -O1)

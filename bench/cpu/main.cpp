@@ -48,6 +48,8 @@ constexpr auto workloads = std::to_array<Workload>({
     {"tiles", "the melt as tiles: their sizes, and their build over that of rows", time_tiles},
     {"sums", "counts, clusters, and a histogram against freud under $NBOR_ENGINES", time_sums},
     {"refusals", "input past a limit, under a cap on memory", time_refusals},
+    {"mistakes", "refusals of a million particles in wrong units, or blown up", time_mistakes},
+    {"scaling", "ten times the particles, and a billion times the volume", time_scaling},
     {"cliffs", "the slowest of many random systems and options", find_cliffs},
     {"memory", "peak resident memory at 1M atoms", measure_memory},
 });

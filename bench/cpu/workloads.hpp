@@ -31,6 +31,8 @@ void time_reading(const Settings &settings);
 void time_tiles(const Settings &settings);
 void time_sums(const Settings &settings);
 void time_refusals(const Settings &settings);
+void time_mistakes(const Settings &settings);
+void time_scaling(const Settings &settings);
 void find_cliffs(const Settings &settings);
 void measure_memory(const Settings &settings);
 

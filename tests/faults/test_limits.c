@@ -1,18 +1,15 @@
-/* Large systems past each limit, under a cap on memory. Each refusal prints its processor time. */
+/* Large systems past each limit, under a cap on memory. Each is refused before a search. */
 #include "gravity.h"
 #include "verify.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 
 enum { MILLION = 1000000, SYSTEMS = 4, LAST = MILLION - 1 };
 
 static const rlim_t memory_cap = (rlim_t)2 << 30;
-static const double target_seconds = 2;
 
 typedef enum Route { CELLS, TREE, BATCH, TWO_SETS, NEAREST, GRAVITY, ROUTES } Route;
 static const char *const route_names[] = {"cells",    "tree",    "batch",
@@ -43,19 +40,17 @@ static nbor_status call(Route route, nbor_context *context, const nbor_system *s
     return status ? status : nbor_search(context, system);
 }
 
-/* Returns the processor time. The library's default max_bytes follows the cap. */
-static double time_under_cap(Route route, Run *run, const Scene *scene, nbor_status *status) {
+/* The library's default max_bytes follows the cap. */
+static nbor_status call_under_cap(Route route, Run *run, const Scene *scene) {
     const nbor_system *system = stage(run, scene);
     const nbor_tree_request *request = stage_request(run, scene, (nbor_tree_request){0});
     struct rlimit before;
     EXPECT_EQUAL(getrlimit(RLIMIT_AS, &before), 0);
     const rlim_t cap = memory_cap < before.rlim_cur ? memory_cap : before.rlim_cur;
     EXPECT_EQUAL(setrlimit(RLIMIT_AS, &(struct rlimit){cap, before.rlim_max}), 0);
-    const clock_t start = clock();
-    *status = call(route, run->context, system, request);
-    const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+    const nbor_status status = call(route, run->context, system, request);
     EXPECT_EQUAL(setrlimit(RLIMIT_AS, &before), 0);
-    return seconds;
+    return status;
 }
 
 static void expect_refused(const char *name, int routes, nbor_options options, Scene scene,
@@ -71,11 +66,11 @@ static void expect_refused(const char *name, int routes, nbor_options options, S
         Run *run = open_run_as_given(options);
         run->storage = (Storage){0};
         const Scene given = route == BATCH ? in_systems(scene) : scene;
-        nbor_status status = NBOR_OK;
-        const double seconds = time_under_cap(route, run, &given, &status);
-        printf("%-32s %-8s %6.3f s: target of %g s %s\n", name, route_names[route], seconds,
-               target_seconds, seconds <= target_seconds ? "met" : "MISSED");
-        REFUSED(status, expected, cause);
+        REFUSED(call_under_cap(route, run, &given), expected, cause);
+        const nbor_statistics statistics = statistics_of(run);
+        /* This is room for each set's copy and its row counts, but not for an index or entries. */
+        EXPECT(statistics.host_bytes <= (route == TWO_SETS ? 110L : 75L) * scene.count);
+        EXPECT_EQUAL(statistics.candidates, 0);
 
         run->options = (nbor_options){sizeof options, .cutoff = 1.1};
         apply_options(run);
@@ -162,6 +157,14 @@ TEST(ON_CPU, nan_in_any_array) {
     expect_refused("NaN in the cell", ALL & ~(1 << GRAVITY), plain, scene, status, "cell: row c");
     sound.x[LAST][2] = NAN;
     expect_refused("NaN in positions", ALL, plain, sound, status, "positions: particle 999999");
+}
+
+/* Only a search finds this shift, so the statistics must give a late refusal away. */
+TEST(ON_CPU, a_late_refusal_counts_its_candidates) {
+    const Scene scene = scene_cube(4, 2, (Point[]){{1, 1, 1}, {81.5, 1, 1}});
+    Run *run = open_run((nbor_options){.cutoff = 1, .outputs = NBOR_IMAGES});
+    REFUSED(try_build(run, &scene), NBOR_LIMIT_EXCEEDED, "NBOR_IMAGES");
+    EXPECT(statistics_of(run).candidates > 0);
 }
 
 /* Early refusals rest on a lower bound, and one that was too high would refuse a list that fits. */
