@@ -13,11 +13,11 @@ endforeach()
 # Every target of this project links nbor_warnings privately.
 add_library(nbor_warnings INTERFACE)
 target_compile_options(nbor_warnings INTERFACE
-  "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-Wall;-Wextra>"
+  "$<$<OR:$<COMPILE_LANGUAGE:C,CXX>,$<COMPILE_LANG_AND_ID:Fortran,GNU>>:-Wall;-Wextra>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 if(NBOR_WERROR)
   target_compile_options(nbor_warnings INTERFACE
-    "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-Werror>"
+    "$<$<OR:$<COMPILE_LANGUAGE:C,CXX>,$<COMPILE_LANG_AND_ID:Fortran,GNU>>:-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 

@@ -5,15 +5,23 @@ add_test(NAME fortran.drift
           ${CMAKE_C_COMPILER} ${CMAKE_Fortran_COMPILER})
 set_tests_properties(fortran.drift PROPERTIES ENVIRONMENT PYTHONPATH=${nbor_SOURCE_DIR}/scripts)
 
+# Other compilers spell their checks differently, or lack them.
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+  set(test_flags -std=f2018 -fcheck=all,no-array-temps -Og)
+  set(overflow_flags -std=f2018 -O0 -ftrapv)
+  set(sample_flags -std=f2018 -Wall -Wextra -Werror -fcheck=all)
+endif()
+
 add_library(nbor_fortran_support STATIC support.f90)
 target_include_directories(nbor_fortran_support INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(nbor_fortran_support PUBLIC -std=f2018 -fcheck=all,no-array-temps -Og)
+target_compile_options(nbor_fortran_support PUBLIC ${test_flags})
 target_link_libraries(nbor_fortran_support PUBLIC nbor::fortran nbor_warnings)
 
 add_library(nbor_fortran_spy OBJECT spy.f90)
 target_link_libraries(nbor_fortran_spy PUBLIC nbor_fortran_support)
+# CMake 3.25 has no translation of LINKER: for Flang.
 target_link_options(nbor_fortran_spy INTERFACE
-  LINKER:--wrap=nbor_init,--wrap=nbor_free,--wrap=nbor_build)
+  -Wl,--wrap=nbor_init,--wrap=nbor_free,--wrap=nbor_build)
 
 # nbor_add_fortran_test(<name> <source> [<library>...])
 function(nbor_add_fortran_test name source)
@@ -35,7 +43,7 @@ set(joined ${nbor_BINARY_DIR}/capi/fortran/joined/nbor.f90)
 set_source_files_properties(${joined} PROPERTIES GENERATED ON)
 add_executable(fortran_absent_arrays ${joined} absent_arrays.f90)
 add_dependencies(fortran_absent_arrays nbor_fortran_source)
-target_compile_options(fortran_absent_arrays PRIVATE -std=f2018 -O0 -ftrapv)
+target_compile_options(fortran_absent_arrays PRIVATE ${overflow_flags})
 target_link_libraries(fortran_absent_arrays PRIVATE nbor nbor_warnings)
 # Its own copies of the modules must not shadow the library's.
 set_target_properties(fortran_absent_arrays PROPERTIES Fortran_MODULE_DIRECTORY joined_modules)
@@ -50,8 +58,7 @@ set_tests_properties(fortran.stops_without_stat PROPERTIES
 
 set(samples Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/samples.py
             ${nbor_SOURCE_DIR}/docs/fortran.md)
-set(compile ${CMAKE_Fortran_COMPILER} -std=f2018 -Wall -Wextra -Werror -fcheck=all
-  ${nbor_sanitize_flags}
+set(compile ${CMAKE_Fortran_COMPILER} ${sample_flags} ${nbor_sanitize_flags}
   -I$<TARGET_PROPERTY:nbor_fortran,Fortran_MODULE_DIRECTORY> $<TARGET_FILE:nbor_fortran>)
 
 add_test(NAME fortran.manual COMMAND_EXPAND_LISTS
