@@ -127,7 +127,9 @@ class GravityTree {
         // Counting up to the limit takes seconds. Bounds take a fraction of that, and ever closer
         // ones are tried while the last comes near the limit.
         bool is_in_doubt = most > counting.entry_limit;
-        for (const auto &[span, most_missed] : {std::pair{512, 32}, {64, 6}, {8, 0}})
+        // nvcc 12.0 needs the type of each pair spelled out.
+        for (const auto &[span, most_missed] :
+             {std::pair{512, 32}, std::pair{64, 6}, std::pair{8, 0}})
             if (is_in_doubt)
                 is_in_doubt =
                     most_missed * wait_for_count(executor, counting,

@@ -44,6 +44,10 @@ struct Runtime : Api, gpu::HardwareBlock {
             words[k] = __shfl_sync(all_lanes, words[k], lane);
     }
 
+    static NBOR_KERNEL_CODE uint32_t shuffle_xor(uint32_t word, int bits) {
+        return __shfl_xor_sync(all_lanes, word, bits);
+    }
+
 #if __CUDA_ARCH__ >= 800
     static NBOR_KERNEL_CODE int32_t largest(int32_t value) {
         return __reduce_max_sync(all_lanes, value);
@@ -74,8 +78,8 @@ struct Runtime : Api, gpu::HardwareBlock {
     static Status launch(void *stream, int blocks, int block_size, size_t shared_bytes, Body body) {
         static_cast<void>(&listed<Body, kernel>);
         void *arguments[] = {&body};
-        return cudaLaunchKernel(kernel, blocks, block_size, arguments, shared_bytes,
-                                native(stream));
+        return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), blocks, block_size,
+                                arguments, shared_bytes, native(stream));
     }
 };
 

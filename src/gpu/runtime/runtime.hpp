@@ -129,7 +129,8 @@ concept GpuRuntime = GpuApi<Runtime> &&
 // Kernels make these calls, and hipcc can check them only inside a kernel. All lanes of a warp must
 // reach a call that takes a Site together. Only the emulator keeps the Site, to say where that is.
 //
-// A runtime may add largest(int32_t), if one instruction finds the largest value of all lanes.
+// A runtime may add largest(int32_t), if one instruction finds the largest value of all lanes, and
+// shuffle_xor(uint32_t, bits), if one needs no register for the other lane's number.
 template <class Runtime>
 concept KernelCalls = requires(typename Runtime::Mask mask, typename Runtime::Site site,
                                uint32_t (&words)[2], int lane, int warp, int32_t *arrivals) {

@@ -58,7 +58,11 @@ struct Warp {
 
     template <class T>
     NBOR_KERNEL_CODE T shuffle_xor(T value, int bits, Site site = {}) const {
-        return shuffle(value, lane ^ bits, site);
+        if constexpr (std::is_same_v<T, uint32_t> &&
+                      requires { Runtime::shuffle_xor(value, bits); })
+            return Runtime::shuffle_xor(value, bits);
+        else
+            return shuffle(value, lane ^ bits, site);
     }
 
     NBOR_KERNEL_CODE int32_t largest(int32_t value, Site site = {}) const {
