@@ -14,11 +14,16 @@ struct Api {
     static constexpr const char *name = "HIP";
     static constexpr Status success = hipSuccess;
 
+    // A launch gives the first error, whatever kept the runtime from finding the kernel.
+    static bool lacks_code(Status status) {
+        return status == hipErrorInvalidDeviceFunction || status == hipErrorNoBinaryForGpu;
+    }
+
     static const char *describe_absence(Status status);
     static const char *describe(Status status) {
         if (status == hipErrorNoDevice || status == hipErrorInvalidDevice)
             return describe_absence(status);
-        if (status == hipErrorNoBinaryForGpu)
+        if (lacks_code(status))
             return "the library holds no code for this GPU; add it to NBOR_HIP_ARCHITECTURES";
         return hipGetErrorString(status);
     }
@@ -26,7 +31,7 @@ struct Api {
     static nbor_status translate(Status status) {
         if (status == hipErrorOutOfMemory)
             return NBOR_OUT_OF_MEMORY;
-        return status == hipErrorNoBinaryForGpu ? NBOR_NO_DEVICE : NBOR_DEVICE_ERROR;
+        return lacks_code(status) ? NBOR_NO_DEVICE : NBOR_DEVICE_ERROR;
     }
 
     static void forget_error() { static_cast<void>(hipGetLastError()); }
