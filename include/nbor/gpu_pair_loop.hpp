@@ -121,16 +121,20 @@ class GpuPairLoop : public TiledPairs {
     }
 
   private:
+    // These calls return their own status. The thread's last error may be an old one of the
+    // caller's.
 #if defined(__HIPCC__)
-    using Stream = hipStream_t;
-    static void check_launch() {
-        if (const hipError_t error = hipGetLastError(); error != hipSuccess)
+    void launch_blocks(const void *kernel, unsigned blocks, void **arguments) const {
+        const hipError_t error = hipLaunchKernel(kernel, blocks, device::block_size, arguments, 0,
+                                                 static_cast<hipStream_t>(options().stream));
+        if (error != hipSuccess)
             throw Error(NBOR_DEVICE_ERROR, hipGetErrorString(error));
     }
 #else
-    using Stream = cudaStream_t;
-    static void check_launch() {
-        if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess)
+    void launch_blocks(const void *kernel, unsigned blocks, void **arguments) const {
+        const cudaError_t error = cudaLaunchKernel(kernel, blocks, device::block_size, arguments, 0,
+                                                   static_cast<cudaStream_t>(options().stream));
+        if (error != cudaSuccess)
             throw Error(NBOR_DEVICE_ERROR, cudaGetErrorString(error));
     }
 #endif
@@ -148,12 +152,11 @@ class GpuPairLoop : public TiledPairs {
         return {static_cast<char *>(block), Free{context().get()}};
     }
 
-    template <class Kernel, class... Arguments>
-    void launch(Kernel kernel, int64_t threads, const Arguments &...arguments) const {
-        const auto blocks = static_cast<unsigned>(threads / device::block_size + 1);
-        kernel<<<blocks, device::block_size, 0, static_cast<Stream>(options().stream)>>>(
-            arguments...);
-        check_launch();
+    template <class... Arguments>
+    void launch(void (*kernel)(Arguments...), int64_t threads, Arguments... arguments) const {
+        void *addresses[] = {&arguments...};
+        launch_blocks(reinterpret_cast<const void *>(kernel),
+                      static_cast<unsigned>(threads / device::block_size + 1), addresses);
     }
 
     template <bool with_sums, class Function, int particle_count, int table_count>
@@ -179,7 +182,8 @@ class GpuPairLoop : public TiledPairs {
                                 : device::loop_over_tiles<Real, with_sums, false, Packed, Function>,
                in.tiles.clusters * device::ThreadLanes<Real>::columns, in, function, packed_forces,
                sums);
-        launch(device::add_forces<Packed>, in.receivers, in, packed_forces);
+        launch(device::add_forces<Packed>, in.receivers, in,
+               static_cast<const double *>(packed_forces));
         return in;
     }
 

@@ -26,10 +26,15 @@ struct Math {
     }
 
     // A float quotient that is rounded correctly would take a sixth of a Lennard-Jones kernel.
+    // HIP's
+    // __fdividef is such a quotient.
     static NBOR_LANE_MATH Raw divided(Raw a, Raw b) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__)
         if constexpr (is_float)
             return __fdividef(a, b);
+#elif defined(__HIP_DEVICE_COMPILE__)
+        if constexpr (is_float)
+            return a * __builtin_amdgcn_rcpf(b);
 #endif
         return a / b;
     }
@@ -77,7 +82,7 @@ struct ThreadLanes {
     // Many columns of a tile have no pair, and need no atomic.
     NBOR_LANE_CODE void add_to_columns(double *sums, Real value) const {
         if (value != 0)
-            atomicAdd(sums + column, static_cast<double>(value));
+            add_atomically(sums + column, value);
     }
     static NBOR_LANE_CODE void note_columns(int64_t) {}
 
@@ -99,6 +104,16 @@ struct ThreadLanes {
                 __shfl_xor_sync(0xFFU << (threadIdx.x % 32 - column), value, distance, columns);
 #endif
         if (column == 0)
-            atomicAdd(sum, static_cast<double>(value));
+            add_atomically(sum, value);
+    }
+
+    // HIP's atomicAdd is a loop of exchanges. Its unsafe form is one instruction where the GPU has
+    // that, and is safe in memory from hipMalloc, which holds all of the loop's sums.
+    static NBOR_LANE_CODE void add_atomically(double *sum, double value) {
+#if defined(__HIPCC__)
+        unsafeAtomicAdd(sum, value);
+#else
+        atomicAdd(sum, value);
+#endif
     }
 };

@@ -52,9 +52,13 @@ void count_loop(const char *name, int32_t pairs, double budget, const nbor_syste
     double *forces = arena.upload(std::vector<double>(3 * system.count));
     nbor::GpuPairLoop<Real> loop(melt_options(pairs));
     loop.build(system);
+    // The loop must neither take an error of its caller's for its own, nor clear it.
+    const cudaError_t own_error = cudaSetDevice(-1);
     if (count(name, double(system.count),
               [&] { loop.add_forces(system, LennardJones{}, forces); }) > budget)
         throw std::runtime_error(std::string(name) + ": over the budget of instructions");
+    if (own_error == cudaSuccess || cudaGetLastError() != own_error)
+        throw std::runtime_error(std::string(name) + ": the caller's error was cleared");
     const std::vector<double> found = download(forces, 3 * system.count);
     for (size_t k = 0; k < found.size(); k++)
         if (!(std::abs(found[k] - expected[k / 3].force[k % 3]) < 1e-3))
