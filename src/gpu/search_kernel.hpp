@@ -21,9 +21,10 @@ inline constexpr int plain_blocks = 2;
 
 // A warp's sink may have this much shared memory, in a block of the largest size.
 template <class Runtime, class Gather, bool general>
-inline constexpr int sink_scratch_bytes = max_shared_bytes / (max_block_size / Runtime::width) -
-                                          sizeof(typename Gather::Scratch) -
-                                          sizeof(SweepScratch<Runtime::width, general>);
+inline constexpr int
+    sink_scratch_bytes = max_shared_bytes / (max_block_size / Runtime::width) -
+                         sizeof(typename Gather::Scratch) -
+                         sizeof(SweepScratch<Runtime::width, general, Gather::has_extents>);
 
 template <class Runtime, class Gather, bool general, HitSink<typename Runtime::Mask> Sink>
 struct SearchKernel {
@@ -33,7 +34,7 @@ struct SearchKernel {
 
     struct Scratch {
         typename Gather::Scratch gather;
-        SweepScratch<Runtime::width, general> sweep;
+        SweepScratch<Runtime::width, general, Gather::has_extents> sweep;
         typename Sink::Scratch sink;
     };
 

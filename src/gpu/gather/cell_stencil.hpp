@@ -154,7 +154,7 @@ class CellStencil {
             half_ && is_home ? group_.begin : place_at(centre - whole, 0, group_.begin);
         const int32_t end = place_at(centre + whole, 1, begin);
         return {{Ticks::of({centre, row.centre.y, row.centre.z}), end, end - begin,
-                 to_shift({image, row.image.y, row.image.z})},
+                 grid_.shift_of(to_shift({image, row.image.y, row.image.z}))},
                 is_home};
     }
 

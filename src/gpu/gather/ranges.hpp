@@ -12,7 +12,7 @@ template <class Centre>
 struct alignas(16) PlaceRange {
     Centre centre;
     int32_t end, length;
-    Shift image; // The image is counted in the grid's periods.
+    Shift image; // The image is counted in the caller's cell rows.
 };
 
 // This range number marks a candidate that is a member of the group itself.

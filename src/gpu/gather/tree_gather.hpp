@@ -91,7 +91,7 @@ class TreeGather {
                       scratch_.stack, team_);
             if (more)
                 walk.resume(scratch_.progress);
-            const int ranges = fill_table(walk, more);
+            const int ranges = fill_table(walk, tiling, more);
             if (team_.lane == 0)
                 scratch_.progress = walk.progress();
             team_.sync();
@@ -117,7 +117,7 @@ class TreeGather {
     }
 
     // Each lane keeps one of the walk's next ranges. Sets `more` unless the walk has ended.
-    NBOR_KERNEL_CODE int fill_table(Walk &walk, bool &more) {
+    NBOR_KERNEL_CODE int fill_table(Walk &walk, const Tiling &tiling, bool &more) {
         Vec3 centre{};
         Vec3 image{};
         int32_t own_begin = 0;
@@ -137,7 +137,7 @@ class TreeGather {
         }
         const Shift periods = to_shift(image);
         return scratch_.table
-            .fill({SplitPoint::of(centre), own_end, own_end - own_begin, periods},
+            .fill({SplitPoint::of(centre), own_end, own_end - own_begin, tiling.shift_of(periods)},
                   is_zero(periods) && !view_.rule.two_sets,
                   {scratch_.group.begin, scratch_.group.end}, team_)
             .ranges;

@@ -44,19 +44,20 @@ class HitBuffer {
 
         NBOR_KERNEL_CODE Entry<with_shifts> next() {
             // In nearly every step some lane needs a new word, so a branch would only add work.
+            unread_ = toggled_if(mask_ == 0, unread_, word_bit_);
             const int number = highest_bit32(unread_);
+            word_bit_ = 1U << number;
             const Word &word = words_[number];
             const Mask whole = word.masks[lane_];
             mask_ = mask_ != 0 ? mask_ : whole;
-            const int candidate = Warp<Runtime>::take_highest(mask_);
-            unread_ = toggled_if(mask_ == 0, unread_, 1U << number);
-            return word.entries[candidate];
+            return word.entries[Warp<Runtime>::take_highest(mask_)];
         }
 
       private:
         const Word *words_;
         int lane_;
         uint32_t unread_;
+        uint32_t word_bit_ = 0; // This bit of unread_ stands for the word of mask_.
         Mask mask_ = 0;
     };
 

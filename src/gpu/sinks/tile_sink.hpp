@@ -2,8 +2,8 @@
 // its clusters.
 //
 // The masks of a word are transposed, so that each lane has its candidate's word of rows. These go
-// into a table of segments, which are blocks of candidates in one image. Each lane then makes the
-// masks of one column cluster, as lib/geometry/tile_shape.hpp describes.
+// into a table of segments, which are blocks of candidates in one image. Each lane then turns the
+// words of one column cluster into its masks, whose bits lib/geometry/tile_shape.hpp describes.
 #pragma once
 
 #include "lib/lists/tile_target.hpp"
@@ -42,9 +42,7 @@ class TileSink {
         warp_.sync();
         if (warp_.lane == 0)
             scratch_.first_place = batch;
-        for (int k = warp_.lane; k < capacity * TileShape::block; k += width)
-            scratch_.words[k] = 0;
-        warp_.sync();
+        clear_words(capacity);
         return target_.placement == Placement::at_offsets || !warp_.any(target_.is_past_limit());
     }
 
@@ -115,6 +113,14 @@ class TileSink {
   private:
     static constexpr uint32_t too_long = max_row_entries + 1;
 
+    // The alignment lets these be loaded and stored 16 bytes at a time.
+    struct alignas(16) FourWords {
+        Mask of[4];
+    };
+
+    NBOR_KERNEL_CODE FourWords *fours() const {
+        return reinterpret_cast<FourWords *>(scratch_.words);
+    }
     NBOR_KERNEL_CODE TileShape shape() const { return target_.tiles.shape; }
     NBOR_KERNEL_CODE int32_t cluster_of(int row) const {
         return (scratch_.first_place >> shape().row_bits) + row;
@@ -131,9 +137,54 @@ class TileSink {
             const Mask other = warp_.shuffle_xor(word, step);
             const bool is_upper = warp_.lane & step;
             const Mask kept = is_upper ? ~low : low;
-            word = (word & kept) | ((is_upper ? other >> step : other << step) & ~kept);
+            // One rotation serves both directions, since the bits that wrap around are not taken.
+            const uint32_t turn = opaque(is_upper ? width - step : step);
+            const Mask turned = other << turn % width | other >> (0 - turn) % width;
+            word = turned ^ ((turned ^ word) & kept);
         }
         return word;
+    }
+
+    // Exchanges the upper half of each run of 2 * step bits in `lower` with the lower half of that
+    // run in `upper`.
+    template <int step>
+    static NBOR_KERNEL_CODE void exchange(Mask &lower, Mask &upper) {
+        constexpr Mask lower_halves = ~Mask{0} / ((Mask{1} << step) + 1);
+        const Mask differences = (lower >> step ^ upper) & lower_halves;
+        lower ^= differences << step;
+        upper ^= differences;
+    }
+
+    template <int step>
+    static NBOR_KERNEL_CODE void exchange(FourWords &lower, FourWords &upper) {
+        FourWords first = lower;
+        FourWords second = upper;
+        NBOR_UNROLLED
+        for (int k = 0; k < 4; k++)
+            exchange<step>(first.of[k], second.of[k]);
+        lower = first;
+        upper = second;
+    }
+
+    // Transposes each square of bits in the words of one column cluster. Word c then holds the
+    // masks of the row clusters c, c + columns and so on.
+    NBOR_KERNEL_CODE void turn_into_masks(FourWords *fours) const {
+        const int count = 1 << (shape().column_bits - 2);
+        NBOR_ROLLED
+        for (int k = 0; k < count; k++) {
+            FourWords four = fours[k];
+            exchange<1>(four.of[0], four.of[1]);
+            exchange<1>(four.of[2], four.of[3]);
+            exchange<2>(four.of[0], four.of[2]);
+            exchange<2>(four.of[1], four.of[3]);
+            fours[k] = four;
+        }
+        NBOR_ROLLED
+        for (int k = 1; k < count; k += 2)
+            exchange<4>(fours[k - 1], fours[k]);
+        NBOR_ROLLED
+        for (int k = 2; k < count; k++)
+            exchange<8>(fours[k - 2], fours[k]);
     }
 
     NBOR_KERNEL_CODE void empty_table(int segments) {
@@ -142,54 +193,57 @@ class TileSink {
         for (int first = 0; first < segments << part_bits; first += width) {
             const int number = first + warp_.lane;
             const bool is_real = number < segments << part_bits;
-            const int own = is_real ? number : 0;
+            const int own = is_real ? number : first;
+            const int first_word = own << shape().column_bits;
+            if (is_real)
+                turn_into_masks(fours() + (first_word >> 2));
+            warp_.sync();
             const Key key = scratch_.keys[own >> part_bits];
             const uint32_t marks = key.block_and_marks & ~target_.list.index_mask;
             const auto column_cluster = static_cast<int32_t>(
                 (key.block_and_marks - marks) << part_bits | (own & ((1 << part_bits) - 1)));
-            const int32_t entry = target_.list.entry_of(column_cluster, marks);
-            NBOR_ROLLED
-            for (int row = 0; row < clusters_; row++)
-                add(row, is_real ? mask_of(row, own) : 0, entry, key.image);
+            add_tiles(first_word, is_real, target_.list.entry_of(column_cluster, marks), key.image);
         }
         warp_.sync();
-        for (int k = warp_.lane; k < segments * TileShape::block; k += width)
-            scratch_.words[k] = 0;
-        warp_.sync();
+        clear_words(segments);
     }
 
-    NBOR_KERNEL_CODE uint32_t mask_of(int row, int column_cluster) const {
-        const Mask *words = scratch_.words + (column_cluster << shape().column_bits);
-        const int first_bit = shape().first_bit_of(row);
-        const uint32_t first_column = shape().first_column();
-        uint32_t mask = 0;
+    NBOR_KERNEL_CODE void clear_words(int segments) {
         NBOR_ROLLED
-        for (int first = 0; first < shape().columns(); first += 4) {
-            const auto *four =
-                static_cast<const Mask *>(__builtin_assume_aligned(words + first, 16));
-            uint32_t part = 0;
-            NBOR_UNROLLED
-            for (int k = 0; k < 4; k++)
-                part += (static_cast<uint32_t>(four[k] >> first_bit) & first_column) << k;
-            mask |= part << first;
-        }
-        return mask;
+        for (int k = warp_.lane; k < segments * (TileShape::block / 4); k += width)
+            fours()[k] = {};
+        warp_.sync();
     }
 
-    // Appends each lane's tile to a row of the batch, unless its mask is empty.
-    NBOR_KERNEL_CODE void add(int row, uint32_t mask, int32_t entry, Shift image) {
-        const Mask filled = warp_.ballot(mask != 0);
-        const uint32_t before = warp_.shuffle(count_, row);
-        if (warp_.lane == row)
-            count_ = smaller(before + warp_.popcount(filled), too_long);
-        const int64_t k = before + warp_.rank_among(filled);
-        const RowRoom room = target_.room_of(cluster_of(row));
-        if (mask == 0 || k >= room.size)
-            return;
-        target_.list.neighbors[room.first + k] = entry;
-        target_.list.masks[room.first + k] = mask;
-        if (target_.with_shifts)
-            target_.store_shift(cluster_of(row), room.first + k, image);
+    // Appends each lane's column cluster to those rows of the batch that have a pair with it.
+    NBOR_KERNEL_CODE void add_tiles(int first_word, bool is_real, int32_t entry, Shift image) {
+        const RowRoom room =
+            warp_.lane < clusters_ ? target_.room_of(cluster_of(warp_.lane)) : RowRoom{};
+        const auto size = static_cast<uint32_t>(smaller<int64_t>(room.size, too_long));
+        const int64_t next_slot = room.first + count_;
+        const uint32_t free_slots = size - smaller(count_, size);
+        const int tile_bits = shape().rows() << shape().column_bits;
+        const uint32_t whole_tile = is_real ? ~0U >> (32 - tile_bits) : 0;
+        Mask own_tiles = 0;
+        NBOR_ROLLED
+        for (int row = 0, first_bit = 0; row < clusters_; first_bit += tile_bits) {
+            const int end = smaller(row + shape().columns(), clusters_);
+            NBOR_ROLLED
+            for (const Mask *word = scratch_.words + first_word; row < end; row++, word++) {
+                const uint32_t mask = static_cast<uint32_t>(*word >> first_bit) & whole_tile;
+                const Mask filled = warp_.ballot(mask != 0);
+                own_tiles = warp_.lane == row ? filled : own_tiles;
+                const auto rank = static_cast<uint32_t>(warp_.rank_among(filled));
+                const int64_t slot = warp_.shuffle(next_slot, row) + rank;
+                if (rank >= warp_.shuffle(free_slots, row) || mask == 0)
+                    continue;
+                target_.list.neighbors[slot] = entry;
+                target_.list.masks[slot] = mask;
+                if (target_.with_shifts)
+                    target_.store_shift(cluster_of(row), slot, image);
+            }
+        }
+        count_ = smaller(count_ + warp_.popcount(own_tiles), too_long);
     }
 
     const Target &target_;

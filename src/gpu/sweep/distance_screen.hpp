@@ -91,7 +91,11 @@ class DistanceScreen {
                                                     WordValues<width> &traits,
                                                     const Warp<Runtime> &warp) const {
         const CutoffKind kind = view_.rule.kind;
-        traits.share(trait_of(view_.sources, word.particles[warp.lane]), warp);
+        // A staged extent is the size unless that is negative, as only added sizes can be.
+        traits.share(word.extents && kind == CutoffKind::max
+                         ? bits_as<int32_t>(word.extents[warp.lane])
+                         : trait_of(view_.sources, word.particles[warp.lane]),
+                     warp);
         const auto own = bits_as<float>(own_trait_);
         if (kind == CutoffKind::max)
             return sweep(word, band, [&](float sum, int k) NBOR_INLINE_LAMBDA {

@@ -13,14 +13,14 @@ struct Progress {
     ParticleRange places;
 };
 
-template <int width, bool general>
+template <int width, bool general, bool has_extents>
 struct SweepScratch {
-    StagingRing<width> ring;
+    StagingRing<width, has_extents> ring;
 };
 
-template <int width>
-struct SweepScratch<width, true> {
-    StagingRing<width> ring;
+template <int width, bool has_extents>
+struct SweepScratch<width, true, has_extents> {
+    StagingRing<width, has_extents> ring;
     WordValues<width> values;
     Progress progress; // Before sm_90, the general search has no registers left for this.
 };
@@ -32,11 +32,11 @@ class GroupSweep {
     static constexpr int width = Runtime::width;
     using Mask = typename Runtime::Mask;
     using Table = typename Gather::Table;
+    using Scratch = SweepScratch<width, general, Gather::has_extents>;
 
     NBOR_KERNEL_CODE GroupSweep(const SearchView &view, const SearchReport &report,
                                 const typename Gather::Index &index, const WarpGroup &group,
-                                const Table &table, SweepScratch<width, general> &scratch,
-                                const Warp<Runtime> &warp)
+                                const Table &table, Scratch &scratch, const Warp<Runtime> &warp)
         : view_(view), report_(report), index_(index), group_(group),
           frame_(view.frames[group.system]), table_(table), scratch_(scratch), warp_(warp),
           staging_(scratch.ring, warp),
@@ -143,7 +143,7 @@ class GroupSweep {
     }
 
     NBOR_KERNEL_CODE Shift image_of(const CandidateWord &word, int k) const {
-        return frame_.tiling.shift_of(table_.image_of(word.ranges[k]));
+        return table_.image_of(word.ranges[k]);
     }
 
     // Decides the pair of this lane's row and candidate k by the defining formula.
@@ -191,9 +191,9 @@ class GroupSweep {
     const WarpGroup &group_;
     const Frame &frame_;
     const Table &table_;
-    SweepScratch<width, general> &scratch_;
+    Scratch &scratch_;
     const Warp<Runtime> &warp_;
-    Staging<Runtime> staging_;
+    Staging<Runtime, Gather::has_extents> staging_;
     DistanceScreen<Runtime, general> distances_;
     FilterScreen<Runtime> filters_;
     Mask allowed_ = ~Mask{0}; // These of the next word's candidates may be listed.

@@ -63,15 +63,15 @@ const Particles &standard_liquid() {
 std::vector<CountedWorkload> counted_workloads() {
     constexpr Budget full_rows{260, 8, 80, 9};
     // A second search would cost 200 more.
-    constexpr Budget csr{320};
+    constexpr Budget csr{293};
     std::vector<CountedWorkload> all{
         {"full_rows", liquid_list(NBOR_FULL, NBOR_ROWS), full_rows},
         {"full_rows_float", liquid_list(NBOR_FULL, NBOR_ROWS), full_rows, NBOR_F32},
         {"full_rows_shuffled", [] { return melt_list(shuffled(standard_liquid())); }, full_rows},
-        {"half_rows", liquid_list(NBOR_HALF, NBOR_ROWS), {200}},
-        {"half_tiles", liquid_list(NBOR_HALF, NBOR_TILES), {250}},
+        {"half_rows", liquid_list(NBOR_HALF, NBOR_ROWS), {182}},
+        {"half_tiles", liquid_list(NBOR_HALF, NBOR_TILES), {199}},
         {"full_transposed", liquid_list(NBOR_FULL, NBOR_TRANSPOSED), {270}},
-        {"half_transposed", liquid_list(NBOR_HALF, NBOR_TRANSPOSED), {210}},
+        {"half_transposed", liquid_list(NBOR_HALF, NBOR_TRANSPOSED), {189}},
         {"full_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr},
         {"first_csr", liquid_list(NBOR_FULL, NBOR_CSR), csr, NBOR_F64, Call::first_build},
         {"exclusions_6", liquid_with_network(6), {385}},
@@ -81,7 +81,7 @@ std::vector<CountedWorkload> counted_workloads() {
         {"ghosts", liquid_with(with_ghosts), {275}},
         {"half_by_index", liquid_list(NBOR_HALF_BY_INDEX, NBOR_ROWS), {267}},
         {"lattice_short_of_shell", [] { return cubic_lattice(32, 2.997); }, {180}},
-        {"lattice_with_shell", [] { return cubic_lattice(32, 3); }, {310}},
+        {"lattice_with_shell", [] { return cubic_lattice(32, 3); }, {290}},
         {"small",
          [] { return melt_list(sorted_by_bin(melted(simple_cubic(10)), liquid_radius / 2)); },
          {.launches = 4, .model_microseconds = 35}},
@@ -92,20 +92,20 @@ std::vector<CountedWorkload> counted_workloads() {
          Call::kept_update},
         {"cscl",
          [] { return padded_with_shifts(within(cesium_chloride(41), 6)); },
-         {265},
+         {173},
          NBOR_F32},
-        {"water", [] { return bonded_water(22); }, {1553}},
-        {"sph", [] { return in_the_tree(smoothed(cloud())); }, {1736}, NBOR_F32},
+        {"water", [] { return bonded_water(22); }, {1080}},
+        {"sph", [] { return in_the_tree(smoothed(cloud())); }, {1685}, NBOR_F32},
         {"cscl_batch",
          [] { return padded_with_shifts(batch_of(std::vector(512, cesium_chloride(5)), 6)); },
          {535},
          NBOR_F32},
-        {"sparse_gas", [] { return with_neighbors(gas(131'072), 5, 1); }, {294}, NBOR_F32},
+        {"sparse_gas", [] { return with_neighbors(gas(131'072), 5, 1); }, {131}, NBOR_F32},
         {"dense_liquid",
          [] {
              return with_neighbors(replicated(melted(fcc(9)), {2, 2, 2}), 2000, melt_density);
          },
-         {6702},
+         {3150},
          NBOR_F32},
         {"small_cell", [] { return padded_with_shifts(within(cesium_chloride(2), 30)); }},
         {"nearest", [] { return nearest(in_spatial_order(clumps(8192)), 32); }, {11'043}, NBOR_F32},
