@@ -3,7 +3,7 @@
 // A sink keeps a word for each candidate, with a bit for each row that lists it. Row a of cluster c
 // has bit a * columns + c there. So the word's share of that cluster's mask, as column b, is
 //
-//     ((word >> c) & first_column) << b
+//     ((word >> c) & the bits of a mask's first column) << b
 //
 // Clusters from the `columns`-th on continue in the same way, one whole tile further up.
 #pragma once
@@ -41,14 +41,6 @@ struct TileShape {
     }
     NBOR_INLINE int32_t bit_of(int32_t place) const {
         return first_bit_of(place >> row_bits) + ((place & (rows() - 1)) << column_bits);
-    }
-
-    // Returns the bits of a mask's first column.
-    NBOR_INLINE uint32_t first_column() const {
-        const uint32_t every_row = column_bits == 2   ? 0x11111111
-                                   : column_bits == 3 ? 0x01010101
-                                                      : 0x00010001;
-        return every_row >> (32 - (rows() << column_bits));
     }
 
     bool operator==(const TileShape &) const = default;
