@@ -2,7 +2,7 @@
 # Builds an sdist, and from it a wheel that holds the libraries that it needs.
 # Usage: wheel.sh PYTHON FOLDER [OPTION OF `python -m build`...]
 set -eu
-python=$1 folder=$2
+python=$(realpath -s "$1") folder=$2
 shift 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

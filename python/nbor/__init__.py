@@ -6,6 +6,9 @@ i, j, S = nbor.neighbor_list("ijS", positions, 5.0, cell=cell)
 import importlib
 from typing import TYPE_CHECKING
 
+from . import _openmp as _openmp  # It must come before the extension.
+
+# isort: split
 from . import _core
 from . import ase as ase
 from ._analysis import clusters, count, histogram

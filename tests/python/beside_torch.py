@@ -1,4 +1,4 @@
-"""Runs the threads of the wheel and of PyTorch in turn, and again in a forked child.
+"""Checks that the wheel and PyTorch share their threads, and that a forked child can search.
 
 Usage: beside_torch.py nbor torch, or in the other order of import
 """
@@ -15,10 +15,13 @@ torch.set_num_threads(2)
 
 points = torch.tensor(np.random.default_rng(1).uniform(0, 30, (20_000, 3)))
 expected = nbor.count(points, 2.0, threads=1)
+torch.ones(1_000_000).exp()
+threads = set(os.listdir("/proc/self/task"))
 for _ in range(3):
     rows = nbor.neighbor_list("i", points, 2.0, threads=2)
     assert torch.equal(torch.bincount(rows, minlength=len(points)), expected.long())
     assert (2 * rows).sum() == 2 * rows.sum()
+assert set(os.listdir("/proc/self/task")) == threads
 
 if os.fork() == 0:
     found = nbor.count(points.numpy(), 2.0, threads=2)
