@@ -3,7 +3,6 @@
 #include "list_users.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numbers>
 #include <span>
 #include <string_view>
@@ -98,10 +97,13 @@ bool too_small_for_nbor(const LAMMPS &lmp) {
 // LAMMPS sizes its bins and ghosts at the start of a run, and leaves out pairs of frozen grains.
 // Which of the longer pairs it lists then depends on its bins.
 bool sizes_suit_cutoff(const LAMMPS_NS::Atom &atom, const LAMMPS_NS::Neighbor &neighbor) {
-    std::array<double, 2> largest{};
-    std::ranges::partial_sort_copy(std::span(atom.radius, atom.nlocal + atom.nghost), largest,
-                                   std::greater{});
-    return largest[0] + largest[1] + neighbor.skin <= neighbor.cutneighmax * (1 + 1e-12);
+    double largest = 0;
+    double second = 0;
+    for (const double radius : std::span(atom.radius, atom.nlocal + atom.nghost)) {
+        second = std::max(second, std::min(largest, radius));
+        largest = std::max(largest, radius);
+    }
+    return largest + second + neighbor.skin <= neighbor.cutneighmax * (1 + 1e-12);
 }
 
 // nbor takes the nearest image. LAMMPS takes those within half of the box's length along x, y and
