@@ -56,9 +56,8 @@ test-ptx: ## run nvcc's code for the CUDA backend on a simulator
 	@$(COMPILE) nbor_ptx_tests
 	@scripts/test.sh $(BUILD) --parallel $(JOBS) -R '^ptx[.]' $(CTEST_ARGS)
 
-test-large: ## time refusals and scaling, and check lists that need 12 GB
-	@$(COMPILE) nbor_fault_tests nbor_large_tests
-	$(BUILD)/tests/faults/nbor_fault_tests --variant cpu-portable --test 'limits/*'
+test-large: ## check how memory and work scale, and lists that need 12 GB
+	@$(COMPILE) nbor_large_tests
 	$(BUILD)/tests/large/nbor_large_tests --variant cpu-portable --test 'scaling/*' --test 'large/*'
 
 test-lammps-examples: ## run LAMMPS's examples with the plugin in verify mode

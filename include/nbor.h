@@ -606,7 +606,8 @@ NBOR_API nbor_status nbor_set_stream(nbor_context *context, void *stream);
  * frame left in a matrix, and the index and scratch of searches. The list can still be read,
  * checked and updated, but it moves and generation changes: get it and the cells anew. nbor_enqueue
  * and captured graphs need another nbor_build first. It waits for queued work, as nbor_wait does.
- * If there is no memory for the smaller copy, it fails and the list is intact. */
+ * If there is no memory for the smaller copy, it fails and the list is intact. After
+ * NBOR_DEVICE_ERROR there may be no list. */
 NBOR_API nbor_status nbor_shrink(nbor_context *context);
 
 /* ---- Reuse ----
