@@ -33,6 +33,22 @@ TEST(ON_ALL, shifts_of_fifteen_cells_fit_and_sixteen_do_not) {
     }
 }
 
+/* A half list has each shift with one sign only, so each end of the table is met alone. */
+TEST(ON_ALL, both_ends_of_the_table_hold_far_from_the_cell) {
+    Run *run =
+        open_run((nbor_options){.cutoff = 1, .pairs = NBOR_HALF_BY_INDEX, .outputs = NBOR_IMAGES});
+    for (int k = 0; k < 6; k++) {
+        const int axis = k / 2;
+        const int32_t sign = k % 2 ? 1 : -1;
+        Scene scene = pair_apart_by(sign * NBOR_IMAGE_MAX_SHIFT, axis);
+        scene.x[0][axis] += 400;
+        scene.x[1][axis] += 400;
+        EXPECT_EQUAL(build_exact(run, &scene).count, 1);
+        scene.x[1][axis] += 4 * sign;
+        REFUSED(try_build(run, &scene), NBOR_LIMIT_EXCEEDED, "NBOR_IMAGES");
+    }
+}
+
 static void expect_whole_table(Run *run, uint64_t struct_size, const Scene *scene) {
     nbor_list list = {.struct_size = struct_size};
     OK(nbor_get(run->context, run->list_memory, &list));
