@@ -26,8 +26,7 @@ struct Math {
     }
 
     // A float quotient that is rounded correctly would take a sixth of a Lennard-Jones kernel.
-    // HIP's
-    // __fdividef is such a quotient.
+    // HIP's __fdividef is such a quotient.
     static NBOR_LANE_MATH Raw divided(Raw a, Raw b) {
 #if defined(__CUDA_ARCH__)
         if constexpr (is_float)

@@ -55,9 +55,8 @@ struct TabulateImages {
 
     template <class Real>
     NBOR_INLINE void fill(Shift first, const Mat3 &cell) const {
-        const Shift digits = first - shift_of_image(0);
-        Real *out = static_cast<Real *>(table.data) +
-                    3 * (digits.a + image_side * (digits.b + int64_t{image_side} * digits.c));
+        const int64_t image = image_step(first - shift_of_image(0));
+        Real *out = static_cast<Real *>(table.data) + 3 * image;
         NBOR_ROLLED
         for (int32_t a = first.a; a <= -first.a; a++, out += 3) {
             const Vec3 vector = displacement({}, {}, {a, first.b, first.c}, cell);

@@ -14,6 +14,13 @@ NBOR_INLINE Shift shift_of_image(int32_t image) {
             image / (image_side * image_side) - NBOR_IMAGE_MAX_SHIFT};
 }
 
+// Adding a shift adds this to an image's number, modulo 2^32.
+NBOR_INLINE uint32_t image_step(Shift shift) {
+    constexpr uint32_t side = image_side;
+    return static_cast<uint32_t>(shift.a) +
+           side * (static_cast<uint32_t>(shift.b) + side * static_cast<uint32_t>(shift.c));
+}
+
 // Wraps an array of floats or doubles.
 struct Reals {
     void *data = nullptr;
@@ -108,8 +115,7 @@ struct ListView {
         const Shift digits = shift - shift_of_image(0);
         if (larger(larger(static_cast<uint32_t>(digits.a), static_cast<uint32_t>(digits.b)),
                    static_cast<uint32_t>(digits.c)) < image_side)
-            images[slot] =
-                static_cast<uint16_t>(digits.a + image_side * (digits.b + image_side * digits.c));
+            images[slot] = static_cast<uint16_t>(image_step(digits));
         else
             faults.report(
                 {FaultKind::image_out_of_range, row, largest_component(to_vector(shift))});

@@ -20,13 +20,6 @@ struct SortScratch : MemberBits {
     }
 };
 
-// Image numbers are linear in the shift, so a row adds one step to those of its candidates.
-NBOR_INLINE uint32_t image_step(Shift shift) {
-    constexpr uint32_t side = image_side;
-    return static_cast<uint32_t>(shift.a) +
-           side * (static_cast<uint32_t>(shift.b) + side * static_cast<uint32_t>(shift.c));
-}
-
 // Bounds the shifts of a group's candidates, which spares testing each entry's against the table.
 struct ShiftRange {
     Shift low{INT32_MAX, INT32_MAX, INT32_MAX}, high{INT32_MIN, INT32_MIN, INT32_MIN};
@@ -53,12 +46,12 @@ struct ListWriter {
     int32_t *row; // This holds a row that cannot be written in place.
 
     // Both arrays hold each candidate's shift, before the row's own wraps are added. For a draft,
-    // `words` packs it together with the entry. For a list with images, it is the image_step.
+    // `words` packs it together with the entry. With images alone, it is the image_step.
     Shift *shifts;
     int32_t *words;
 
     SortScratch sort;
-    ShiftRange range{}; // This is kept only for a list with images.
+    ShiftRange range{}; // This is kept only for a list with images and no shifts.
 
     bool search(Gatherer &gatherer, int32_t begin, int32_t end) {
         kernels.write_rows(gatherer, *this, begin, end);

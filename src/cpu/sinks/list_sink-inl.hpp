@@ -69,7 +69,7 @@ class ListSink {
             for (int32_t k = larger(begin, hits.first_source()); k < end; k++)
                 shifts[k] = wraps ? image - wraps[entries[k] - base] : image;
         });
-        if (writer_.placer.target().list.images && !writer_.word_format)
+        if (const ListView &list = writer_.placer.target().list; list.images && !list.shifts)
             look_up_images(hits);
     }
 
