@@ -21,7 +21,10 @@ macro(nbor_enable_cuda)
     enable_language(CUDA)
   else()
     enable_language(CUDA)
-    set(nbor_unnamed_gpus ${CMAKE_CUDA_ARCHITECTURES} CACHE INTERNAL "")
+    # It is spelled out, so that a user who later names that same GPU is heard.
+    set(nbor_unnamed_gpus ${CMAKE_CUDA_ARCHITECTURES}-real ${CMAKE_CUDA_ARCHITECTURES}-virtual
+        CACHE INTERNAL "")
+    set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY VALUE "${nbor_unnamed_gpus}")
   endif()
   if(DEFINED nbor_unnamed_gpus AND CMAKE_CUDA_ARCHITECTURES STREQUAL nbor_unnamed_gpus)
     if(NBOR_ALL_GPUS)

@@ -63,7 +63,14 @@ fetch_content)
 add_subdirectory)
     # FetchContent builds by the same call, so only the checks that configuring makes are repeated,
     # now with CUDA where it is found.
+    unset CUDAARCHS
     "$CMAKE" -S consumer -B out -DSUBDIRECTORY="$SOURCE"
+    if grep -q '^NBOR_CUDA:BOOL=ON' out/CMakeCache.txt; then
+        # A GPU that is named later counts, even if it is the compiler's own default.
+        grep -rqF --include=build.ninja --include=flags.make arch=compute_90 out
+        "$CMAKE" out -DCMAKE_CUDA_ARCHITECTURES=75
+        if grep -rqF --include=build.ninja --include=flags.make arch=compute_90 out; then exit 1; fi
+    fi
     exit
     ;;
 esac
